@@ -1,0 +1,26 @@
+// Which registers hold a value that may still be read. No check needs this, so it is worked out on request.
+#pragma once
+
+#include "analysis/analysis.h"
+
+namespace wavelens {
+
+struct LiveCounts {
+  std::uint16_t vgprs = 0;
+  std::uint16_t agprs = 0;
+  std::uint16_t sgprs = 0;
+
+  bool operator==(const LiveCounts&) const = default;
+};
+
+struct Liveness {
+  /// Just before each instruction, from Function::first on.
+  std::vector<LiveCounts> before;
+  /// The most of each kind, which need not be at one instruction.
+  LiveCounts peak;
+  InstructionId vgprPeakAt = NoInstruction;
+};
+
+Liveness livenessOf(const Analysis& analysis, const Function& function);
+
+} // namespace wavelens

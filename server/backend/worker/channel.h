@@ -1,0 +1,138 @@
+// Values passed between the server and a worker. Both run the same binary, so plain data goes as its bytes.
+// Any other struct needs a function `auto fields(T& v) { return std::tie(v.a, v.b); }` in our namespace.
+#pragma once
+
+#include "backend/worker/cancellation.h"
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace wavelens {
+
+/// Thrown where the other side has gone, or has not answered by the deadline.
+struct ChannelClosed {
+  bool timedOut = false;
+};
+
+class Channel {
+public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit Channel(int socket) : socket_(socket) {}
+
+  /// From now on, waiting throws ChannelClosed at the deadline and Cancelled on cancellation.
+  void limit(Clock::time_point deadline, Cancellation cancellation);
+
+  template <typename... Values>
+  void send(const Values&... values) {
+    (put(values), ...);
+    flush();
+  }
+  template <typename Value>
+  Value receive() {
+    Value value{};
+    get(value);
+    return value;
+  }
+
+private:
+  template <typename T>
+  static constexpr bool IsPlain = std::is_trivially_copyable_v<T>;
+
+  template <typename T>
+  void put(const T& value) {
+    if constexpr (IsPlain<T>)
+      write(&value, sizeof value);
+    else
+      std::apply([&](const auto&... field) { (put(field), ...); }, fields(const_cast<T&>(value)));
+  }
+  template <typename T>
+  void get(T& value) {
+    if constexpr (IsPlain<T>)
+      read(&value, sizeof value);
+    else
+      std::apply([&](auto&... field) { (get(field), ...); }, fields(value));
+  }
+
+  void put(const std::string& text) {
+    put(text.size());
+    write(text.data(), text.size());
+  }
+  void get(std::string& text) {
+    text.resize(receive<std::size_t>());
+    read(text.data(), text.size());
+  }
+
+  template <typename T>
+  void put(const std::vector<T>& items) {
+    put(items.size());
+    if constexpr (IsPlain<T> && !std::is_same_v<T, bool>)
+      write(items.data(), items.size() * sizeof(T));
+    else
+      for (const T& item : items)
+        put(item);
+  }
+  template <typename T>
+  void get(std::vector<T>& items) {
+    items.resize(receive<std::size_t>());
+    if constexpr (IsPlain<T> && !std::is_same_v<T, bool>)
+      read(items.data(), items.size() * sizeof(T));
+    else
+      for (auto&& item : items)
+        item = receive<T>();
+  }
+
+  template <typename T>
+  void put(const std::optional<T>& item) {
+    put(item.has_value());
+    if (item)
+      put(*item);
+  }
+  template <typename T>
+  void get(std::optional<T>& item) {
+    if (receive<bool>())
+      item = receive<T>();
+  }
+
+  template <typename A, typename B>
+  void put(const std::pair<A, B>& pair) {
+    put(pair.first);
+    put(pair.second);
+  }
+  template <typename A, typename B>
+  void get(std::pair<A, B>& pair) {
+    get(pair.first);
+    get(pair.second);
+  }
+
+  template <typename Key, typename Value>
+  void put(const std::map<Key, Value>& items) {
+    put(std::vector<std::pair<Key, Value>>(items.begin(), items.end()));
+  }
+  template <typename Key, typename Value>
+  void get(std::map<Key, Value>& items) {
+    for (auto& item : receive<std::vector<std::pair<Key, Value>>>())
+      items.insert(std::move(item));
+  }
+
+  void write(const void* data, std::size_t size);
+  void read(void* data, std::size_t size);
+  void flush();
+  void writeThrough(const char* data, std::size_t size);
+  std::size_t readSome(char* data, std::size_t size);
+  void await(short events) const;
+
+  int socket_;
+  std::string outgoing_;
+  std::string incoming_;
+  std::size_t consumed_ = 0;
+  std::optional<Clock::time_point> deadline_;
+  Cancellation cancellation_;
+};
+
+} // namespace wavelens

@@ -1,0 +1,47 @@
+// From a text to its snapshot: find the target, run LLVM, analyse, check. Both edges go through here.
+#pragma once
+
+#include "backend/worker/worker.h"
+#include "engine/snapshot.h"
+#include "text/file_system.h"
+
+#include <functional>
+
+namespace wavelens {
+
+struct Request {
+  SourceRef file;
+  Language language = Language::Assembly;
+  /// The command line, or the user's pick in an editor.
+  Options chosen;
+  /// The editor's settings.
+  Options fallback;
+  Limits limits;
+  FileSystem files;
+  /// A file that includes this one. If there is one, this file is analysed inside it.
+  SourceRef includer;
+  /// The text is the listing of a code object.
+  bool isDisassembly = false;
+
+  /// The latest snapshot of an earlier text of this file, if none of its dependencies has changed since.
+  SnapshotRef previous;
+  /// Where an edit allows it, this gets a snapshot of the new text that took work in proportion to the edit,
+  /// before the full pass starts. The full pass confirms it, or corrects what depends on addresses.
+  std::function<void(SnapshotRef)> onQuickResult;
+  Cancellation cancellation;
+};
+
+/// Any number of threads may use one engine at once.
+class Engine {
+public:
+  Engine() { workers_.warmUp(); }
+
+  /// Throws Cancelled, and nothing else.
+  SnapshotRef analyse(const Request& request);
+  WorkerHost& workers() { return workers_; }
+
+private:
+  WorkerHost workers_;
+};
+
+} // namespace wavelens

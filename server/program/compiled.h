@@ -1,0 +1,80 @@
+// What only the code generator knows about an IR or MIR file.
+#pragma once
+
+#include "program/instruction.h"
+
+namespace wavelens {
+
+enum class FunctionKind : std::uint8_t { Kernel, Shader, Function, Chain };
+
+/// A hardware stage; HSA kernels run on Cs.
+enum class Stage : std::uint8_t { Cs, Ps, Vs, Gs, Hs, Es, Ls };
+
+struct FramePart {
+  enum class Kind : std::uint8_t { Local, Spill, SavedRegister, Padding };
+
+  Kind kind = Kind::Local;
+  /// A local's name, the saved registers, or what the padding is for.
+  std::string name;
+  std::uint64_t size = 0;
+  /// Where a local is declared; else empty.
+  Range range;
+};
+
+enum class CallKind : std::uint8_t { Call, Tail, Chain };
+
+struct CompiledCall {
+  CallKind kind = CallKind::Call;
+  /// Empty for an indirect call.
+  std::string callee;
+  Range range;
+};
+
+struct CompiledFunction {
+  /// As its symbol is spelt in the generated assembly.
+  std::string name;
+  /// Its name in the `define` line or after `name:`.
+  Range range;
+  FunctionKind kind = FunctionKind::Function;
+  Stage stage = Stage::Cs;
+  unsigned waveSize = 64;
+  /// False if there is no assembly for it, so that these facts are all we have.
+  bool hasCode = true;
+
+  /// Its own frame, with the padding of a realignment.
+  std::optional<std::uint64_t> frameSize;
+  /// They add up to `frameSize`.
+  std::vector<FramePart> frameParts;
+  std::optional<Range> dynamicAlloca;
+  std::vector<CompiledCall> calls;
+
+  /// After frame lowering; the wave offset where it arrives.
+  std::optional<Reg> srsrc;
+  std::optional<Reg> waveOffset;
+  /// Why they are there, such as "s[8:11] skipped: holds the GIT pointer".
+  std::vector<std::string> placementNotes;
+  /// MIR before frame lowering that fixes the SRSRC's place: the value of its `scratchRSrcReg`.
+  std::optional<Range> statedSrsrc;
+  /// What arrives in registers, by `argumentInfo`'s keys ("kernargSegmentPtr") or the arguments' names
+  /// ("%x").
+  std::vector<std::pair<RegRange, std::string>> inputs;
+
+  /// The code generator's own figures.
+  std::optional<unsigned> occupancy;
+  std::optional<std::uint64_t> ldsSize;
+  unsigned dynamicVgprBlock = 0;
+};
+
+struct Compilation {
+  std::vector<CompiledFunction> functions;
+  /// The generated assembly, and for each instruction of the program its place there.
+  SourceRef assembly;
+  std::vector<Range> assemblyRanges;
+  /// For each instruction of the program: it is inline assembly.
+  std::vector<bool> isInlineAssembly;
+  /// The pipeline starts after the pass that inserts them, so they are the author's to get right.
+  bool waitsAreWritten = false;
+  bool hazardsAreWritten = false;
+};
+
+} // namespace wavelens

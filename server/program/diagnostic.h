@@ -1,0 +1,61 @@
+// A finding, as every layer reports it and both edges print it.
+#pragma once
+
+#include "text/source_file.h"
+
+namespace wavelens {
+
+/// An index into Program::files.
+using FileId = std::uint32_t;
+constexpr FileId CheckedFile = 0;
+
+struct Location {
+  FileId file = CheckedFile;
+  Range range;
+
+  auto operator<=>(const Location&) const = default;
+};
+
+enum class Severity : std::uint8_t { Error, Warning, Information, Hint };
+
+struct Related {
+  Location location;
+  std::string message;
+
+  bool operator==(const Related&) const = default;
+};
+
+struct Edit {
+  Location location;
+  std::string text;
+
+  auto operator<=>(const Edit&) const = default;
+};
+
+/// Edits that do not overlap, against the texts that were checked.
+struct Fix {
+  std::string title;
+  std::vector<Edit> edits;
+  /// The edits rewrite code, so the engine offers them only after it has seen the result come out clean.
+  bool needsTrial = false;
+
+  bool operator==(const Fix&) const = default;
+};
+
+struct Diagnostic {
+  /// One of those in docs/diagnostics.md.
+  std::string code;
+  Severity severity = Severity::Warning;
+  /// In the checked file.
+  Range range;
+  std::string message;
+  std::vector<Related> related;
+  /// The best comes first.
+  std::vector<Fix> fixes;
+  /// It might not hold on another GPU, so it is only information where the GPU was guessed.
+  bool dependsOnGpu = false;
+
+  bool operator==(const Diagnostic&) const = default;
+};
+
+} // namespace wavelens

@@ -1,0 +1,43 @@
+// All that a user can say about how to read a file, from any of the sources that can say it.
+#pragma once
+
+#include "text/source_file.h"
+
+#include <map>
+#include <set>
+
+namespace wavelens {
+
+struct Limits {
+  std::uint64_t fileMiB = 256;
+  std::uint64_t instructions = 5'000'000;
+  std::uint64_t emittedMiB = 1024;
+  std::uint64_t includeDepth = 64;
+  std::uint64_t diagnostics = 5'000;
+  std::uint64_t memoryMiB = 4096;
+  /// Assembly gets one more second for each MiB of text.
+  std::uint64_t assemblySeconds = 10;
+  std::uint64_t compileSeconds = 120;
+
+  std::uint64_t fileBytes() const { return fileMiB << 20; }
+  bool operator==(const Limits&) const = default;
+};
+
+struct Options {
+  /// Each is empty where it is not stated.
+  std::string triple;
+  std::string cpu;
+  std::string features;
+  std::optional<Language> language;
+  /// Absolute. The folder of the including file is searched as well.
+  std::vector<std::string> includeDirs;
+  std::map<std::string, std::int64_t> defsyms;
+  /// Options of LLVM that passed the allow-list, each as `-name` or `-name=value`: the optimisation level,
+  /// the instruction selector, the code object version, the pipeline position and `-amdgpu-*`.
+  std::vector<std::string> llvmFlags;
+  std::set<std::string> disabledChecks;
+
+  bool operator==(const Options&) const = default;
+};
+
+} // namespace wavelens
