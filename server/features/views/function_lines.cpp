@@ -1,0 +1,79 @@
+// Where functions stand in the checked file and in its generated assembly.
+#include "features/views/function_lines.h"
+
+#include "text/strings.h"
+
+namespace wavelens {
+namespace {
+
+std::string_view lineText(const SourceFile& file, std::uint32_t line) {
+  return file.slice(file.lineRange(line));
+}
+
+/// An IR body or a MIR document goes on after the last line that became an instruction.
+std::uint32_t closingLine(const SourceFile& file, Language language, std::uint32_t first) {
+  for (std::uint32_t line = first; line < file.lineCount(); ++line) {
+    const std::string_view text = lineText(file, line);
+    const bool opensNext =
+        language == Language::Ir ? trimmed(text).starts_with("define ") : text.starts_with("---");
+    if (opensNext && line > first)
+      return line - 1;
+    if (language == Language::Ir ? trimmed(text).starts_with('}') : text.starts_with("..."))
+      return line;
+  }
+  return file.lineCount() - 1;
+}
+
+/// Comments and directives stand between a function's label and its first instruction.
+std::uint32_t labelLine(const SourceFile& assembly, std::string_view name, std::uint32_t firstInstruction,
+                        std::uint32_t earliest) {
+  const std::string plain = concat(name, ':');
+  const std::string quoted = concat('"', name, "\":");
+  for (std::uint32_t line = firstInstruction; line-- > earliest;)
+    if (startsWithAny(lineText(assembly, line), {plain, quoted}))
+      return line;
+  return firstInstruction;
+}
+
+} // namespace
+
+LineSpan linesOf(const Snapshot& snapshot, const Function& function) {
+  const Program& program = snapshot.program();
+  const SourceFile& file = *snapshot.file;
+  const std::uint32_t first = file.lineOf(program.anchor(function.site).begin);
+  if (snapshot.language != Language::Assembly)
+    return {first, closingLine(file, snapshot.language, first)};
+  if (function.first == function.end)
+    return {first, first};
+  return {first,
+          std::max(first, file.lineOf(program.anchor(program.instructions[function.end - 1].site).end))};
+}
+
+std::optional<AssemblyLinks> linkAssembly(const Snapshot& snapshot) {
+  const Program& program = snapshot.program();
+  if (!program.compilation || !program.compilation->assembly || program.instructions.empty())
+    return std::nullopt;
+  const Compilation& compilation = *program.compilation;
+  const auto assemblyLine = [&](InstructionId id) {
+    return compilation.assembly->lineOf(compilation.assemblyRanges[id].begin);
+  };
+
+  AssemblyLinks links;
+  std::uint32_t previousEnd = 0;
+  for (const Function& function : snapshot.analysis.functions) {
+    if (function.first == function.end)
+      continue;
+    const std::uint32_t start = assemblyLine(function.first);
+    const std::uint32_t earliest = previousEnd <= start ? previousEnd : 0; // Sections may interleave.
+    const LineSpan span{labelLine(*compilation.assembly, function.name, start, earliest),
+                        assemblyLine(function.end - 1)};
+    previousEnd = span.last;
+    links.functions.push_back({function.name, linesOf(snapshot, function), span});
+    for (InstructionId id = function.first; id < function.end; ++id)
+      if (const Site site = program.instructions[id].site; site != function.site)
+        links.lines.push_back({snapshot.file->lineOf(site.range.begin), assemblyLine(id)});
+  }
+  return links;
+}
+
+} // namespace wavelens

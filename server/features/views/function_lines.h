@@ -1,0 +1,41 @@
+// Where functions stand in the checked file and in its generated assembly, so that a view can follow the
+// cursor.
+#pragma once
+
+#include "engine/snapshot.h"
+
+namespace wavelens {
+
+/// Both start at 0 and are included.
+struct LineSpan {
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+
+  bool operator==(const LineSpan&) const = default;
+};
+
+/// The lines of the checked file that make up a function. One that a macro call or an `.include` brings in
+/// whole has that line alone.
+LineSpan linesOf(const Snapshot& snapshot, const Function& function);
+
+/// What ties an IR or MIR file to Compilation::assembly.
+struct AssemblyLinks {
+  struct FunctionLink {
+    std::string name;
+    LineSpan source;
+    LineSpan assembly;
+  };
+  struct LineLink {
+    std::uint32_t source = 0;
+    std::uint32_t assembly = 0;
+  };
+
+  std::vector<FunctionLink> functions;
+  /// In the order of the assembly, for each instruction that is known to come from one line.
+  std::vector<LineLink> lines;
+};
+
+/// Nothing if there is no generated assembly.
+std::optional<AssemblyLinks> linkAssembly(const Snapshot& snapshot);
+
+} // namespace wavelens

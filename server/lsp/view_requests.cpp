@@ -1,0 +1,202 @@
+// The requests behind the editor's views, as docs/protocol.md describes them.
+#include "features/views/call_tree.h"
+#include "features/views/function_lines.h"
+#include "features/views/gpu_list.h"
+#include "features/views/metadata_tree.h"
+#include "features/views/register_use.h"
+#include "lsp/session.h"
+
+#include <algorithm>
+
+namespace wavelens::lsp {
+namespace {
+
+/// More than a screen can show, and few enough to send after each edit.
+constexpr std::size_t MostCallRows = 500;
+constexpr std::size_t MostLivePoints = 2000;
+
+template <typename Items, typename Convert>
+json::Value arrayOf(const Items& items, Convert convert) {
+  json::Array array;
+  for (const auto& item : items)
+    array.push_back(convert(item));
+  return array;
+}
+
+json::Value orNull(const std::string& text) {
+  return text.empty() ? json::Value(nullptr) : json::Value(text);
+}
+
+json::Value toSpan(LineSpan span) { return json::Object{{"first", span.first}, {"last", span.last}}; }
+
+const char* roleOf(Input input) {
+  switch (input) {
+  case Input::Srsrc:
+    return "srsrc";
+  case Input::GitPointer:
+    return "gitPointer";
+  case Input::WaveOffset:
+    return "waveOffset";
+  default:
+    return "input";
+  }
+}
+
+/// The answers about one analysed document.
+class Views {
+public:
+  Views(const Session& session, const Query& query)
+      : session_(session), query_(query), snapshot_(*query.document.snapshot), program_(snapshot_.program()) {
+  }
+
+  json::Value resources() const {
+    return json::Object{
+        {"functions", arrayOf(snapshot_.analysis.functions, [&](const Function& f) { return figures(f); })}};
+  }
+
+  json::Value functionResources() const {
+    const std::vector<Function>& functions = snapshot_.analysis.functions;
+    const std::string name = stringAt(query_.params, "name");
+    // Names reach the editor as valid UTF-8, whatever the file holds.
+    const auto function = std::find_if(functions.begin(), functions.end(), [&](const Function& f) {
+      return f.name == name || (!json::isUTF8(f.name) && json::fixUTF8(f.name) == name);
+    });
+    if (function == functions.end())
+      return nullptr;
+    return json::Object{{"name", name},
+                        {"stack", stack(*function)},
+                        {"entryRegisters", entryRegisters(*function)},
+                        {"live", live(*function)},
+                        {"occupancySteps", occupancySteps(*function)}};
+  }
+
+  json::Value generatedAssembly() const {
+    const std::optional<AssemblyLinks> links = linkAssembly(snapshot_);
+    if (!links)
+      return nullptr;
+    const auto toFunction = [](const AssemblyLinks::FunctionLink& link) {
+      return json::Object{
+          {"name", link.name}, {"source", toSpan(link.source)}, {"assembly", toSpan(link.assembly)}};
+    };
+    const auto toLine = [](AssemblyLinks::LineLink link) {
+      return json::Object{{"source", link.source}, {"assembly", link.assembly}};
+    };
+    return json::Object{{"text", program_.compilation->assembly->text()},
+                        {"functions", arrayOf(links->functions, toFunction)},
+                        {"lines", arrayOf(links->lines, toLine)}};
+  }
+
+  json::Value metadata() const { return metadataNodes(metadataTreeOf(snapshot_)); }
+
+private:
+  /// The line of this document that led to the site, so that a click never leaves the file.
+  json::Value locate(Site site) const { return session_.toLocation(*snapshot_.file, program_.anchor(site)); }
+
+  json::Value figures(const Function& function) const {
+    const auto toReason = [](const Unbounded& why) { return std::string(nameOf(why.reason)); };
+    return json::Object{{"name", function.name},
+                        {"kind", std::string(nameOf(function.kind))},
+                        {"location", locate(function.site)},
+                        {"lines", toSpan(linesOf(snapshot_, function))},
+                        {"frameSize", function.stack.frameSize},
+                        {"backendStackSize", function.stack.backendStackSize},
+                        {"scratchSize", function.stack.scratchSize},
+                        {"unbounded", arrayOf(function.stack.unbounded, toReason)},
+                        {"vgprs", function.counts.vgprs},
+                        {"agprs", function.counts.agprs},
+                        {"sgprs", function.counts.sgprs},
+                        {"registersAreLowerBound", function.counts.isLowerBound},
+                        {"ldsSize", function.ldsSize},
+                        {"occupancy", function.occupancy ? json::Value(function.occupancy->waves) : nullptr}};
+  }
+
+  json::Value declaredStack(const Function& function) const {
+    const Stated declared = declaredStackOf(function);
+    // What is declared for IR and MIR is the code generator's own figure, which stands nowhere in the file.
+    if (!declared || program_.compilation)
+      return nullptr;
+    return json::Object{{"name", declared.setting->key},
+                        {"size", declared.value},
+                        {"location", locate(declared.setting->valueSite)}};
+  }
+
+  json::Value stack(const Function& function) const {
+    const CallTree tree = callTreeOf(snapshot_.analysis, function, MostCallRows);
+    const auto toRow = [&](const CallRow& row) {
+      return json::Object{
+          {"name", row.name},        {"depth", row.depth},         {"location", locate(row.site)},
+          {"offset", row.offset},    {"frameSize", row.frameSize}, {"deepest", row.isOnDeepestPath},
+          {"note", orNull(row.note)}};
+    };
+    return json::Object{{"size", function.stack.backendStackSize},
+                        {"lowerBound", !function.stack.unbounded.empty()},
+                        {"declared", declaredStack(function)},
+                        {"calls", arrayOf(tree.rows, toRow)},
+                        {"truncated", tree.isTruncated}};
+  }
+
+  json::Value entryRegisters(const Function& function) const {
+    return arrayOf(registerMapOf(program_, function), [&](const MappedRegister& entry) {
+      return json::Object{{"file", isSgpr(entry.registers.first) ? "s" : "v"},
+                          {"first", numberOf(entry.registers.first)},
+                          {"count", static_cast<unsigned>(entry.registers.count)},
+                          {"role", roleOf(entry.input)},
+                          {"label", entry.label},
+                          {"location", locate(entry.site)}};
+    });
+  }
+
+  json::Value live(const Function& function) const {
+    return arrayOf(livePointsOf(snapshot_.analysis, function, MostLivePoints), [&](const LivePoint& point) {
+      return json::Object{{"instruction", point.instruction - function.first},
+                          {"location", locate(program_.instructions[point.instruction].site)},
+                          {"vgprs", point.counts.vgprs},
+                          {"agprs", point.counts.agprs},
+                          {"sgprs", point.counts.sgprs}};
+    });
+  }
+
+  static json::Value occupancySteps(const Function& function) {
+    auto steps = function.occupancy.value_or(Occupancy{}).vgprSteps;
+    std::sort(steps.rbegin(), steps.rend());
+    return arrayOf(steps,
+                   [](auto step) { return json::Object{{"waves", step.first}, {"vgprs", step.second}}; });
+  }
+
+  json::Value metadataNodes(const std::vector<MetadataNode>& nodes) const {
+    return arrayOf(nodes, [&](const MetadataNode& node) {
+      return json::Object{{"name", node.name},
+                          {"value", orNull(node.value)},
+                          {"meaning", orNull(node.meaning)},
+                          {"location", node.site ? locate(*node.site) : nullptr},
+                          {"children", metadataNodes(node.children)}};
+    });
+  }
+
+  const Session& session_;
+  const Query& query_;
+  const Snapshot& snapshot_;
+  const Program& program_;
+};
+
+json::Value gpus(const Query&) {
+  return arrayOf(gpuChoices(), [](const GpuChoice& gpu) {
+    return json::Object{{"name", gpu.name}, {"family", gpu.family}};
+  });
+}
+
+} // namespace
+
+void registerViews(Session& session) {
+  const auto onDocument = [&](const char* method, json::Value (Views::*answer)() const) {
+    session.onRequest(method, Needs::Analysis,
+                      [&session, answer](const Query& query) { return (Views(session, query).*answer)(); });
+  };
+  onDocument("wavelens/resources", &Views::resources);
+  onDocument("wavelens/functionResources", &Views::functionResources);
+  onDocument("wavelens/generatedAssembly", &Views::generatedAssembly);
+  onDocument("wavelens/metadata", &Views::metadata);
+  session.onRequest("wavelens/gpus", Needs::Nothing, gpus);
+}
+
+} // namespace wavelens::lsp
