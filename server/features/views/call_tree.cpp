@@ -53,7 +53,8 @@ private:
     calls.reserve(caller.calls.size());
     for (const Call& call : caller.calls)
       calls.push_back(&call);
-    std::stable_sort(calls.begin(), calls.end(), [&](auto* a, auto* b) { return rank(a) > rank(b); });
+    std::sort(calls.begin(), calls.end(),
+              [&](auto* a, auto* b) { return std::pair(rank(b), a) < std::pair(rank(a), b); });
     std::set<std::string_view> seen;
     std::erase_if(calls, [&](const Call* call) { return !seen.insert(call->name).second; });
     return calls;

@@ -43,8 +43,9 @@ std::vector<MappedRegister> registerMapOf(const Program& program, const Function
   add(function.placement.waveOffset, 1, Input::WaveOffset, "wave offset");
   add(function.placement.srsrc, SrsrcSize, Input::Srsrc, "SRSRC, as scratch accesses use it");
 
-  std::stable_sort(map.begin(), map.end(),
-                   [](const auto& a, const auto& b) { return a.registers.first < b.registers.first; });
+  std::sort(map.begin(), map.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.registers, a.input) < std::pair(b.registers, b.input);
+  });
   placeOnFirstUse(program, function, map);
   return map;
 }
