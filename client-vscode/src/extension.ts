@@ -1,0 +1,89 @@
+// The extension's entry: makes the views and registers the commands. The server computes everything that they show.
+
+import { readFile } from "node:fs/promises";
+import * as vscode from "vscode";
+import { FollowedDocument } from "./followed_document";
+import { GeneratedAssemblyView } from "./generated_assembly";
+import { pickGpu, showGpuStatus } from "./gpu_status";
+import { detectAssembly } from "./language_detection";
+import { assemblyLanguage, compiledLanguages, languages } from "./languages";
+import { ListingView } from "./listing";
+import { showMetadataTree } from "./metadata_tree";
+import type { Location } from "./protocol";
+import { ResourcePanel } from "./resource_panel";
+import { Server } from "./server";
+
+let running: Server | undefined;
+
+async function openExample(context: vscode.ExtensionContext): Promise<void> {
+  const content = await readFile(context.asAbsolutePath("walkthrough/example.s"), "utf8");
+  const document = await vscode.workspace.openTextDocument({ language: assemblyLanguage, content });
+  // From the walkthrough there is no text editor, and the example belongs beside it.
+  await vscode.window.showTextDocument(document, vscode.window.activeTextEditor ? undefined : vscode.ViewColumn.Beside);
+}
+
+async function chooseCodeObject(): Promise<vscode.Uri | undefined> {
+  const files = await vscode.window.showOpenDialog({ title: "Code object to list" });
+  return files?.[0];
+}
+
+function fixAll(): Thenable<unknown> {
+  return vscode.commands.executeCommand("editor.action.codeAction", { kind: "source.fixAll.wavelens", apply: "first" });
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = new Server(context);
+  running = server;
+  const followed = new FollowedDocument(server);
+  const resources = new ResourcePanel(context.extensionUri, server, followed);
+  const assembly = new GeneratedAssemblyView(server);
+  const listing = new ListingView(server);
+
+  function onDocument(wanted: string[], whatToOpen: string, run: (document: vscode.TextDocument) => Thenable<unknown>) {
+    return async (): Promise<void> => {
+      const editor = vscode.window.activeTextEditor ?? (await followed.focus());
+      if (editor && wanted.includes(editor.document.languageId)) {
+        await run(editor.document);
+      } else {
+        void vscode.window.showInformationMessage(`Open ${whatToOpen} first.`);
+      }
+    };
+  }
+
+  const commands = {
+    showResources: resources.show.bind(resources),
+    showAssembly: onDocument(compiledLanguages, "an IR or MIR file", (document) => assembly.open(document)),
+    showMetadata: async () => {
+      await vscode.commands.executeCommand("setContext", "wavelens.inUse", true);
+      await vscode.commands.executeCommand("wavelens.metadata.focus");
+    },
+    showListing: async (clicked?: vscode.Uri) => {
+      const file = clicked ?? (await chooseCodeObject());
+      return file && listing.open(file);
+    },
+    pickGpu: onDocument(languages, "an AMDGPU file", (document) => pickGpu(server, document)),
+    fixAll: onDocument(languages, "an AMDGPU file", fixAll),
+    restartServer: () => server.restart(),
+    showOutput: () => {
+      server.output.show();
+    },
+    openExample: () => openExample(context),
+    reveal: (location: Location) => followed.reveal(location, true),
+  };
+
+  context.subscriptions.push(
+    server,
+    followed,
+    resources,
+    assembly,
+    listing,
+    detectAssembly(),
+    showGpuStatus(server),
+    showMetadataTree(server, followed),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`wavelens.${name}`, run)),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

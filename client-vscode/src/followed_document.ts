@@ -1,0 +1,72 @@
+// The document that the views describe: the active editor's, kept while the focus is in a view or in another file.
+
+import * as vscode from "vscode";
+import { languages } from "./languages";
+import type { Location } from "./protocol";
+import type { Server } from "./server";
+
+export class FollowedDocument implements vscode.Disposable {
+  private readonly changeEmitter = new vscode.EventEmitter<void>();
+  /** Fires when another document is followed, and when the followed one has been analysed anew. */
+  readonly onDidChange = this.changeEmitter.event;
+  private readonly subscriptions: vscode.Disposable;
+  private followed: vscode.TextDocument | undefined;
+  private column: vscode.ViewColumn | undefined;
+
+  constructor(server: Server) {
+    this.subscriptions = vscode.Disposable.from(
+      this.changeEmitter,
+      vscode.window.onDidChangeActiveTextEditor(this.follow, this),
+      // Fires also when the active document is given one of our languages.
+      vscode.workspace.onDidOpenTextDocument(this.follow, this),
+      vscode.workspace.onDidCloseTextDocument((document) => {
+        if (document === this.followed) {
+          this.followed = undefined;
+          this.changeEmitter.fire();
+        }
+      }),
+      server.onAnalysed((uri) => {
+        if (uri === this.followed?.uri.toString()) {
+          this.changeEmitter.fire();
+        }
+      }),
+    );
+    this.follow();
+  }
+
+  get document(): vscode.TextDocument | undefined {
+    return this.followed;
+  }
+
+  /** Opens the location where the followed document is, never over the view that asked. */
+  async reveal({ uri, range: { start } }: Location, preserveFocus: boolean): Promise<void> {
+    const position = new vscode.Position(start.line, start.character);
+    await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
+      viewColumn: this.column,
+      selection: new vscode.Range(position, position),
+      preserveFocus,
+    });
+  }
+
+  /** For a command run from a walkthrough, which takes the focus from the editor. */
+  async focus(): Promise<vscode.TextEditor | undefined> {
+    return this.followed && vscode.window.showTextDocument(this.followed, this.column);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private follow(): void {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor || !languages.includes(editor.document.languageId)) {
+      return;
+    }
+    this.column = editor.viewColumn;
+    if (editor.document !== this.followed) {
+      this.followed = editor.document;
+      void vscode.commands.executeCommand("setContext", "wavelens.inUse", true);
+      this.changeEmitter.fire();
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// Gives AMDGPU assembly its language by its text, and leaves x86 and Arm files to their own extensions.
+
+import * as vscode from "vscode";
+import { assemblyLanguage, generatedScheme, hasAssemblyExtension, listingScheme, looksLikeAmdgpu } from "./languages";
+
+/** Generated kernels open with long tables of symbols, so the first instruction can be far down. */
+const linesSearched = 50_000;
+
+function isAssociatedByUser(document: vscode.TextDocument): boolean {
+  const associations = vscode.workspace.getConfiguration("files", document).get<object>("associations", {});
+  return Object.keys(associations).some((glob) => vscode.languages.match({ pattern: `**/${glob}` }, document) > 0);
+}
+
+export function detectAssembly(): vscode.Disposable {
+  // A change of language closes and reopens a document, and a user's own choice must survive that.
+  const settled = new WeakSet<vscode.TextDocument>();
+
+  function consider(document: vscode.TextDocument, range = new vscode.Range(0, 0, linesSearched, 0)): void {
+    if (document.languageId === assemblyLanguage) {
+      settled.add(document);
+    }
+    if (settled.has(document)) {
+      return;
+    }
+    const { scheme, path } = document.uri;
+    if (
+      scheme === generatedScheme ||
+      scheme === listingScheme ||
+      (hasAssemblyExtension(path) && looksLikeAmdgpu(document.getText(range)) && !isAssociatedByUser(document))
+    ) {
+      settled.add(document);
+      void vscode.languages.setTextDocumentLanguage(document, assemblyLanguage);
+    }
+  }
+
+  for (const document of vscode.workspace.textDocuments) {
+    consider(document);
+  }
+  return vscode.Disposable.from(
+    vscode.workspace.onDidOpenTextDocument(consider),
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      for (const { range, text } of contentChanges) {
+        consider(document, new vscode.Range(range.start.line, 0, range.start.line + text.split("\n").length, 0));
+      }
+    }),
+  );
+}

@@ -1,0 +1,53 @@
+// The descriptors and the HSA or PAL metadata of the followed document, as a tree in the side bar.
+
+import * as vscode from "vscode";
+import type { FollowedDocument } from "./followed_document";
+import { plainText } from "./plain_text";
+import type { MetadataNode } from "./protocol";
+import type { Server } from "./server";
+
+/** Up to this many children start expanded: a small file reads at a glance, and a library does not flood the view. */
+const mostChildrenExpanded = 8;
+
+function collapsibleState({ children }: MetadataNode): vscode.TreeItemCollapsibleState {
+  if (children.length === 0) {
+    return vscode.TreeItemCollapsibleState.None;
+  }
+  return children.filter((child) => child.children.length > 0).length <= mostChildrenExpanded
+    ? vscode.TreeItemCollapsibleState.Expanded
+    : vscode.TreeItemCollapsibleState.Collapsed;
+}
+
+function treeItem(node: MetadataNode): vscode.TreeItem {
+  const item = new vscode.TreeItem(plainText(node.name), collapsibleState(node));
+  item.description = plainText(node.value ?? "");
+  item.tooltip = plainText([node.name, node.value, node.meaning].filter(Boolean).join("\n"));
+  if (node.location) {
+    item.command = { title: "Go to Source", command: "wavelens.reveal", arguments: [node.location] };
+  }
+  return item;
+}
+
+export function showMetadataTree(server: Server, followed: FollowedDocument): vscode.Disposable {
+  async function roots(): Promise<MetadataNode[]> {
+    const document = followed.document;
+    const nodes =
+      document && server.analysisOf(document)
+        ? await server.request("wavelens/metadata", { textDocument: { uri: document.uri.toString() } })
+        : null;
+    view.description = document && plainText(vscode.workspace.asRelativePath(document.uri));
+    const whyEmpty = document ? "This file produces no descriptor and no metadata." : "Open an AMDGPU file.";
+    view.message = nodes?.length ? undefined : whyEmpty;
+    return nodes ?? [];
+  }
+
+  const view: vscode.TreeView<MetadataNode> = vscode.window.createTreeView<MetadataNode>("wavelens.metadata", {
+    showCollapseAll: true,
+    treeDataProvider: {
+      onDidChangeTreeData: followed.onDidChange,
+      getChildren: (node) => node?.children ?? roots(),
+      getTreeItem: treeItem,
+    },
+  });
+  return view;
+}

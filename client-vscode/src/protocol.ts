@@ -1,0 +1,141 @@
+// The messages that wavelens adds to LSP, as docs/protocol.md describes them. Types only, so the webview shares them.
+
+export interface Position {
+  line: number;
+  character: number;
+}
+
+export interface Location {
+  uri: string;
+  range: { start: Position; end: Position };
+}
+
+/** Zero-based, with both ends included. */
+export interface LineSpan {
+  first: number;
+  last: number;
+}
+
+export interface Target {
+  triple: string;
+  cpu: string;
+  features: string;
+  waveSize: number | null;
+  origin: string;
+}
+
+export interface Analysed {
+  uri: string;
+  version: number;
+  target: Target | null;
+  amdgpu: boolean;
+}
+
+export interface Gpu {
+  name: string;
+  family: string;
+}
+
+export interface FunctionFigures {
+  name: string;
+  kind: string;
+  location: Location;
+  lines: LineSpan;
+  frameSize: number | null;
+  backendStackSize: number | null;
+  scratchSize: number | null;
+  unbounded: string[];
+  vgprs: number | null;
+  agprs: number | null;
+  sgprs: number | null;
+  registersAreLowerBound: boolean;
+  ldsSize: number | null;
+  occupancy: number | null;
+}
+
+export interface Resources {
+  functions: FunctionFigures[];
+}
+
+export interface CallRow {
+  name: string;
+  depth: number;
+  location: Location;
+  /** Bytes of stack below this frame. */
+  offset: number;
+  frameSize: number | null;
+  deepest: boolean;
+  note: string | null;
+}
+
+export interface DeclaredSize {
+  name: string;
+  size: number;
+  location: Location;
+}
+
+export interface Stack {
+  size: number | null;
+  lowerBound: boolean;
+  declared: DeclaredSize | null;
+  calls: CallRow[];
+  truncated: boolean;
+}
+
+export interface EntryRegister {
+  file: "s" | "v";
+  first: number;
+  count: number;
+  role: "srsrc" | "gitPointer" | "waveOffset" | "input";
+  label: string;
+  location: Location;
+}
+
+export interface LivePoint {
+  instruction: number;
+  location: Location;
+  vgprs: number;
+  agprs: number;
+  sgprs: number;
+}
+
+export interface OccupancyStep {
+  /** The most VGPRs with which this many waves fit. */
+  vgprs: number;
+  waves: number;
+}
+
+export interface FunctionResources {
+  name: string;
+  stack: Stack;
+  entryRegisters: EntryRegister[];
+  live: LivePoint[];
+  occupancySteps: OccupancyStep[];
+}
+
+export interface GeneratedAssembly {
+  text: string;
+  functions: { name: string; source: LineSpan; assembly: LineSpan }[];
+  lines: { source: number; assembly: number }[];
+}
+
+export interface MetadataNode {
+  name: string;
+  value: string | null;
+  meaning: string | null;
+  location: Location | null;
+  children: MetadataNode[];
+}
+
+interface DocumentParams {
+  textDocument: { uri: string };
+}
+
+export interface Requests {
+  "wavelens/gpus": { params: object; result: Gpu[] };
+  "wavelens/resources": { params: DocumentParams; result: Resources | null };
+  "wavelens/functionResources": { params: DocumentParams & { name: string }; result: FunctionResources | null };
+  "wavelens/generatedAssembly": { params: DocumentParams; result: GeneratedAssembly | null };
+  "wavelens/metadata": { params: DocumentParams; result: MetadataNode[] | null };
+  "wavelens/listing": { params: { uri: string }; result: { text: string } };
+}

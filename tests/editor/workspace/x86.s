@@ -1,0 +1,5 @@
+  .text
+  .globl main
+main:
+  xorl %eax, %eax
+  ret
