@@ -1,5 +1,7 @@
 # Compiler and linker flags for every target.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+# Clang reports a deprecation inside GCC 12's own std::stable_sort.
+add_compile_options(-Wno-deprecated-declarations)
 
 find_program(WAVELENS_LLD ld.lld-22)
 if(WAVELENS_LLD AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -40,6 +40,8 @@ volatile std::uint64_t& workerProgress();
 
 class WorkerHost;
 struct LastWords;
+struct Order;
+struct OrderFiles;
 
 /// The server's end of one job. Destroying it kills the process.
 class Worker {
@@ -75,7 +77,7 @@ public:
 
 private:
   friend class Worker;
-  bool fork(std::string_view order, const std::vector<int>& descriptors);
+  void fork(const Order& order, const OrderFiles& files);
   void start();
   void stop();
 
