@@ -16,9 +16,9 @@ export class FollowedDocument implements vscode.Disposable {
   constructor(server: Server) {
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
-      vscode.window.onDidChangeActiveTextEditor(this.follow, this),
+      vscode.window.onDidChangeActiveTextEditor(this.follow.bind(this)),
       // Fires also when the active document is given one of our languages.
-      vscode.workspace.onDidOpenTextDocument(this.follow, this),
+      vscode.workspace.onDidOpenTextDocument(this.follow.bind(this)),
       vscode.workspace.onDidCloseTextDocument((document) => {
         if (document === this.followed) {
           this.followed = undefined;

@@ -69,8 +69,8 @@ export class GeneratedAssemblyView implements vscode.TextDocumentContentProvider
           this.shown.delete(uri.query);
         }
       }),
-      vscode.window.onDidChangeVisibleTextEditors(this.decorate, this),
-      vscode.window.onDidChangeTextEditorSelection(this.decorate, this),
+      vscode.window.onDidChangeVisibleTextEditors(this.decorate.bind(this)),
+      vscode.window.onDidChangeTextEditorSelection(this.decorate.bind(this)),
     );
   }
 

@@ -1,6 +1,7 @@
 // Gives AMDGPU assembly its language by its text, and leaves x86 and Arm files to their own extensions.
 
 import * as vscode from "vscode";
+import { includesAmdgpu } from "./included_files";
 import { assemblyLanguage, generatedScheme, hasAssemblyExtension, listingScheme, looksLikeAmdgpu } from "./languages";
 
 /** Generated kernels open with long tables of symbols, so the first instruction can be far down. */
@@ -11,36 +12,42 @@ function isAssociatedByUser(document: vscode.TextDocument): boolean {
   return Object.keys(associations).some((glob) => vscode.languages.match({ pattern: `**/${glob}` }, document) > 0);
 }
 
+async function isOurs(document: vscode.TextDocument, range: vscode.Range): Promise<boolean> {
+  const { scheme, path, fsPath } = document.uri;
+  if (scheme === generatedScheme || scheme === listingScheme) {
+    return true;
+  }
+  if (!hasAssemblyExtension(path) || isAssociatedByUser(document)) {
+    return false;
+  }
+  const text = document.getText(range);
+  return looksLikeAmdgpu(text) || includesAmdgpu(text, fsPath);
+}
+
 export function detectAssembly(): vscode.Disposable {
   // A change of language closes and reopens a document, and a user's own choice must survive that.
   const settled = new WeakSet<vscode.TextDocument>();
 
-  function consider(document: vscode.TextDocument, range = new vscode.Range(0, 0, linesSearched, 0)): void {
+  async function consider(
+    document: vscode.TextDocument,
+    range = new vscode.Range(0, 0, linesSearched, 0),
+  ): Promise<void> {
     if (document.languageId === assemblyLanguage) {
       settled.add(document);
     }
-    if (settled.has(document)) {
-      return;
-    }
-    const { scheme, path } = document.uri;
-    if (
-      scheme === generatedScheme ||
-      scheme === listingScheme ||
-      (hasAssemblyExtension(path) && looksLikeAmdgpu(document.getText(range)) && !isAssociatedByUser(document))
-    ) {
-      settled.add(document);
-      void vscode.languages.setTextDocumentLanguage(document, assemblyLanguage);
+    if (!settled.has(document) && (await isOurs(document, range)) && !document.isClosed) {
+      await vscode.languages.setTextDocumentLanguage(document, assemblyLanguage);
     }
   }
 
   for (const document of vscode.workspace.textDocuments) {
-    consider(document);
+    void consider(document);
   }
   return vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument(consider),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       for (const { range, text } of contentChanges) {
-        consider(document, new vscode.Range(range.start.line, 0, range.start.line + text.split("\n").length, 0));
+        void consider(document, new vscode.Range(range.start.line, 0, range.start.line + text.split("\n").length, 0));
       }
     }),
   );

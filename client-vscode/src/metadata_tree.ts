@@ -41,7 +41,7 @@ export function showMetadataTree(server: Server, followed: FollowedDocument): vs
     return nodes ?? [];
   }
 
-  const view: vscode.TreeView<MetadataNode> = vscode.window.createTreeView<MetadataNode>("wavelens.metadata", {
+  const view = vscode.window.createTreeView<MetadataNode>("wavelens.metadata", {
     showCollapseAll: true,
     treeDataProvider: {
       onDidChangeTreeData: followed.onDidChange,

@@ -9,9 +9,13 @@ import type { Analysed, Requests } from "./protocol";
 const section = "wavelens";
 const picksKey = "gpuByUri";
 
+function settings(): object | undefined {
+  return vscode.workspace.getConfiguration().get<object>(section);
+}
+
 function serverCommand(context: vscode.ExtensionContext): string {
   const bundled = context.asAbsolutePath("bin/wavelens");
-  const chosen = vscode.workspace.getConfiguration(section).get("server.path", "");
+  const chosen = vscode.workspace.getConfiguration(section).get<string>("server.path", "");
   if (chosen === "") {
     return bundled;
   }
@@ -29,22 +33,26 @@ export class Server implements vscode.Disposable {
   /** Fires with a document's URI when its analysis is new, or gone. */
   readonly onAnalysed = this.analysedEmitter.event;
   private readonly analyses = new Map<string, Analysed>();
-  private readonly subscriptions: vscode.Disposable[];
+  private readonly subscriptions: vscode.Disposable;
   private client: LanguageClient | undefined;
   private command = "";
   private restarts = Promise.resolve();
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    this.subscriptions = [
+    this.subscriptions = vscode.Disposable.from(
       this.output,
       this.analysedEmitter,
-      vscode.workspace.onDidOpenTextDocument(this.startFor, this),
+      vscode.workspace.onDidOpenTextDocument(this.startFor.bind(this)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => {
         this.forget(uri.toString());
       }),
-      vscode.workspace.onDidChangeConfiguration(this.followServerPath, this),
-      vscode.workspace.onDidGrantWorkspaceTrust(this.followServerPath, this),
-    ];
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration(section)) {
+          this.applySettings();
+        }
+      }),
+      vscode.workspace.onDidGrantWorkspaceTrust(this.applySettings.bind(this)),
+    );
     for (const document of vscode.workspace.textDocuments) {
       this.startFor(document);
     }
@@ -91,7 +99,7 @@ export class Server implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
+    this.subscriptions.dispose();
   }
 
   private picks(): Record<string, string | undefined> {
@@ -111,9 +119,11 @@ export class Server implements vscode.Disposable {
     }
   }
 
-  private followServerPath(): void {
+  private applySettings(): void {
     if (this.client && this.command !== serverCommand(this.context)) {
       void this.restart();
+    } else if (this.client?.needsStop()) {
+      void this.client.sendNotification("workspace/didChangeConfiguration", { settings: { [section]: settings() } });
     }
   }
 
@@ -137,7 +147,7 @@ export class Server implements vscode.Disposable {
     });
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) {
-        [...this.analyses.keys()].forEach(this.forget, this);
+        [...this.analyses.keys()].forEach(this.forget.bind(this));
       }
     });
     client.start().catch((error: unknown) => {
@@ -152,8 +162,7 @@ export class Server implements vscode.Disposable {
       documentSelector: languages.map((language) => ({ language })),
       outputChannel: this.output,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationOptions: () => vscode.workspace.getConfiguration().get<object>(section),
-      synchronize: { configurationSection: section },
+      initializationOptions: settings,
       middleware: {
         didOpen: async (document, next) => {
           await next(document);

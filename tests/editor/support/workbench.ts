@@ -9,9 +9,9 @@ import { eventually, patienceMs } from "./eventually";
 import { onPath, screenshots, temporaryHome } from "./paths";
 
 export const themes = {
-  dark: { name: "Dark Modern", className: "vs-dark" },
-  light: { name: "Light Modern", className: "vs" },
-  contrast: { name: "Default High Contrast", className: "hc-black" },
+  dark: { name: "Dark Modern", className: "vs-dark", webviewClass: "vscode-dark" },
+  light: { name: "Light Modern", className: "vs", webviewClass: "vscode-light" },
+  contrast: { name: "Default High Contrast", className: "hc-black", webviewClass: "vscode-high-contrast" },
 };
 
 /** The editor draws spaces as no-break spaces. */

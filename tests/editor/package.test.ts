@@ -1,0 +1,64 @@
+// The two packages, unpacked away from the checkout.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync, rmSync, statSync } from "node:fs";
+import * as path from "node:path";
+import { after, before, describe, it } from "node:test";
+import { linkKernel } from "./support/code_object";
+import { tarball, temporaryHome, vsix } from "./support/paths";
+
+const linkedIn = ["LLVM", "nlohmann-json", "CLI11", "zlib", "zstd", "libstdc++ and libgcc"];
+
+describe("the packages", () => {
+  const { home, workspace } = temporaryHome();
+  before(() => {
+    execFileSync("unzip", ["-q", vsix, "-d", home]);
+    execFileSync("tar", ["-xzf", tarball, "-C", home]);
+    linkKernel(workspace, "spill");
+  });
+  after(() => {
+    rmSync(home, { recursive: true });
+  });
+
+  it("keep the extension under 30 MB", () => {
+    assert.ok(statSync(vsix).size < 30e6);
+  });
+
+  for (const [folder, libraries] of [
+    ["extension", [...linkedIn, "vscode-languageclient", "uplot"]],
+    [path.basename(tarball, ".tar.gz"), linkedIn],
+  ] as const) {
+    const server = path.join(home, folder, "bin/wavelens");
+
+    it(`hold in ${folder} a server that needs only the C library`, () => {
+      const needed = execFileSync("readelf", ["--dynamic", server], { encoding: "utf8" }).match(
+        /(?<=library: \[)[^.]+/g,
+      );
+      assert.deepEqual(
+        needed?.filter((library) => !/^(libc|libm|ld-linux.*)$/.test(library)),
+        [],
+      );
+    });
+
+    it(`hold in ${folder} a server that checks a linked code object`, () => {
+      const { status, stdout } = spawnSync(server, ["check", "spill.hsaco"], {
+        cwd: workspace,
+        env: {},
+        encoding: "utf8",
+      });
+      assert.match(stdout, /\[scratch-too-small\]/);
+      assert.equal(status, 1);
+    });
+
+    it(`hold in ${folder} the licences of what is linked in`, () => {
+      const notices = readFileSync(path.join(home, folder, "THIRD-PARTY-NOTICES.txt"), "utf8");
+      assert.deepEqual(
+        libraries.filter((library) => !notices.includes(`=\n${library}\n=`)),
+        [],
+      );
+      assert.match(notices, /TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION/);
+      assert.match(notices, /GCC RUNTIME LIBRARY EXCEPTION/);
+    });
+  }
+});

@@ -1,0 +1,34 @@
+// Open a file, and see its stack figures and what is wrong with it.
+
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { eventually } from "../support/eventually";
+import { shows, textOf, type Workbench } from "../support/workbench";
+
+export function mainJob(vscode: Workbench): void {
+  it("shows the stack hover and the clobber warning", async () => {
+    await vscode.openAnalysed("merged.s");
+    await shows(vscode.language, /AMDGPU Assembly/);
+    await vscode.editor().locator(".squiggly-warning").waitFor();
+    await shows(await vscode.problems(), /GIT pointer[^]*git-pointer-clobbered[^]*Ln 15, Col 3/);
+    await shows(await vscode.hover(14, 3), /entry 16 \+ leaf 20 = 36/);
+  });
+
+  it("checks while typing", async () => {
+    await vscode.openAnalysed("spill.s");
+    await vscode.goTo(8);
+    await vscode.page.keyboard.insertText("  v_mov_b32 v0\n");
+    await shows(await vscode.problems(), /too few operands[^]*Ln 8,/);
+  });
+
+  it("leaves x86 assembly alone", async () => {
+    await vscode.open("x86.s");
+    // Once a later file has been recognised, the extension has had its look at this one.
+    await vscode.openAnalysed("spill.s");
+    await vscode.open("x86.s");
+    await vscode.gpu.waitFor({ state: "hidden" });
+    await eventually(async () => {
+      assert.doesNotMatch(await textOf(vscode.language), /AMDGPU/);
+    });
+  });
+}

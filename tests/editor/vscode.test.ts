@@ -1,0 +1,29 @@
+// The packaged extension in real VS Code. A window takes long to start, so all the suites share one.
+
+import { after, afterEach, before, describe } from "node:test";
+import { codeObjects } from "./suites/code_objects";
+import { commands } from "./suites/commands";
+import { generatedAssembly } from "./suites/generated_assembly";
+import { mainJob } from "./suites/main_job";
+import { metadataView } from "./suites/metadata_view";
+import { resourceView } from "./suites/resource_view";
+import { plantServer, workspaceTrust } from "./suites/workspace_trust";
+import { Workbench } from "./support/workbench";
+
+describe("VS Code", () => {
+  const vscode = new Workbench();
+  before(async () => {
+    plantServer(vscode);
+    await vscode.start();
+  });
+  after(() => vscode.stop());
+  afterEach(async ({ name }) => {
+    await vscode.screenshot(name.replace(/\W+/g, "-"));
+    await vscode.reset();
+  });
+
+  // The workspace is untrusted until the last suite.
+  for (const suite of [mainJob, resourceView, metadataView, generatedAssembly, codeObjects, commands, workspaceTrust]) {
+    suite(vscode);
+  }
+});
