@@ -1,0 +1,184 @@
+// The command line. LLVM's spellings are turned into ours first, so that one of its command lines can be
+// pasted.
+#include "cli/command_line.h"
+
+#include "cli/terminal.h"
+#include "target/arguments.h"
+#include "target/gpu.h"
+#include "target/limit_names.h"
+#include "target/target_id.h"
+#include "text/file_system.h"
+#include "text/strings.h"
+
+#include <CLI/CLI.hpp>
+
+#include <unistd.h>
+
+namespace wavelens::cli {
+namespace {
+
+constexpr const char* Examples = R"(Examples:
+  wavelens check kernel.s                         diagnostics, with the target that the file states
+  wavelens check --mcpu=gfx942 -I inc kernels/    every AMDGPU file in a folder
+  wavelens check --fix kernel.s                   apply the quick fixes
+  wavelens check --format=sarif . > out.sarif     for a code scanning service
+  wavelens report --tree shader.ll                figures and the call tree
+  llc -mcpu=gfx1100 a.ll -o - | wavelens report - read standard input
+
+Exit status: 0 clean, 1 a warning or an error was found, 2 wrong usage or an unreadable file.)";
+
+/// The options as typed, before they are checked.
+struct Typed {
+  std::vector<std::string> features;
+  std::vector<std::string> defsyms;
+  std::vector<std::string> disabled;
+  std::string language;
+  std::string format = "text";
+  std::string colour = "auto";
+};
+
+/// Our name for an option that takes a value; empty for any other.
+std::string_view ownName(std::string_view name) {
+  if (isOneOf(name, {"triple", "mtriple", "target"}))
+    return "triple";
+  return isOneOf(name, {"mcpu", "mattr", "defsym"}) ? name : "";
+}
+
+/// Gives the arguments for CLI11, and puts LLVM's own into `llvmFlags`.
+std::vector<std::string> respelt(const std::vector<std::string>& arguments, std::vector<std::string>& llvmFlags) {
+  std::vector<std::string> result;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    const std::string& argument = *next++;
+    if (argument == "--") {
+      result.insert(result.end(), next - 1, arguments.end());
+      break;
+    }
+    const std::size_t dashes = std::min(argument.find_first_not_of('-'), argument.size());
+    const std::size_t equals = std::min(argument.find('='), argument.size());
+    const std::string name = dashes > 0 ? argument.substr(dashes, equals - dashes) : "";
+    const bool hasValue = equals < argument.size() || next != arguments.end();
+    const auto value = [&] { return equals < argument.size() ? argument.substr(equals + 1) : *next++; };
+    if (!ownName(name).empty() && hasValue) {
+      if (const std::string text = value(); !text.empty())
+        result.push_back(concat("--", ownName(name), '=', text));
+    } else if (isOneOf(name, {"o", "filetype", "march", "arch"}) && hasValue) {
+      value();
+    } else if (const std::optional<std::string> flag = allowedLlvmFlag(argument)) {
+      setLlvmFlag(llvmFlags, *flag);
+    } else if (next != arguments.end() && allowedLlvmFlag(concat(argument, '=', *next))) {
+      setLlvmFlag(llvmFlags, *allowedLlvmFlag(concat(argument, '=', *next++)));
+    } else if (!isOneOf(name, {"verify-machineinstrs", "show-encoding"})) {
+      result.push_back(argument);
+    }
+  }
+  return result;
+}
+
+void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
+  const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* help) {
+    return app.add_option(name, values, help)->allow_extra_args(false);
+  };
+  Options& options = invocation.options;
+  app.option_defaults()->take_last();
+  app.add_option("paths", invocation.paths, "Files, folders, or - for standard input")
+      ->required()
+      ->take_all()
+      ->type_name("PATH");
+  app.add_option("--triple", options.triple, "Such as amdgcn-amd-amdhsa")->type_name("TRIPLE");
+  app.add_option("--mcpu", options.cpu, "Such as gfx942 or gfx90a:xnack-")->type_name("GPU");
+  repeatable("--mattr", typed.features, "Such as +wavefrontsize64,-xnack")->take_all()->type_name("FEATURES");
+  repeatable("-I", options.includeDirs, "Look for included files here")->take_all()->type_name("DIR");
+  repeatable("--defsym", typed.defsyms, "Define a symbol")->take_all()->type_name("NAME=VALUE");
+  repeatable("--disable", typed.disabled, "Turn checks off")->take_all()->type_name("CODE,...");
+  app.add_option("--language", typed.language, "Else by the extension, else asm")
+      ->check(CLI::IsMember({"asm", "mir", "ir"}))
+      ->type_name("");
+  app.add_option("--format", typed.format, "Default: text")
+      ->check(CLI::IsMember({"text", "json", "sarif"}))
+      ->type_name("");
+  app.add_option("--color", typed.colour, "Default: auto")
+      ->check(CLI::IsMember({"auto", "always", "never"}))
+      ->type_name("");
+  app.add_option("-j,--jobs", invocation.jobs, "Files to work on at once; default: all cores")->type_name("N");
+  for (const LimitName& limit : LimitNames) {
+    std::uint64_t& value = invocation.limits.*limit.value;
+    app.add_option(std::string(limit.option), value, concat(limit.description, "; default: ", value))
+        ->check(CLI::Range(std::uint64_t{1}, limit.most).description(""))
+        ->type_name("N")
+        ->group("Limits");
+  }
+  app.footer(concat("LLVM's spellings work too: -mtriple=, -mcpu=, -mattr=, -O2, -global-isel, -start-before=.\n\n",
+                    Examples));
+}
+
+void require(const std::string& problem) {
+  if (!problem.empty())
+    throw CLI::ValidationError(problem);
+}
+
+void checkTarget(const Options& options) {
+  const TargetId triple = parseTriple(options.triple);
+  if (!options.triple.empty() && triple.triple.empty())
+    require(concat("--triple: '", options.triple, "' is not an AMDGPU triple, such as amdgcn-amd-amdhsa"));
+  for (const std::string& cpu : {parseCpu(options.cpu).cpu, triple.cpu, triple.familyCpu})
+    if (!cpu.empty() && !Gpu::isKnown(cpu) && successorOf(cpu).empty())
+      require(explainUnknownGpu(cpu));
+  for (const std::string& feature : splitFeatures(options.features))
+    if (!Gpu::isKnownFeature(feature.substr(1)) && !Gpu::isKnownFeature(lowerCase(feature.substr(1))))
+      require(concat("--mattr: LLVM 22 has no feature ", feature));
+}
+
+void finish(const Typed& typed, Invocation& invocation) {
+  Options& options = invocation.options;
+  options.features = join(typed.features, ",");
+  checkTarget(options);
+  for (std::string& dir : options.includeDirs)
+    dir = normalPath(dir);
+  for (const std::string& definition : typed.defsyms)
+    require(addDefsym(options, definition));
+  require(disableChecks(options, join(typed.disabled, ",")));
+  if (!typed.language.empty())
+    options.language = typed.language == "asm"   ? Language::Assembly
+                       : typed.language == "mir" ? Language::Mir
+                                                 : Language::Ir;
+  invocation.format = typed.format == "text" ? Format::Text : typed.format == "json" ? Format::Json : Format::Sarif;
+  invocation.colour = typed.colour == "always" || (typed.colour == "auto" && wantsColour(STDOUT_FILENO));
+  if (invocation.fix && std::count(invocation.paths.begin(), invocation.paths.end(), "-") > 0)
+    require("--fix rewrites files, so it cannot take standard input");
+}
+
+} // namespace
+
+std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::string>& arguments) {
+  Invocation invocation;
+  Typed typed;
+  CLI::App app("A linter and language server for AMDGPU assembly, MIR, LLVM IR and code objects.", "wavelens");
+  app.set_version_flag("--version", "wavelens " WAVELENS_VERSION);
+  CLI::App* check = app.add_subcommand("check", "Print diagnostics");
+  CLI::App* report = app.add_subcommand("report", "Print each function's stack, scratch, registers and occupancy");
+  CLI::App* lsp = app.add_subcommand("lsp", "Run the language server on standard input and output");
+  app.require_subcommand(0, 1)->footer(Examples);
+  check->add_flag("--fix", invocation.fix, "Apply the quick fixes, then print what is left");
+  report->add_flag("--tree", invocation.tree, "Print the call tree too");
+  lsp->add_flag("--stdio", "Accepted, since editors pass it");
+  lsp->add_option("--clientProcessId", "Accepted, since editors pass it");
+  addOptions(*check, invocation, typed);
+  addOptions(*report, invocation, typed);
+  try {
+    const std::vector<std::string> words = respelt(arguments, invocation.options.llvmFlags);
+    std::vector<std::string> reversed(words.rbegin(), words.rend());
+    app.parse(reversed);
+    if (app.get_subcommands().empty())
+      require("name a command: check, report or lsp");
+    finish(typed, invocation);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0)
+      return static_cast<ExitStatus>(app.exit(error));
+    std::cerr << "wavelens: " << harmless(error.what()) << "\nRun with --help for the options.\n";
+    return ExitStatus::Trouble;
+  }
+  invocation.command = *lsp ? Command::Lsp : *report ? Command::Report : Command::Check;
+  return invocation;
+}
+
+} // namespace wavelens::cli

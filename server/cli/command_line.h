@@ -1,0 +1,32 @@
+// What the user asked for on the command line.
+#pragma once
+
+#include "target/options.h"
+
+#include <variant>
+
+namespace wavelens::cli {
+
+/// The worst of all files counts.
+enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Trouble = 2 };
+
+enum class Command : std::uint8_t { Lsp, Check, Report };
+enum class Format : std::uint8_t { Text, Json, Sarif };
+
+struct Invocation {
+  Command command = Command::Check;
+  std::vector<std::string> paths;
+  Options options;
+  Limits limits;
+  Format format = Format::Text;
+  bool colour = false;
+  bool fix = false;
+  bool tree = false;
+  /// 0 for one on each core.
+  unsigned jobs = 0;
+};
+
+/// Gives a status instead where it has printed help, the version or what is wrong.
+std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::string>& arguments);
+
+} // namespace wavelens::cli

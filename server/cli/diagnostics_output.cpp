@@ -1,0 +1,93 @@
+// Diagnostics as a compiler prints them: the place, the message, the line and a caret.
+#include "cli/output.h"
+#include "cli/terminal.h"
+#include "text/strings.h"
+
+namespace wavelens::cli {
+namespace {
+
+/// Back to the start of a UTF-8 sequence, but not past `least`.
+Offset characterStart(const SourceFile& file, Offset offset, Offset least) {
+  while (offset > least && (static_cast<unsigned char>(file.text()[offset]) & 0xC0) == 0x80)
+    --offset;
+  return offset;
+}
+
+void appendShown(std::string& line, std::string_view text) {
+  constexpr std::size_t TabStop = 8;
+  for (const char c : harmless(text)) {
+    if (c == '\t')
+      line.append(TabStop - widthOf(line) % TabStop, ' ');
+    else
+      line += c;
+  }
+}
+
+/// Messages of LLVM's may have several lines. The later ones are indented, so none can pass for a diagnostic.
+std::string shownMessage(std::string_view message) {
+  std::vector<std::string> lines;
+  for (message = trimmed(message); !message.empty();) {
+    const std::size_t end = std::min(message.find('\n'), message.size());
+    lines.push_back(harmless(message.substr(0, end)));
+    message.remove_prefix(std::min(end + 1, message.size()));
+  }
+  return join(lines, "\n    ");
+}
+
+class DiagnosticsOutput final : public Output {
+public:
+  explicit DiagnosticsOutput(bool colour) : paint_{colour} {}
+
+  std::string piece(const Checked& checked) const override {
+    constexpr Style Styles[] = {Style::Red, Style::Magenta, Style::Cyan, Style::Cyan};
+    std::string text;
+    for (const Diagnostic& diagnostic : checked.snapshot.diagnostics) {
+      const Location location{CheckedFile, diagnostic.range};
+      text += concat(heading(checked, location),
+                     paint_(Styles[static_cast<int>(diagnostic.severity)], concat(nameOf(diagnostic.severity), ':')), ' ',
+                     paint_(Style::Bold, shownMessage(diagnostic.message)), " [", diagnostic.code, "]\n");
+      // It is about the whole file, not about its first line.
+      if (diagnostic.code != "target-unknown")
+        text += excerpt(checked, location);
+      for (const Related& related : diagnostic.related)
+        text += concat(heading(checked, related.location), paint_(Style::Cyan, "note:"), ' ',
+                       shownMessage(related.message), '\n', excerpt(checked, related.location));
+    }
+    return text;
+  }
+
+private:
+  std::string heading(const Checked& checked, Location location) const {
+    const Position place = checked.place(location.file, location.range.begin);
+    return paint_(Style::Bold, concat(harmless(checked.pathOf(location.file)), ':', place.line, ':', place.column, ':')) + ' ';
+  }
+
+  std::string excerpt(const Checked& checked, Location location) const {
+    constexpr Offset Reach = 160;
+    const SourceFile& file = checked.file(location.file);
+    const Range line = file.lineRange(file.lineOf(location.range.begin));
+    if (line.size() == 0)
+      return {};
+    const Offset caret = std::clamp(location.range.begin, line.begin, line.end);
+    const Offset begin = characterStart(file, caret - std::min(caret - line.begin, Reach), line.begin);
+    const Offset end = line.end - caret > Reach ? characterStart(file, caret + Reach, caret) : line.end;
+    const Offset markEnd = std::clamp(location.range.end, caret, end);
+
+    std::string shown = begin > line.begin ? "..." : "";
+    appendShown(shown, file.slice({begin, caret}));
+    const std::size_t indent = widthOf(shown);
+    appendShown(shown, file.slice({caret, markEnd}));
+    const std::size_t marked = std::max<std::size_t>(widthOf(shown) - indent, 1);
+    appendShown(shown, file.slice({markEnd, end}));
+    return concat(shown, end < line.end ? "...\n" : "\n", std::string(indent, ' '),
+                  paint_(Style::Green, '^' + std::string(marked - 1, '~')), '\n');
+  }
+
+  Painter paint_;
+};
+
+} // namespace
+
+std::unique_ptr<Output> diagnosticsOutput(bool colour) { return std::make_unique<DiagnosticsOutput>(colour); }
+
+} // namespace wavelens::cli

@@ -1,0 +1,142 @@
+// The JSON that scripts rely on; docs/command-line.md describes each field.
+#include "cli/call_tree.h"
+#include "cli/json_text.h"
+#include "cli/output.h"
+
+namespace wavelens::cli {
+namespace {
+
+template <typename Number>
+Json orNull(const std::optional<Number>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json orNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json registerNumber(std::optional<Reg> reg) { return reg ? Json(numberOf(*reg)) : Json(); }
+
+template <typename Items, typename Convert>
+Json listOf(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items)
+    list.push_back(convert(item));
+  return list;
+}
+
+Json targetOf(const Analysis& analysis) {
+  const Target target = analysis.gpu ? analysis.target : Target{};
+  return {{"triple", orNull(target.triple)},
+          {"cpu", orNull(target.cpu)},
+          {"features", analysis.gpu ? Json(target.features) : Json()},
+          {"waveSize", analysis.gpu ? Json(analysis.gpu->waveSize) : Json()},
+          {"origin", orNull(target.origin)}};
+}
+
+Json diagnosticOf(const Checked& checked, const Diagnostic& diagnostic) {
+  const Position begin = checked.place(CheckedFile, diagnostic.range.begin);
+  const Position end = checked.place(CheckedFile, diagnostic.range.end);
+  const auto relatedOf = [&](const Related& related) -> Json {
+    const Position place = checked.place(related.location.file, related.location.range.begin);
+    return {{"path", checked.pathOf(related.location.file)},
+            {"line", place.line},
+            {"column", place.column},
+            {"message", related.message}};
+  };
+  return {{"code", diagnostic.code},
+          {"severity", nameOf(diagnostic.severity)},
+          {"message", diagnostic.message},
+          {"line", begin.line},
+          {"column", begin.column},
+          {"endLine", end.line},
+          {"endColumn", end.column},
+          {"related", listOf(diagnostic.related, relatedOf)},
+          {"fix", diagnostic.fixes.empty() ? Json() : Json(diagnostic.fixes.front().title)}};
+}
+
+Json framePartsOf(const Function& function) {
+  if (!function.compiled || !function.compiled->frameSize)
+    return nullptr;
+  return listOf(function.compiled->frameParts, [](const FramePart& part) -> Json {
+    return {{"kind", nameOf(part.kind)}, {"name", orNull(part.name)}, {"size", part.size}};
+  });
+}
+
+Json llvmFiguresOf(const Function& function) {
+  const RegisterCounts& counts = function.counts;
+  if (!function.stack.llvmStackSize && !counts.llvmVgprs && !counts.llvmAgprs && !counts.llvmSgprs)
+    return nullptr;
+  return {{"stackSize", orNull(function.stack.llvmStackSize)},
+          {"reason", orNull(function.stack.llvmReason)},
+          {"vgprs", orNull(counts.llvmVgprs)},
+          {"agprs", orNull(counts.llvmAgprs)},
+          {"sgprs", orNull(counts.llvmSgprs)}};
+}
+
+Json occupancyLimitOf(const Function& function) {
+  constexpr std::string_view Names[] = {"hardware", "vgprs", "sgprs", "lds", "workgroup-size", "attribute"};
+  return function.occupancy ? Json(Names[static_cast<int>(function.occupancy->limit)]) : Json();
+}
+
+Json functionOf(const Checked& checked, const Function& function) {
+  constexpr std::size_t LongestPath = 16;
+  const Analysis& analysis = checked.snapshot.analysis;
+  const StackFigures& stack = function.stack;
+  return {
+      {"name", function.name},
+      {"line", checked.snapshot.file->lineOf(analysis.program->anchor(function.site).begin) + 1},
+      {"kind", nameOf(function.kind)},
+      {"waveSize", function.waveSize},
+      {"frameSize", orNull(stack.frameSize)},
+      {"framePadding", stack.frameSize ? Json(stack.padding) : Json()},
+      {"frameParts", framePartsOf(function)},
+      {"backendStackSize", orNull(stack.backendStackSize)},
+      {"scratchSize", orNull(stack.scratchSize)},
+      {"scratchPerWave", orNull(scratchPerWave(analysis, function))},
+      {"unbounded", listOf(stack.unbounded, [](const Unbounded& cause) { return nameOf(cause.reason); })},
+      {"calls", listOf(distinctCalls(function),
+                       [](const Call* call) -> Json { return {{"name", orNull(call->name)}, {"kind", nameOf(call->kind)}}; })},
+      {"deepestPath", listOf(deepestPath(analysis, function, LongestPath), [](const Function* step) { return step->name; })},
+      {"vgprs", orNull(function.counts.vgprs)},
+      {"agprs", orNull(function.counts.agprs)},
+      {"sgprs", orNull(function.counts.sgprs)},
+      {"registersAreLowerBound", function.counts.isLowerBound},
+      {"ldsSize", orNull(function.ldsSize)},
+      {"occupancy", function.occupancy ? Json(function.occupancy->waves) : Json()},
+      {"occupancyLimit", occupancyLimitOf(function)},
+      {"occupancyNextStep", function.occupancy ? orNull(function.occupancy->nextStep) : Json()},
+      {"srsrc", registerNumber(function.placement.srsrc)},
+      {"gitPointer", registerNumber(function.placement.gitPointer)},
+      {"waveOffset", registerNumber(function.placement.waveOffset)},
+      {"llvm", llvmFiguresOf(function)}};
+}
+
+class JsonOutput final : public Output {
+public:
+  std::string opening() const override { return "{\"files\": ["; }
+  std::string_view separator() const override { return ", "; }
+
+  std::string piece(const Checked& checked) const override {
+    constexpr std::string_view Languages[] = {"asm", "mir", "ir"};
+    const Snapshot& snapshot = checked.snapshot;
+    Json file{{"path", checked.path},
+              {"language", Languages[static_cast<int>(snapshot.language)]},
+              {"target", targetOf(snapshot.analysis)},
+              {"pipelineStackSize", orNull(snapshot.analysis.pipelineStackSize)},
+              {"diagnostics", nullptr},
+              {"functions", nullptr}};
+    file["diagnostics"] = listOf(snapshot.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); });
+    file["functions"] = listOf(snapshot.analysis.functions, [&](const Function& item) { return functionOf(checked, item); });
+    return dump(file);
+  }
+
+  std::string closing(const std::vector<Trouble>& troubles) const override {
+    const auto convert = [](const Trouble& trouble) -> Json { return {{"path", trouble.path}, {"message", trouble.message}}; };
+    return "], \"unreadable\": " + dump(listOf(troubles, convert)) + "}\n";
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Output> jsonOutput() { return std::make_unique<JsonOutput>(); }
+
+} // namespace wavelens::cli

@@ -1,0 +1,32 @@
+// What the output formats share.
+#include "cli/output.h"
+
+#include <filesystem>
+
+namespace wavelens::cli {
+
+std::string Checked::pathOf(FileId id) const {
+  if (id == CheckedFile)
+    return path;
+  std::error_code ignored;
+  const std::string here = (std::filesystem::current_path(ignored) / "").string();
+  const std::string& absolute = file(id).path();
+  return !path.starts_with('/') && absolute.starts_with(here) ? absolute.substr(here.size()) : absolute;
+}
+
+Position Checked::place(FileId id, Offset offset) const {
+  const Position position = file(id).position(offset, ColumnUnit::CodePoint);
+  return {position.line + 1, position.column + 1};
+}
+
+std::string_view nameOf(Severity severity) {
+  constexpr std::string_view Names[] = {"error", "warning", "information", "hint"};
+  return Names[static_cast<int>(severity)];
+}
+
+std::string_view nameOf(FramePart::Kind kind) {
+  constexpr std::string_view Names[] = {"local", "spill", "saved-register", "padding"};
+  return Names[static_cast<int>(kind)];
+}
+
+} // namespace wavelens::cli

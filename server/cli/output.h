@@ -1,0 +1,49 @@
+// The output formats. Each file is printed to a piece of its own on whichever core analysed it, and the
+// pieces are written in order as they become ready.
+#pragma once
+
+#include "cli/command_line.h"
+#include "engine/snapshot.h"
+
+namespace wavelens::cli {
+
+/// A snapshot, and what the user calls its file.
+struct Checked {
+  std::string path;
+  const Snapshot& snapshot;
+
+  const SourceFile& file(FileId id) const { return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id]; }
+  /// Another file's path is relative if the file is below the current folder.
+  std::string pathOf(FileId id) const;
+  /// Starting at 1, in characters.
+  Position place(FileId id, Offset offset) const;
+};
+
+/// A path that gave no result.
+struct Trouble {
+  std::string path;
+  std::string message;
+};
+
+class Output {
+public:
+  virtual ~Output() = default;
+
+  virtual std::string opening() const { return {}; }
+  /// It may be empty.
+  virtual std::string piece(const Checked& checked) const = 0;
+  /// Between pieces that are not empty.
+  virtual std::string_view separator() const { return {}; }
+  virtual std::string closing(const std::vector<Trouble>& /*troubles*/) const { return {}; }
+};
+
+std::unique_ptr<Output> diagnosticsOutput(bool colour);
+std::unique_ptr<Output> reportOutput(bool colour, bool withTree);
+std::unique_ptr<Output> jsonOutput();
+std::unique_ptr<Output> sarifOutput();
+
+std::string_view nameOf(Severity severity);
+/// "local", "spill", "saved-register" or "padding".
+std::string_view nameOf(FramePart::Kind kind);
+
+} // namespace wavelens::cli

@@ -1,0 +1,180 @@
+// `report` for people: a table of functions, then what explains each one's figures, then the diagnostics.
+#include "cli/call_tree.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+#include "text/strings.h"
+
+namespace wavelens::cli {
+namespace {
+
+using Row = std::vector<std::string>;
+
+template <typename Number>
+std::string cell(const std::optional<Number>& value, bool isLowerBound = false) {
+  return value ? concat(isLowerBound ? ">=" : "", *value) : "-";
+}
+
+Row rowOf(const Analysis& analysis, const Function& function) {
+  const StackFigures& stack = function.stack;
+  const RegisterCounts& counts = function.counts;
+  const bool isOpen = !stack.unbounded.empty();
+  return {harmless(function.name),
+          std::string(nameOf(function.kind)),
+          cell(stack.frameSize),
+          cell(stack.backendStackSize, isOpen),
+          cell(stack.scratchSize, isOpen),
+          cell(scratchPerWave(analysis, function), isOpen),
+          cell(counts.vgprs, counts.isLowerBound),
+          cell(analysis.gpu->hasAgprs ? counts.agprs : std::nullopt, counts.isLowerBound),
+          cell(counts.sgprs, counts.isLowerBound),
+          cell(function.ldsSize),
+          function.occupancy ? concat(function.occupancy->waves, '/', function.occupancy->mostWaves) : "-"};
+}
+
+/// Names are set left and figures right. A very long name pushes only its own row out of line.
+std::string table(const std::vector<Row>& rows, Painter paint) {
+  constexpr std::size_t WordColumns = 2;
+  constexpr std::size_t WidestColumn = 48;
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Row& row : rows)
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::min(widthOf(row[i]), WidestColumn));
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - std::min(widths[i], widthOf(row[i])), ' ');
+      line += "  " + (i < WordColumns ? row[i] + padding : padding + row[i]);
+    }
+    text += (text.empty() ? paint(Style::Bold, line) : line) + '\n';
+  }
+  return text;
+}
+
+std::string frameParts(const Function& function) {
+  constexpr std::size_t MostParts = 12;
+  if (!function.compiled || function.compiled->frameParts.empty())
+    return function.stack.padding > 0 ? concat(function.stack.padding, " of its bytes are padding") : "";
+  std::vector<std::string> parts;
+  for (const FramePart& part : function.compiled->frameParts) {
+    if (parts.size() == MostParts) {
+      parts.push_back(concat(function.compiled->frameParts.size() - MostParts, " more"));
+      break;
+    }
+    parts.push_back(concat(part.size, ' ', nameOf(part.kind), part.name.empty() ? "" : " (" + part.name + ")"));
+  }
+  return join(parts, " + ");
+}
+
+std::string whyUnbounded(const Program& program, const Function& function) {
+  std::vector<std::string> reasons;
+  reasons.reserve(function.stack.unbounded.size());
+  for (const Unbounded& cause : function.stack.unbounded)
+    reasons.push_back(concat(nameOf(cause.reason), " at ", program.describe(cause.site)));
+  return join(reasons, ", ");
+}
+
+std::string declaredSizes(const Declared& declared) {
+  std::vector<std::string> sizes;
+  for (const Stated& stated : {declared.frameSize, declared.backendStackSize, declared.scratchSize.primary,
+                               declared.scratchSize.metadata, declared.dynamicStack.primary})
+    if (stated && stated.width == 0)
+      sizes.push_back(concat(stated.setting->key, ' ', stated.value));
+    else if (stated && stated.setting == declared.scratchSize.primary.setting)
+      sizes.push_back(concat("scratch ", stated.value));
+  return join(sizes, ", ");
+}
+
+std::string llvmFigures(const Function& function) {
+  std::vector<std::string> figures;
+  if (function.stack.llvmStackSize)
+    figures.push_back(concat("stack ", *function.stack.llvmStackSize, " (", function.stack.llvmReason, ')'));
+  const RegisterCounts& counts = function.counts;
+  for (const auto& [count, noun] :
+       {std::pair(counts.llvmVgprs, "VGPR"), std::pair(counts.llvmAgprs, "AGPR"), std::pair(counts.llvmSgprs, "SGPR")})
+    if (count)
+      figures.push_back(counted(*count, noun));
+  return join(figures, ", ");
+}
+
+std::string placement(const Placement& placement) {
+  constexpr std::uint8_t SrsrcWords = 4;
+  std::vector<std::string> places;
+  if (placement.srsrc)
+    places.push_back("SRSRC in " + nameOf(RegRange{*placement.srsrc, SrsrcWords}));
+  if (placement.gitPointer)
+    places.push_back("GIT pointer in " + nameOf(*placement.gitPointer));
+  if (placement.waveOffset)
+    places.push_back("wave offset in " + nameOf(*placement.waveOffset));
+  places.insert(places.end(), placement.notes.begin(), placement.notes.end());
+  return join(places, "; ");
+}
+
+std::string details(const Analysis& analysis, const Function& function) {
+  const std::pair<std::string_view, std::string> entries[] = {
+      {"deepest path", function.stack.deepestCall ? describeDeepestPath(analysis, function) : ""},
+      {"at least    ", whyUnbounded(*analysis.program, function)},
+      {"frame       ", frameParts(function)},
+      {"declared    ", function.stack.backendStackSize.value_or(0) > 0 ? declaredSizes(function.declared) : ""},
+      {"LLVM 22 says", llvmFigures(function)},
+      {"registers   ", function.isEntryPoint() ? placement(function.placement) : ""},
+      {"occupancy   ", function.occupancy ? function.occupancy->nextStep : ""}};
+  std::string text;
+  for (const auto& [label, value] : entries)
+    if (!value.empty())
+      text += concat("    ", label, "  ", harmless(value), '\n');
+  return text;
+}
+
+class ReportOutput final : public Output {
+public:
+  ReportOutput(bool colour, bool withTree)
+      : paint_{colour}, withTree_(withTree), diagnostics_(diagnosticsOutput(colour)) {}
+
+  std::string piece(const Checked& checked) const override {
+    const std::string diagnostics = diagnostics_->piece(checked);
+    const Analysis& analysis = checked.snapshot.analysis;
+    if (!analysis.gpu)
+      return diagnostics;
+    const Target& target = analysis.target;
+    return concat(paint_(Style::Bold, harmless(checked.path)), ": ", target.cpu, " (",
+                  target.guessed ? "guessed" : "from " + target.origin, "), ", harmless(target.triple),
+                  target.features.empty() ? "" : ", ", target.features, "\n\n",
+                  analysis.functions.empty() ? "  no functions\n" : figures(analysis),
+                  diagnostics.empty() ? "" : "\n", diagnostics);
+  }
+
+  std::string_view separator() const override { return "\n"; }
+
+private:
+  std::string figures(const Analysis& analysis) const {
+    std::vector<Row> rows{
+        {"function", "kind", "frame", "stack", "scratch", "per wave", "VGPRs", "AGPRs", "SGPRs", "LDS", "occupancy"}};
+    for (const Function& function : analysis.functions)
+      rows.push_back(rowOf(analysis, function));
+    std::string text = table(rows, paint_);
+    text += paint_(Style::Faint, "  frame, stack and scratch are bytes per lane; occupancy is waves per SIMD") + '\n';
+    for (const Function& function : analysis.functions)
+      if (const std::string lines = details(analysis, function); !lines.empty())
+        text += concat("\n  ", paint_(Style::Bold, harmless(function.name)), '\n', lines);
+    if (analysis.target.abi() == Abi::Pal && analysis.pipelineStackSize.value_or(0) > 0 &&
+        analysis.pipelineDeepest != NoFunction)
+      text += concat("\n  The pipeline needs ", counted(*analysis.pipelineStackSize, "byte"), " of stack, for ",
+                     harmless(analysis.functions[analysis.pipelineDeepest].name), ".\n");
+    if (withTree_)
+      text += concat("\n  ", paint_(Style::Bold, "call tree"), '\n', callTree(analysis));
+    return text;
+  }
+
+  Painter paint_;
+  bool withTree_;
+  std::unique_ptr<Output> diagnostics_;
+};
+
+} // namespace
+
+std::unique_ptr<Output> reportOutput(bool colour, bool withTree) {
+  return std::make_unique<ReportOutput>(colour, withTree);
+}
+
+} // namespace wavelens::cli
