@@ -160,8 +160,8 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
   app.require_subcommand(0, 1)->footer(Examples);
   check->add_flag("--fix", invocation.fix, "Apply the quick fixes, then print what is left");
   report->add_flag("--tree", invocation.tree, "Print the call tree too");
-  lsp->add_flag("--stdio", "Accepted, since editors pass it");
-  lsp->add_option("--clientProcessId", "Accepted, since editors pass it");
+  lsp->add_flag("--stdio")->description("Accepted, since editors pass it");
+  lsp->add_option("--clientProcessId")->description("Accepted, since editors pass it");
   addOptions(*check, invocation, typed);
   addOptions(*report, invocation, typed);
   try {

@@ -2,7 +2,7 @@
 // editor. Framing, threads, cancellation and scheduling stay behind it.
 #pragma once
 
-#include "engine/snapshot.h"
+#include "lsp/document.h"
 #include "lsp/protocol.h"
 #include "lsp/settings.h"
 #include "text/file_system.h"
@@ -14,19 +14,6 @@ class Engine;
 } // namespace wavelens
 
 namespace wavelens::lsp {
-
-/// An open document at one moment. A value, cheap to copy.
-struct Document {
-  std::string uri;
-  std::int64_t version = 0;
-  Language language = Language::Assembly;
-  SourceRef file;
-  /// The latest analysis: null at first, and of an older text after an edit. TextChange::between maps its
-  /// offsets to those of `file`.
-  SnapshotRef snapshot;
-
-  bool isAnalysed() const { return snapshot && snapshot->file == file; }
-};
 
 /// What must be there before a handler runs. The document is the one at `textDocument.uri`, `uri` or
 /// `item.uri`; a request that needs one that is not open is answered with null.
@@ -64,7 +51,7 @@ struct Listener {
   /// From here on the server may send requests.
   std::function<void()> initialized;
   std::function<void(const Document&)> opened;
-  /// Once for each change: `before` with `change.removed` replaced is the document's file.
+  /// `before` with `change.removed` replaced is the document's file.
   std::function<void(const Document&, const SourceRef& before, TextChange change)> edited;
   std::function<void(const Document&)> saved;
   std::function<void(const Document&)> closed;

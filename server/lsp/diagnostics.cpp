@@ -1,0 +1,156 @@
+// Diagnostics and their quick fixes, as the protocol spells them.
+#include "lsp/diagnostics.h"
+
+#include "program/fix_set.h"
+#include "text/strings.h"
+
+namespace wavelens::lsp {
+namespace {
+
+constexpr const char* QuickFixKind = "quickfix";
+constexpr const char* FixAllKind = "source.fixAll.wavelens";
+
+const SourceFile& fileOf(const Snapshot& snapshot, FileId id) {
+  return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id];
+}
+
+json::Value toDiagnostic(const Session& session, const Snapshot& snapshot, const Diagnostic& diagnostic) {
+  json::Object result{{"range", toRange(*snapshot.file, diagnostic.range)},
+                      {"severity", static_cast<int>(diagnostic.severity) + 1},
+                      {"code", diagnostic.code},
+                      {"source", "wavelens"},
+                      {"message", diagnostic.message}};
+  json::Array related;
+  for (const Related& item : diagnostic.related)
+    related.push_back(json::Object{{"location", session.toLocation(fileOf(snapshot, item.location.file), item.location.range)},
+                                   {"message", item.message}});
+  if (!related.empty())
+    result["relatedInformation"] = std::move(related);
+  return result;
+}
+
+json::Value toWorkspaceEdit(const Session& session, const Document& document,
+                            const std::map<FileId, std::vector<Edit>>& editsByFile) {
+  json::Object changes;
+  json::Array documentChanges;
+  const bool hasVersions = session.clientSupports("workspace.workspaceEdit.documentChanges");
+  for (const auto& [id, edits] : editsByFile) {
+    const SourceFile& file = fileOf(*document.snapshot, id);
+    json::Array list;
+    for (const Edit& edit : edits)
+      list.push_back(toTextEdit(file, edit.location.range, withLineEndsOf(file, edit.text)));
+    std::string uri = session.uriOf(file.path());
+    if (!hasVersions) {
+      changes[std::move(uri)] = std::move(list);
+      continue;
+    }
+    // With a version, the editor refuses the edits once the text has moved on.
+    const std::optional<Document> open = id == CheckedFile ? document : session.documentAt(file.path());
+    json::Object identifier{{"uri", std::move(uri)}, {"version", open ? json::Value(open->version) : nullptr}};
+    documentChanges.push_back(json::Object{{"textDocument", std::move(identifier)}, {"edits", std::move(list)}});
+  }
+  return hasVersions ? json::Object{{"documentChanges", std::move(documentChanges)}}
+                     : json::Object{{"changes", std::move(changes)}};
+}
+
+const json::Array* listAt(const Query& query, std::string_view path) {
+  const json::Value* value = lookUp(query.params, path);
+  return value ? value->getAsArray() : nullptr;
+}
+
+bool isWanted(const json::Array* only, std::string_view kind) {
+  return !only || llvm::any_of(*only, [&](const json::Value& item) {
+    const llvm::StringRef wanted = item.getAsString().value_or("");
+    return concat(kind, '.').starts_with(concat(wanted, '.'));
+  });
+}
+
+/// Those on the lines of the request's range; first those that the editor names.
+std::vector<const Diagnostic*> diagnosticsAt(const Query& query) {
+  const SourceFile& file = *query.document.file;
+  const Range asked = query.range();
+  const Range lines{file.lineRange(file.lineOf(asked.begin)).begin, file.lineRange(file.lineOf(asked.end)).end};
+  std::vector<const Diagnostic*> found;
+  for (const Diagnostic& diagnostic : query.document.snapshot->diagnostics)
+    if (diagnostic.range.begin <= lines.end && lines.begin <= diagnostic.range.end)
+      found.push_back(&diagnostic);
+  std::set<std::string> named;
+  if (const json::Array* items = listAt(query, "context.diagnostics"))
+    for (const json::Value& item : *items)
+      if (const json::Object* object = item.getAsObject())
+        named.insert(object->getString("message").value_or("").str());
+  std::stable_partition(found.begin(), found.end(),
+                        [&](const Diagnostic* diagnostic) { return named.contains(diagnostic->message); });
+  return found;
+}
+
+void addQuickFixes(const Session& session, const Query& query, const Diagnostic& diagnostic,
+                   const std::vector<FixSource>& moreFixes, json::Array& actions) {
+  std::vector<Fix> fixes = diagnostic.fixes;
+  for (const FixSource& source : moreFixes)
+    llvm::append_range(fixes, source(query, diagnostic));
+  for (const Fix& fix : fixes) {
+    std::map<FileId, std::vector<Edit>> edits;
+    for (const Edit& edit : fix.edits)
+      edits[edit.location.file].push_back(edit);
+    json::Array diagnostics;
+    diagnostics.push_back(toDiagnostic(session, *query.document.snapshot, diagnostic));
+    actions.push_back(json::Object{{"title", fix.title},
+                                   {"kind", QuickFixKind},
+                                   {"diagnostics", std::move(diagnostics)},
+                                   {"isPreferred", &fix == &fixes.front()},
+                                   {"edit", toWorkspaceEdit(session, query.document, edits)}});
+  }
+}
+
+} // namespace
+
+json::Value publishedDiagnostics(const Session& session, const Document& document) {
+  json::Array diagnostics;
+  if (document.snapshot)
+    for (const Diagnostic& diagnostic : document.snapshot->diagnostics)
+      diagnostics.push_back(toDiagnostic(session, *document.snapshot, diagnostic));
+  return json::Object{{"uri", document.uri}, {"version", document.version}, {"diagnostics", std::move(diagnostics)}};
+}
+
+json::Value analysedNotice(const Document& document) {
+  const Analysis& analysis = document.snapshot->analysis;
+  json::Value target = nullptr;
+  if (analysis.gpu)
+    target = json::Object{{"triple", analysis.target.triple},
+                          {"cpu", analysis.target.cpu},
+                          {"features", analysis.target.features},
+                          {"waveSize", analysis.gpu->waveSize},
+                          {"origin", analysis.target.origin == "command line" ? "your choice" : analysis.target.origin}};
+  return json::Object{{"uri", document.uri},
+                      {"version", document.version},
+                      {"target", std::move(target)},
+                      {"amdgpu", document.snapshot->isAmdgpu}};
+}
+
+json::Value codeActionCapability() {
+  return json::Object{{"codeActionKinds", json::Array{QuickFixKind, FixAllKind}}};
+}
+
+json::Value codeActions(const Session& session, const Query& query, const std::vector<FixSource>& moreFixes) {
+  // No menu shows more, and a selection may hold thousands.
+  constexpr std::size_t MostDiagnostics = 50;
+  const json::Array* only = listAt(query, "context.only");
+  json::Array actions;
+  if (isWanted(only, QuickFixKind)) {
+    std::vector<const Diagnostic*> diagnostics = diagnosticsAt(query);
+    diagnostics.resize(std::min(diagnostics.size(), MostDiagnostics));
+    for (const Diagnostic* diagnostic : diagnostics)
+      addQuickFixes(session, query, *diagnostic, moreFixes, actions);
+  }
+  if (only ? isWanted(only, FixAllKind) : !actions.empty()) {
+    const FixSet all = compatibleFixes(query.document.snapshot->diagnostics);
+    if (all.count > (only ? 0 : 1))
+      actions.push_back(json::Object{{"title", concat("Fix all ", counted(all.count, "fixable problem"))},
+                                     {"kind", FixAllKind},
+                                     {"edit", toWorkspaceEdit(session, query.document, all.edits)}});
+  }
+  return actions;
+}
+
+} // namespace wavelens::lsp

@@ -1,0 +1,129 @@
+// The open documents, and the threads that keep their snapshots current. A document has one run that counts:
+// whatever makes that run pointless cancels it, and a cancelled run's results are dropped.
+#pragma once
+
+#include "engine/engine.h"
+#include "lsp/document.h"
+#include "lsp/settings.h"
+
+#include <condition_variable>
+#include <thread>
+
+namespace wavelens::lsp {
+
+/// Any thread may call it. No call waits for an analysis.
+class Scheduler {
+public:
+  struct Result {
+    /// With the text and the version that were analysed, and their snapshot.
+    Document document;
+    /// From a full pass.
+    bool isFinal = false;
+    /// False where diagnostics wait for the next save.
+    bool isToBeShown = true;
+  };
+
+  /// All three run on analysis threads, without the scheduler's lock.
+  struct Hooks {
+    std::function<SnapshotRef(const Request&)> analyse;
+    std::function<void(const Result&)> onResult;
+    /// See Session::findIncludersWith.
+    std::function<std::string(const std::string& path)> findIncluder;
+  };
+
+  /// Gets nothing if the document is closed first.
+  using Waiter = std::function<void(std::optional<Document>)>;
+
+  Scheduler(Hooks hooks, unsigned parallelRuns);
+  ~Scheduler();
+
+  void open(const Document& document);
+  void edit(const SourceRef& file, std::int64_t version);
+  void save(const std::string& path);
+  void close(const std::string& path);
+  void changedOnDisk(const std::vector<std::string>& paths);
+  /// An empty name takes the user's pick back.
+  void pickGpu(const std::string& path, const std::string& cpu);
+  void analyseAgain(const std::string& path);
+  void configure(const Settings& settings);
+  /// Cancels all runs and starts no more.
+  void stop();
+
+  /// Calls `waiter`, now or later, when the document has a snapshot of its text under the current options.
+  void whenAnalysed(const std::string& path, Waiter waiter);
+  /// Runs `action` under the lock, unless a newer snapshot or a close has come since this one.
+  void ifLatest(const Document& document, const std::function<void()>& action) const;
+
+  std::optional<Document> find(const std::string& path) const;
+  std::vector<Document> documents() const;
+  FileSystem files() const;
+  Settings settings() const;
+
+private:
+  /// Tells whether a file on disk has changed, for editors that do not watch it.
+  using Stamps = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+  struct Entry {
+    Document document;
+    std::string pickedGpu;
+    /// The file inside which an `.inc` is analysed.
+    std::string includer;
+    /// The snapshot's options and dependencies are still as they were.
+    bool isReusable = false;
+    bool isFinal = false;
+    Stamps stamps;
+    bool owesDiagnostics = true;
+    /// When a run was asked for; 0 if none is waiting.
+    std::uint64_t ticket = 0;
+    /// The user is typing here.
+    bool isUrgent = false;
+    std::optional<Cancellation> running;
+    /// The run's dependencies are known only when it ends.
+    std::set<std::string> changedWhileRunning;
+    std::vector<Waiter> waiters;
+
+    bool isCurrent() const { return isReusable && document.isAnalysed(); }
+  };
+
+  struct Run {
+    Document document;
+    Request request;
+    std::string includer;
+    bool previousIsFinal = false;
+    Stamps previousStamps;
+  };
+
+  static Stamps stampsOf(const Snapshot& snapshot);
+
+  // Under the lock.
+  Entry* entryAt(const std::string& path);
+  void schedule(Entry& entry);
+  void invalidate(Entry& entry);
+  void invalidateDependents(const std::string& path, bool checkNow);
+  void updateIncluded(const Entry& includer);
+  void cancel(Entry& entry);
+  Entry* nextEntry();
+  Run start(Entry& entry);
+
+  // On an analysis thread.
+  void work();
+  void perform(Run& run);
+  void findIncluder(Run& run) const;
+  void accept(const Run& run, const SnapshotRef& snapshot, bool isFinal);
+
+  const Hooks hooks_;
+  const unsigned parallelRuns_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable wake_;
+  /// By path.
+  std::map<std::string, Entry> entries_;
+  FileSystem files_;
+  Settings settings_;
+  std::uint64_t tickets_ = 0;
+  bool isStopped_ = false;
+  /// Last, so that they are joined first.
+  std::vector<std::jthread> threads_;
+};
+
+} // namespace wavelens::lsp
