@@ -7,7 +7,8 @@
 int main(int argc, char** argv) {
   using namespace wavelens;
   serveWorkersIfAsked(argc, argv);
-  const std::variant<cli::Invocation, cli::ExitStatus> parsed = cli::parseCommandLine({argv + 1, argv + argc});
+  const std::variant<cli::Invocation, cli::ExitStatus> parsed =
+      cli::parseCommandLine({argv + 1, argv + argc});
   if (const auto* status = std::get_if<cli::ExitStatus>(&parsed))
     return static_cast<int>(*status);
   const auto& invocation = std::get<cli::Invocation>(parsed);

@@ -61,8 +61,10 @@ private:
 
   void follow(const Function& caller, const Call& call) {
     if (call.callee == NoFunction)
-      return line(call.name.empty() ? concat("(indirect ", call.kind == CallKind::Call ? "call" : concat(nameOf(call.kind), " call"), ')')
-                                    : concat(harmless(call.name), "  not in this file"));
+      return line(call.name.empty()
+                      ? concat("(indirect ",
+                               call.kind == CallKind::Call ? "call" : concat(nameOf(call.kind), " call"), ')')
+                      : concat(harmless(call.name), "  not in this file"));
     const Function& callee = functions_[call.callee];
     const State state = states_[call.callee];
     std::string text = describe(callee);

@@ -45,7 +45,8 @@ std::string_view ownName(std::string_view name) {
 }
 
 /// Gives the arguments for CLI11, and puts LLVM's own into `llvmFlags`.
-std::vector<std::string> respelt(const std::vector<std::string>& arguments, std::vector<std::string>& llvmFlags) {
+std::vector<std::string> respelt(const std::vector<std::string>& arguments,
+                                 std::vector<std::string>& llvmFlags) {
   std::vector<std::string> result;
   for (auto next = arguments.begin(); next != arguments.end();) {
     const std::string& argument = *next++;
@@ -99,7 +100,8 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   app.add_option("--color", typed.colour, "Default: auto")
       ->check(CLI::IsMember({"auto", "always", "never"}))
       ->type_name("");
-  app.add_option("-j,--jobs", invocation.jobs, "Files to work on at once; default: all cores")->type_name("N");
+  app.add_option("-j,--jobs", invocation.jobs, "Files to work on at once; default: all cores")
+      ->type_name("N");
   for (const LimitName& limit : LimitNames) {
     std::uint64_t& value = invocation.limits.*limit.value;
     app.add_option(std::string(limit.option), value, concat(limit.description, "; default: ", value))
@@ -107,8 +109,9 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
         ->type_name("N")
         ->group("Limits");
   }
-  app.footer(concat("LLVM's spellings work too: -mtriple=, -mcpu=, -mattr=, -O2, -global-isel, -start-before=.\n\n",
-                    Examples));
+  app.footer(
+      concat("LLVM's spellings work too: -mtriple=, -mcpu=, -mattr=, -O2, -global-isel, -start-before=.\n\n",
+             Examples));
 }
 
 void require(const std::string& problem) {
@@ -141,7 +144,9 @@ void finish(const Typed& typed, Invocation& invocation) {
     options.language = typed.language == "asm"   ? Language::Assembly
                        : typed.language == "mir" ? Language::Mir
                                                  : Language::Ir;
-  invocation.format = typed.format == "text" ? Format::Text : typed.format == "json" ? Format::Json : Format::Sarif;
+  invocation.format = typed.format == "text"   ? Format::Text
+                      : typed.format == "json" ? Format::Json
+                                               : Format::Sarif;
   invocation.colour = typed.colour == "always" || (typed.colour == "auto" && wantsColour(STDOUT_FILENO));
   if (invocation.fix && std::count(invocation.paths.begin(), invocation.paths.end(), "-") > 0)
     require("--fix rewrites files, so it cannot take standard input");
@@ -152,10 +157,12 @@ void finish(const Typed& typed, Invocation& invocation) {
 std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::string>& arguments) {
   Invocation invocation;
   Typed typed;
-  CLI::App app("A linter and language server for AMDGPU assembly, MIR, LLVM IR and code objects.", "wavelens");
+  CLI::App app("A linter and language server for AMDGPU assembly, MIR, LLVM IR and code objects.",
+               "wavelens");
   app.set_version_flag("--version", "wavelens " WAVELENS_VERSION);
   CLI::App* check = app.add_subcommand("check", "Print diagnostics");
-  CLI::App* report = app.add_subcommand("report", "Print each function's stack, scratch, registers and occupancy");
+  CLI::App* report =
+      app.add_subcommand("report", "Print each function's stack, scratch, registers and occupancy");
   CLI::App* lsp = app.add_subcommand("lsp", "Run the language server on standard input and output");
   app.require_subcommand(0, 1)->footer(Examples);
   check->add_flag("--fix", invocation.fix, "Apply the quick fixes, then print what is left");

@@ -43,9 +43,10 @@ public:
     std::string text;
     for (const Diagnostic& diagnostic : checked.snapshot.diagnostics) {
       const Location location{CheckedFile, diagnostic.range};
-      text += concat(heading(checked, location),
-                     paint_(Styles[static_cast<int>(diagnostic.severity)], concat(nameOf(diagnostic.severity), ':')), ' ',
-                     paint_(Style::Bold, shownMessage(diagnostic.message)), " [", diagnostic.code, "]\n");
+      text += concat(
+          heading(checked, location),
+          paint_(Styles[static_cast<int>(diagnostic.severity)], concat(nameOf(diagnostic.severity), ':')),
+          ' ', paint_(Style::Bold, shownMessage(diagnostic.message)), " [", diagnostic.code, "]\n");
       // It is about the whole file, not about its first line.
       if (diagnostic.code != "target-unknown")
         text += excerpt(checked, location);
@@ -59,7 +60,9 @@ public:
 private:
   std::string heading(const Checked& checked, Location location) const {
     const Position place = checked.place(location.file, location.range.begin);
-    return paint_(Style::Bold, concat(harmless(checked.pathOf(location.file)), ':', place.line, ':', place.column, ':')) + ' ';
+    return paint_(Style::Bold,
+                  concat(harmless(checked.pathOf(location.file)), ':', place.line, ':', place.column, ':')) +
+           ' ';
   }
 
   std::string excerpt(const Checked& checked, Location location) const {

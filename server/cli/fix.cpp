@@ -44,7 +44,8 @@ void replaceFile(const std::string& path, std::string_view text) {
     throw cannotWrite(path, std::generic_category().message(errno));
   std::string temporary = normalPath(".wavelens-XXXXXX", folderOf(real));
   const int descriptor = mkstemp(temporary.data());
-  if (descriptor < 0 || !writeAndClose(descriptor, text, status) || std::rename(temporary.c_str(), real.c_str()) != 0) {
+  if (descriptor < 0 || !writeAndClose(descriptor, text, status) ||
+      std::rename(temporary.c_str(), real.c_str()) != 0) {
     const std::string reason = std::generic_category().message(errno);
     if (descriptor >= 0)
       unlink(temporary.c_str());
@@ -77,7 +78,8 @@ std::size_t fixFiles(Analysed& analysed, Engine& engine) {
     if (fixes.edits.empty())
       break;
     for (const auto& [id, edits] : fixes.edits) {
-      const SourceRef& before = id == CheckedFile ? analysed.snapshot->file : analysed.snapshot->program().files[id];
+      const SourceRef& before =
+          id == CheckedFile ? analysed.snapshot->file : analysed.snapshot->program().files[id];
       const auto after = std::make_shared<const SourceFile>(before->path(), applyEdits(*before, edits));
       rewrites.try_emplace(before->path(), Rewrite{before}).first->second.after = after;
       request.files.open(after);

@@ -66,10 +66,11 @@ SnapshotRef tooLarge(const Request& request) {
   program->files = {request.file};
   auto snapshot = std::make_shared<Snapshot>(Snapshot{.file = request.file, .language = request.language});
   snapshot->analysis.program = program;
-  snapshot->diagnostics.push_back({.code = "limit",
-                                   .severity = Severity::Error,
-                                   .message = concat("the file is larger than the limit of ", request.limits.fileMiB,
-                                                     " MiB; raise it with --max-file-mib")});
+  snapshot->diagnostics.push_back(
+      {.code = "limit",
+       .severity = Severity::Error,
+       .message = concat("the file is larger than the limit of ", request.limits.fileMiB,
+                         " MiB; raise it with --max-file-mib")});
   return snapshot;
 }
 
@@ -80,7 +81,8 @@ std::vector<Input> findInputs(const std::vector<std::string>& paths) {
   std::set<std::string> seen;
   for (const std::string& path : paths) {
     std::error_code ignored;
-    for (Input& input : path != "-" && fs::is_directory(path, ignored) ? search(path) : std::vector<Input>{{path}})
+    for (Input& input :
+         path != "-" && fs::is_directory(path, ignored) ? search(path) : std::vector<Input>{{path}})
       if (seen.insert(normalPath(input.path)).second)
         inputs.push_back(std::move(input));
   }
@@ -90,7 +92,8 @@ std::vector<Input> findInputs(const std::vector<std::string>& paths) {
 Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& engine) {
   if (!input.trouble.empty())
     throw Unreadable{input.trouble};
-  Request request{.language = invocation.options.language.value_or(languageOfPath(input.path).value_or(Language::Assembly)),
+  Request request{.language = invocation.options.language.value_or(
+                      languageOfPath(input.path).value_or(Language::Assembly)),
                   .chosen = invocation.options,
                   .limits = invocation.limits};
   const std::string path = normalPath(input.path == "-" ? "<stdin>" : input.path);

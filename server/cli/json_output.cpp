@@ -81,33 +81,35 @@ Json functionOf(const Checked& checked, const Function& function) {
   constexpr std::size_t LongestPath = 16;
   const Analysis& analysis = checked.snapshot.analysis;
   const StackFigures& stack = function.stack;
-  return {
-      {"name", function.name},
-      {"line", checked.snapshot.file->lineOf(analysis.program->anchor(function.site).begin) + 1},
-      {"kind", nameOf(function.kind)},
-      {"waveSize", function.waveSize},
-      {"frameSize", orNull(stack.frameSize)},
-      {"framePadding", stack.frameSize ? Json(stack.padding) : Json()},
-      {"frameParts", framePartsOf(function)},
-      {"backendStackSize", orNull(stack.backendStackSize)},
-      {"scratchSize", orNull(stack.scratchSize)},
-      {"scratchPerWave", orNull(scratchPerWave(analysis, function))},
-      {"unbounded", listOf(stack.unbounded, [](const Unbounded& cause) { return nameOf(cause.reason); })},
-      {"calls", listOf(distinctCalls(function),
-                       [](const Call* call) -> Json { return {{"name", orNull(call->name)}, {"kind", nameOf(call->kind)}}; })},
-      {"deepestPath", listOf(deepestPath(analysis, function, LongestPath), [](const Function* step) { return step->name; })},
-      {"vgprs", orNull(function.counts.vgprs)},
-      {"agprs", orNull(function.counts.agprs)},
-      {"sgprs", orNull(function.counts.sgprs)},
-      {"registersAreLowerBound", function.counts.isLowerBound},
-      {"ldsSize", orNull(function.ldsSize)},
-      {"occupancy", function.occupancy ? Json(function.occupancy->waves) : Json()},
-      {"occupancyLimit", occupancyLimitOf(function)},
-      {"occupancyNextStep", function.occupancy ? orNull(function.occupancy->nextStep) : Json()},
-      {"srsrc", registerNumber(function.placement.srsrc)},
-      {"gitPointer", registerNumber(function.placement.gitPointer)},
-      {"waveOffset", registerNumber(function.placement.waveOffset)},
-      {"llvm", llvmFiguresOf(function)}};
+  return {{"name", function.name},
+          {"line", checked.snapshot.file->lineOf(analysis.program->anchor(function.site).begin) + 1},
+          {"kind", nameOf(function.kind)},
+          {"waveSize", function.waveSize},
+          {"frameSize", orNull(stack.frameSize)},
+          {"framePadding", stack.frameSize ? Json(stack.padding) : Json()},
+          {"frameParts", framePartsOf(function)},
+          {"backendStackSize", orNull(stack.backendStackSize)},
+          {"scratchSize", orNull(stack.scratchSize)},
+          {"scratchPerWave", orNull(scratchPerWave(analysis, function))},
+          {"unbounded", listOf(stack.unbounded, [](const Unbounded& cause) { return nameOf(cause.reason); })},
+          {"calls", listOf(distinctCalls(function),
+                           [](const Call* call) -> Json {
+                             return {{"name", orNull(call->name)}, {"kind", nameOf(call->kind)}};
+                           })},
+          {"deepestPath", listOf(deepestPath(analysis, function, LongestPath),
+                                 [](const Function* step) { return step->name; })},
+          {"vgprs", orNull(function.counts.vgprs)},
+          {"agprs", orNull(function.counts.agprs)},
+          {"sgprs", orNull(function.counts.sgprs)},
+          {"registersAreLowerBound", function.counts.isLowerBound},
+          {"ldsSize", orNull(function.ldsSize)},
+          {"occupancy", function.occupancy ? Json(function.occupancy->waves) : Json()},
+          {"occupancyLimit", occupancyLimitOf(function)},
+          {"occupancyNextStep", function.occupancy ? orNull(function.occupancy->nextStep) : Json()},
+          {"srsrc", registerNumber(function.placement.srsrc)},
+          {"gitPointer", registerNumber(function.placement.gitPointer)},
+          {"waveOffset", registerNumber(function.placement.waveOffset)},
+          {"llvm", llvmFiguresOf(function)}};
 }
 
 class JsonOutput final : public Output {
@@ -124,13 +126,17 @@ public:
               {"pipelineStackSize", orNull(snapshot.analysis.pipelineStackSize)},
               {"diagnostics", nullptr},
               {"functions", nullptr}};
-    file["diagnostics"] = listOf(snapshot.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); });
-    file["functions"] = listOf(snapshot.analysis.functions, [&](const Function& item) { return functionOf(checked, item); });
+    file["diagnostics"] =
+        listOf(snapshot.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); });
+    file["functions"] =
+        listOf(snapshot.analysis.functions, [&](const Function& item) { return functionOf(checked, item); });
     return dump(file);
   }
 
   std::string closing(const std::vector<Trouble>& troubles) const override {
-    const auto convert = [](const Trouble& trouble) -> Json { return {{"path", trouble.path}, {"message", trouble.message}}; };
+    const auto convert = [](const Trouble& trouble) -> Json {
+      return {{"path", trouble.path}, {"message", trouble.message}};
+    };
     return "], \"unreadable\": " + dump(listOf(troubles, convert)) + "}\n";
   }
 };

@@ -12,7 +12,9 @@ struct Checked {
   std::string path;
   const Snapshot& snapshot;
 
-  const SourceFile& file(FileId id) const { return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id]; }
+  const SourceFile& file(FileId id) const {
+    return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id];
+  }
   /// Another file's path is relative if the file is below the current folder.
   std::string pathOf(FileId id) const;
   /// Starting at 1, in characters.

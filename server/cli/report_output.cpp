@@ -61,7 +61,8 @@ std::string frameParts(const Function& function) {
       parts.push_back(concat(function.compiled->frameParts.size() - MostParts, " more"));
       break;
     }
-    parts.push_back(concat(part.size, ' ', nameOf(part.kind), part.name.empty() ? "" : " (" + part.name + ")"));
+    parts.push_back(
+        concat(part.size, ' ', nameOf(part.kind), part.name.empty() ? "" : " (" + part.name + ")"));
   }
   return join(parts, " + ");
 }
@@ -90,8 +91,8 @@ std::string llvmFigures(const Function& function) {
   if (function.stack.llvmStackSize)
     figures.push_back(concat("stack ", *function.stack.llvmStackSize, " (", function.stack.llvmReason, ')'));
   const RegisterCounts& counts = function.counts;
-  for (const auto& [count, noun] :
-       {std::pair(counts.llvmVgprs, "VGPR"), std::pair(counts.llvmAgprs, "AGPR"), std::pair(counts.llvmSgprs, "SGPR")})
+  for (const auto& [count, noun] : {std::pair(counts.llvmVgprs, "VGPR"), std::pair(counts.llvmAgprs, "AGPR"),
+                                    std::pair(counts.llvmSgprs, "SGPR")})
     if (count)
       figures.push_back(counted(*count, noun));
   return join(figures, ", ");
@@ -115,7 +116,8 @@ std::string details(const Analysis& analysis, const Function& function) {
       {"deepest path", function.stack.deepestCall ? describeDeepestPath(analysis, function) : ""},
       {"at least    ", whyUnbounded(*analysis.program, function)},
       {"frame       ", frameParts(function)},
-      {"declared    ", function.stack.backendStackSize.value_or(0) > 0 ? declaredSizes(function.declared) : ""},
+      {"declared    ",
+       function.stack.backendStackSize.value_or(0) > 0 ? declaredSizes(function.declared) : ""},
       {"LLVM 22 says", llvmFigures(function)},
       {"registers   ", function.isEntryPoint() ? placement(function.placement) : ""},
       {"occupancy   ", function.occupancy ? function.occupancy->nextStep : ""}};
@@ -148,19 +150,21 @@ public:
 
 private:
   std::string figures(const Analysis& analysis) const {
-    std::vector<Row> rows{
-        {"function", "kind", "frame", "stack", "scratch", "per wave", "VGPRs", "AGPRs", "SGPRs", "LDS", "occupancy"}};
+    std::vector<Row> rows{{"function", "kind", "frame", "stack", "scratch", "per wave", "VGPRs", "AGPRs",
+                           "SGPRs", "LDS", "occupancy"}};
     for (const Function& function : analysis.functions)
       rows.push_back(rowOf(analysis, function));
     std::string text = table(rows, paint_);
-    text += paint_(Style::Faint, "  frame, stack and scratch are bytes per lane; occupancy is waves per SIMD") + '\n';
+    text +=
+        paint_(Style::Faint, "  frame, stack and scratch are bytes per lane; occupancy is waves per SIMD") +
+        '\n';
     for (const Function& function : analysis.functions)
       if (const std::string lines = details(analysis, function); !lines.empty())
         text += concat("\n  ", paint_(Style::Bold, harmless(function.name)), '\n', lines);
     if (analysis.target.abi() == Abi::Pal && analysis.pipelineStackSize.value_or(0) > 0 &&
         analysis.pipelineDeepest != NoFunction)
-      text += concat("\n  The pipeline needs ", counted(*analysis.pipelineStackSize, "byte"), " of stack, for ",
-                     harmless(analysis.functions[analysis.pipelineDeepest].name), ".\n");
+      text += concat("\n  The pipeline needs ", counted(*analysis.pipelineStackSize, "byte"),
+                     " of stack, for ", harmless(analysis.functions[analysis.pipelineDeepest].name), ".\n");
     if (withTree_)
       text += concat("\n  ", paint_(Style::Bold, "call tree"), '\n', callTree(analysis));
     return text;

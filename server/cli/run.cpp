@@ -122,7 +122,8 @@ private:
 
   void emit(const Result& result) {
     if (result.trouble) {
-      print(stderr, harmless(concat("wavelens: ", result.trouble->path, ": ", result.trouble->message)) + '\n');
+      print(stderr,
+            harmless(concat("wavelens: ", result.trouble->path, ": ", result.trouble->message)) + '\n');
       troubles_.push_back(*result.trouble);
     }
     if (!result.piece.empty() && std::exchange(hasPrinted_, true))
@@ -145,8 +146,8 @@ private:
     if (total_.fixed > 0)
       print(stderr, concat("Fixed ", counted(total_.fixed, "problem"), ".\n"));
     if (invocation_.format == Format::Text && total_.files > 1 && isatty(STDERR_FILENO))
-      print(stderr, concat(counted(total_.errors, "error"), " and ", counted(total_.warnings, "warning"), " in ",
-                           counted(total_.files, "file"), ".\n"));
+      print(stderr, concat(counted(total_.errors, "error"), " and ", counted(total_.warnings, "warning"),
+                           " in ", counted(total_.files, "file"), ".\n"));
   }
 
   /// First, so that the workers' process starts while the files are found and read.

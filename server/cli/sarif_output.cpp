@@ -31,12 +31,16 @@ Json artifactOf(const std::string& path) {
 Json regionOf(const Checked& checked, Location location) {
   const Position begin = checked.place(location.file, location.range.begin);
   const Position end = checked.place(location.file, location.range.end);
-  return {{"startLine", begin.line}, {"startColumn", begin.column}, {"endLine", end.line}, {"endColumn", end.column}};
+  return {{"startLine", begin.line},
+          {"startColumn", begin.column},
+          {"endLine", end.line},
+          {"endColumn", end.column}};
 }
 
 Json locationOf(const Checked& checked, Location location) {
   return {{"physicalLocation",
-           {{"artifactLocation", artifactOf(checked.pathOf(location.file))}, {"region", regionOf(checked, location)}}}};
+           {{"artifactLocation", artifactOf(checked.pathOf(location.file))},
+            {"region", regionOf(checked, location)}}}};
 }
 
 Json fixOf(const Checked& checked, const Fix& fix) {
@@ -75,9 +79,10 @@ public:
     for (const DiagnosticCode& code : DiagnosticCodes)
       rules.push_back({{"id", code.name}, {"shortDescription", messageOf(code.summary)}});
     const Json tool{{"driver", {{"name", "wavelens"}, {"version", WAVELENS_VERSION}, {"rules", rules}}}};
-    return concat(R"({"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",)",
-                  "\n", R"("version": "2.1.0", "runs": [{"columnKind": "unicodeCodePoints", "tool": )", dump(tool),
-                  R"(, "results": [)");
+    return concat(
+        R"({"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",)",
+        "\n", R"("version": "2.1.0", "runs": [{"columnKind": "unicodeCodePoints", "tool": )", dump(tool),
+        R"(, "results": [)");
   }
 
   std::string_view separator() const override { return ", "; }
@@ -93,8 +98,10 @@ public:
   std::string closing(const std::vector<Trouble>& troubles) const override {
     Json notifications = Json::array();
     for (const Trouble& trouble : troubles)
-      notifications.push_back({{"level", "error"}, {"message", messageOf(concat(trouble.path, ": ", trouble.message))}});
-    const Json invocation{{"executionSuccessful", troubles.empty()}, {"toolExecutionNotifications", notifications}};
+      notifications.push_back(
+          {{"level", "error"}, {"message", messageOf(concat(trouble.path, ": ", trouble.message))}});
+    const Json invocation{{"executionSuccessful", troubles.empty()},
+                          {"toolExecutionNotifications", notifications}};
     return concat(R"(], "invocations": [)", dump(invocation), "]}]}\n");
   }
 };

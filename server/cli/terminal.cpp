@@ -20,8 +20,8 @@ std::size_t printableLength(std::string_view text) {
   const auto* begin = reinterpret_cast<const llvm::UTF8*>(text.data());
   const llvm::UTF8* next = begin;
   llvm::UTF32 character = 0;
-  const bool isValid =
-      llvm::convertUTF8Sequence(&next, begin + text.size(), &character, llvm::strictConversion) == llvm::conversionOK;
+  const bool isValid = llvm::convertUTF8Sequence(&next, begin + text.size(), &character,
+                                                 llvm::strictConversion) == llvm::conversionOK;
   return isValid && llvm::sys::unicode::isPrintable(static_cast<int>(character)) ? next - begin : 0;
 }
 

@@ -6,7 +6,8 @@
 
 namespace wavelens::cli {
 
-/// With control characters, invisible formatting and bytes that are not UTF-8 spelt out, as "\x1b". Tabs stay.
+/// With control characters, invisible formatting and bytes that are not UTF-8 spelt out, as "\x1b". Tabs
+/// stay.
 std::string harmless(std::string_view text);
 /// The cells that harmless text without tabs takes.
 std::size_t widthOf(std::string_view text);

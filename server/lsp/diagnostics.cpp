@@ -22,8 +22,9 @@ json::Value toDiagnostic(const Session& session, const Snapshot& snapshot, const
                       {"message", diagnostic.message}};
   json::Array related;
   for (const Related& item : diagnostic.related)
-    related.push_back(json::Object{{"location", session.toLocation(fileOf(snapshot, item.location.file), item.location.range)},
-                                   {"message", item.message}});
+    related.push_back(json::Object{
+        {"location", session.toLocation(fileOf(snapshot, item.location.file), item.location.range)},
+        {"message", item.message}});
   if (!related.empty())
     result["relatedInformation"] = std::move(related);
   return result;
@@ -46,8 +47,10 @@ json::Value toWorkspaceEdit(const Session& session, const Document& document,
     }
     // With a version, the editor refuses the edits once the text has moved on.
     const std::optional<Document> open = id == CheckedFile ? document : session.documentAt(file.path());
-    json::Object identifier{{"uri", std::move(uri)}, {"version", open ? json::Value(open->version) : nullptr}};
-    documentChanges.push_back(json::Object{{"textDocument", std::move(identifier)}, {"edits", std::move(list)}});
+    json::Object identifier{{"uri", std::move(uri)},
+                            {"version", open ? json::Value(open->version) : nullptr}};
+    documentChanges.push_back(
+        json::Object{{"textDocument", std::move(identifier)}, {"edits", std::move(list)}});
   }
   return hasVersions ? json::Object{{"documentChanges", std::move(documentChanges)}}
                      : json::Object{{"changes", std::move(changes)}};
@@ -69,7 +72,8 @@ bool isWanted(const json::Array* only, std::string_view kind) {
 std::vector<const Diagnostic*> diagnosticsAt(const Query& query) {
   const SourceFile& file = *query.document.file;
   const Range asked = query.range();
-  const Range lines{file.lineRange(file.lineOf(asked.begin)).begin, file.lineRange(file.lineOf(asked.end)).end};
+  const Range lines{file.lineRange(file.lineOf(asked.begin)).begin,
+                    file.lineRange(file.lineOf(asked.end)).end};
   std::vector<const Diagnostic*> found;
   for (const Diagnostic& diagnostic : query.document.snapshot->diagnostics)
     if (diagnostic.range.begin <= lines.end && lines.begin <= diagnostic.range.end)
@@ -110,18 +114,20 @@ json::Value publishedDiagnostics(const Session& session, const Document& documen
   if (document.snapshot)
     for (const Diagnostic& diagnostic : document.snapshot->diagnostics)
       diagnostics.push_back(toDiagnostic(session, *document.snapshot, diagnostic));
-  return json::Object{{"uri", document.uri}, {"version", document.version}, {"diagnostics", std::move(diagnostics)}};
+  return json::Object{
+      {"uri", document.uri}, {"version", document.version}, {"diagnostics", std::move(diagnostics)}};
 }
 
 json::Value analysedNotice(const Document& document) {
   const Analysis& analysis = document.snapshot->analysis;
   json::Value target = nullptr;
   if (analysis.gpu)
-    target = json::Object{{"triple", analysis.target.triple},
-                          {"cpu", analysis.target.cpu},
-                          {"features", analysis.target.features},
-                          {"waveSize", analysis.gpu->waveSize},
-                          {"origin", analysis.target.origin == "command line" ? "your choice" : analysis.target.origin}};
+    target = json::Object{
+        {"triple", analysis.target.triple},
+        {"cpu", analysis.target.cpu},
+        {"features", analysis.target.features},
+        {"waveSize", analysis.gpu->waveSize},
+        {"origin", analysis.target.origin == "command line" ? "your choice" : analysis.target.origin}};
   return json::Object{{"uri", document.uri},
                       {"version", document.version},
                       {"target", std::move(target)},

@@ -112,7 +112,8 @@ Message parseMessage(std::string_view body) {
   if (isTooDeep(body))
     return malformed(Code::ParseError, "the message is nested too deeply");
   // Some editors pass on a Latin-1 comment as it is.
-  llvm::Expected<json::Value> value = json::isUTF8(body) ? json::parse(body) : json::parse(json::fixUTF8(body));
+  llvm::Expected<json::Value> value =
+      json::isUTF8(body) ? json::parse(body) : json::parse(json::fixUTF8(body));
   if (!value)
     return malformed(Code::ParseError, llvm::toString(value.takeError()));
   json::Object* object = value->getAsObject();

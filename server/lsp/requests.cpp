@@ -65,7 +65,8 @@ void Requests::enqueue(Ticket ticket, const Route& route, const std::shared_ptr<
   if (found == pending_.end())
     return;
   found->second.awaited.clear();
-  pool_.async([this, ticket, &route, query, id = found->second.id] { finish(ticket, answer(id, route, *query)); });
+  pool_.async(
+      [this, ticket, &route, query, id = found->second.id] { finish(ticket, answer(id, route, *query)); });
 }
 
 Frame Requests::answer(const json::Value& id, const Route& route, const Query& query) {

@@ -19,7 +19,8 @@ bool dependsOn(const SnapshotRef& snapshot, const std::string& path) {
 
 } // namespace
 
-Scheduler::Scheduler(Hooks hooks, unsigned parallelRuns) : hooks_(std::move(hooks)), parallelRuns_(parallelRuns) {
+Scheduler::Scheduler(Hooks hooks, unsigned parallelRuns)
+    : hooks_(std::move(hooks)), parallelRuns_(parallelRuns) {
   // For the document being typed in, and for its cancelled run while that winds down.
   constexpr unsigned SpareThreads = 2;
   for (unsigned i = 0; i < parallelRuns + SpareThreads; ++i)
@@ -43,7 +44,8 @@ void Scheduler::open(const Document& document) {
   entry.document = document;
   files_.open(document.file);
   for (const auto& [otherPath, other] : entries_)
-    if (entry.includer.empty() && isFragment(path) && !isFragment(otherPath) && dependsOn(other.document.snapshot, path))
+    if (entry.includer.empty() && isFragment(path) && !isFragment(otherPath) &&
+        dependsOn(other.document.snapshot, path))
       entry.includer = otherPath;
   invalidate(entry);
   invalidateDependents(path, /*checkNow=*/true);
@@ -201,7 +203,8 @@ void Scheduler::invalidateDependents(const std::string& path, bool checkNow) {
   }
 }
 
-/// An open fragment joins the first document that turns out to include it, and leaves one that no longer does.
+/// An open fragment joins the first document that turns out to include it, and leaves one that no longer
+/// does.
 void Scheduler::updateIncluded(const Entry& includer) {
   const std::string& path = includer.document.file->path();
   if (isFragment(path))
@@ -221,7 +224,8 @@ Scheduler::Entry* Scheduler::nextEntry() {
   unsigned running = 0;
   for (auto& [path, entry] : entries_) {
     running += entry.running ? 1 : 0;
-    if (entry.ticket != 0 && (!best || std::pair(entry.isUrgent, entry.ticket) > std::pair(best->isUrgent, best->ticket)))
+    if (entry.ticket != 0 &&
+        (!best || std::pair(entry.isUrgent, entry.ticket) > std::pair(best->isUrgent, best->ticket)))
       best = &entry;
   }
   return best && (best->isUrgent || running < parallelRuns_) ? best : nullptr;
@@ -314,8 +318,9 @@ void Scheduler::accept(const Run& run, const SnapshotRef& snapshot, bool isFinal
   if (run.request.cancellation.isCancelled())
     return;
   Entry& entry = *entryAt(run.document.file->path());
-  if (std::any_of(entry.changedWhileRunning.begin(), entry.changedWhileRunning.end(),
-                  [&](const std::string& path) { return path == run.includer || dependsOn(snapshot, path); })) {
+  if (std::any_of(
+          entry.changedWhileRunning.begin(), entry.changedWhileRunning.end(),
+          [&](const std::string& path) { return path == run.includer || dependsOn(snapshot, path); })) {
     entry.isReusable = false;
     return schedule(entry);
   }
@@ -332,7 +337,8 @@ void Scheduler::accept(const Run& run, const SnapshotRef& snapshot, bool isFinal
     updateIncluded(entry);
     wake_.notify_one();
   }
-  const std::vector<Waiter> waiters = entry.isCurrent() ? std::exchange(entry.waiters, {}) : std::vector<Waiter>();
+  const std::vector<Waiter> waiters =
+      entry.isCurrent() ? std::exchange(entry.waiters, {}) : std::vector<Waiter>();
   lock.unlock();
 
   hooks_.onResult(result);

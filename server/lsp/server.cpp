@@ -37,7 +37,8 @@ public:
   Server()
       : scheduler_({.analyse = [this](const Request& request) { return analyse(request); },
                     .onResult = [this](const Scheduler::Result& result) { publish(result); },
-                    .findIncluder = [this](const std::string& path) { return findIncluder_ ? findIncluder_(path) : ""; }},
+                    .findIncluder =
+                        [this](const std::string& path) { return findIncluder_ ? findIncluder_(path) : ""; }},
                    parallelRuns()),
         requests_(connection_, scheduler_) {}
 
@@ -131,7 +132,8 @@ private:
     case Message::Kind::Request:
       return takeRequest(std::move(message));
     case Message::Kind::Notification:
-      if (const auto found = notifications_.find(message.method); found != notifications_.end() && state_ == State::Serving)
+      if (const auto found = notifications_.find(message.method);
+          found != notifications_.end() && state_ == State::Serving)
         found->second(message.params);
     }
   }
@@ -147,7 +149,8 @@ private:
   void takeRequest(Message message) {
     const bool isInitialize = message.method == "initialize";
     if (state_ == State::ShutDown || (isInitialize && state_ != State::New))
-      throw RequestError{Code::InvalidRequest, isInitialize ? "the server is initialized already" : "the server is shut down"};
+      throw RequestError{Code::InvalidRequest,
+                         isInitialize ? "the server is initialized already" : "the server is shut down"};
     if (isInitialize)
       return initialize(message);
     if (state_ == State::New)
@@ -178,15 +181,17 @@ private:
     registerViews(*this);
     state_ = State::Serving;
     connection_.send(Frame::reply(
-        message.id, json::Object{{"capabilities", json::Object(capabilities_)},
-                                 {"serverInfo", json::Object{{"name", "wavelens"}, {"version", WAVELENS_VERSION}}}}));
+        message.id,
+        json::Object{{"capabilities", json::Object(capabilities_)},
+                     {"serverInfo", json::Object{{"name", "wavelens"}, {"version", WAVELENS_VERSION}}}}));
     complain(complaints);
   }
 
   void registerCore() {
     constexpr int IncrementalSync = 2;
     capabilities_["positionEncoding"] = "utf-16";
-    capabilities_["textDocumentSync"] = json::Object{{"openClose", true}, {"change", IncrementalSync}, {"save", true}};
+    capabilities_["textDocumentSync"] =
+        json::Object{{"openClose", true}, {"change", IncrementalSync}, {"save", true}};
     capabilities_["codeActionProvider"] = codeActionCapability();
     capabilities_["workspace"] =
         json::Object{{"workspaceFolders", json::Object{{"supported", true}, {"changeNotifications", true}}}};
@@ -214,9 +219,10 @@ private:
       json::Array watchers{json::Object{{"globPattern", "**/*.{s,S,asm,inc,amdgcn,mir,ll,llir}"}},
                            json::Object{{"globPattern", "**/.wavelens.json"}}};
       json::Array registrations;
-      registrations.push_back(json::Object{{"id", "wavelens-files"},
-                                           {"method", "workspace/didChangeWatchedFiles"},
-                                           {"registerOptions", json::Object{{"watchers", std::move(watchers)}}}});
+      registrations.push_back(
+          json::Object{{"id", "wavelens-files"},
+                       {"method", "workspace/didChangeWatchedFiles"},
+                       {"registerOptions", json::Object{{"watchers", std::move(watchers)}}}});
       request("client/registerCapability", json::Object{{"registrations", std::move(registrations)}});
     }
     tell(&Listener::initialized);
@@ -274,10 +280,11 @@ private:
       return;
     json::Array items;
     items.push_back(json::Object{{"section", "wavelens"}});
-    request("workspace/configuration", json::Object{{"items", std::move(items)}}, [take](std::optional<json::Value> reply) {
-      if (reply && reply->getAsArray() && !reply->getAsArray()->empty())
-        take(&reply->getAsArray()->front());
-    });
+    request("workspace/configuration", json::Object{{"items", std::move(items)}},
+            [take](std::optional<json::Value> reply) {
+              if (reply && reply->getAsArray() && !reply->getAsArray()->empty())
+                take(&reply->getAsArray()->front());
+            });
   }
 
   void didChangeWatchedFiles(const json::Object& params) {
@@ -298,7 +305,8 @@ private:
   void changeFolders(const std::vector<std::string>& added, const std::vector<std::string>& removed) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(folders_, [&](const std::string& folder) { return llvm::is_contained(removed, folder); });
-    llvm::copy_if(added, std::back_inserter(folders_), [](const std::string& folder) { return folder.starts_with('/'); });
+    llvm::copy_if(added, std::back_inserter(folders_),
+                  [](const std::string& folder) { return folder.starts_with('/'); });
   }
 
   /// Gives what is wrong with them.
@@ -315,8 +323,9 @@ private:
       log("settings: " + complaint);
     if (!complaints.empty())
       notify("window/showMessage",
-             json::Object{{"type", WarningMessage},
-                          {"message", "Some wavelens settings are wrong and were ignored. The log names them."}});
+             json::Object{
+                 {"type", WarningMessage},
+                 {"message", "Some wavelens settings are wrong and were ignored. The log names them."}});
   }
 
   void log(std::string text) {
@@ -329,7 +338,8 @@ private:
   }
 
   Frame diagnosticsFrame(const Document& document) const {
-    Frame frame = Frame::notification("textDocument/publishDiagnostics", publishedDiagnostics(*this, document));
+    Frame frame =
+        Frame::notification("textDocument/publishDiagnostics", publishedDiagnostics(*this, document));
     frame.topic = "diagnostics of " + document.uri;
     return frame;
   }

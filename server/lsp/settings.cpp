@@ -45,7 +45,8 @@ Limits readLimits(const json::Object& section, std::vector<std::string>& complai
     if (number > 0 && static_cast<std::uint64_t>(number) <= limit.most)
       limits.*limit.value = number;
     else if (value)
-      complaints.push_back(concat("limits.", limit.setting, " must be a whole number from 1 to ", limit.most));
+      complaints.push_back(
+          concat("limits.", limit.setting, " must be a whole number from 1 to ", limit.most));
   }
   return limits;
 }

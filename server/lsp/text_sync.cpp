@@ -1,5 +1,5 @@
-// From the protocol's notices of opened and edited documents to texts. LLVM's own code for this counts columns
-// in bytes.
+// From the protocol's notices of opened and edited documents to texts. LLVM's own code for this counts
+// columns in bytes.
 #include "lsp/text_sync.h"
 
 #include "text/strings.h"
@@ -13,7 +13,8 @@ Language languageOf(std::string_view id, std::string_view path) {
   if (isOneOf(id, {"llvm-mir", "mir"}))
     return Language::Mir;
   // Some editors call MIR "llvm" too.
-  const std::optional<Language> byName = languageOfPath(path.substr(0, path.starts_with('/') ? path.size() : path.find('?')));
+  const std::optional<Language> byName =
+      languageOfPath(path.substr(0, path.starts_with('/') ? path.size() : path.find('?')));
   if (id == "llvm")
     return byName == Language::Mir ? Language::Mir : Language::Ir;
   return byName.value_or(Language::Assembly);
@@ -46,11 +47,14 @@ Revision revise(const SourceRef& before, Language language, const json::Object& 
   if (!hasRange(change)) {
     text = wholeText(std::move(text), language);
     const TextChange difference = TextChange::between(before->text(), text);
-    const std::string_view inserted = std::string_view(text).substr(difference.inserted.begin, difference.inserted.size());
+    const std::string_view inserted =
+        std::string_view(text).substr(difference.inserted.begin, difference.inserted.size());
     return {before, before->edited(difference.removed, inserted), difference};
   }
   const Range range = rangeAt(change, "range", *before);
-  return {before, before->edited(range, text), {range, {range.begin, range.begin + static_cast<Offset>(text.size())}}};
+  return {before,
+          before->edited(range, text),
+          {range, {range.begin, range.begin + static_cast<Offset>(text.size())}}};
 }
 
 } // namespace
@@ -61,7 +65,8 @@ Document openedDocument(const json::Object& params) {
   const json::Value* id = lookUp(params, "textDocument.languageId");
   const Language language = languageOf(id ? id->getAsString().value_or("") : "", path);
   return {std::move(uri), versionIn(params), language,
-          std::make_shared<SourceFile>(std::move(path), wholeText(stringAt(params, "textDocument.text"), language))};
+          std::make_shared<SourceFile>(std::move(path),
+                                       wholeText(stringAt(params, "textDocument.text"), language))};
 }
 
 Revision revisionOf(const Document& document, const json::Object& params) {
@@ -98,7 +103,8 @@ void applyScheme(Request& request) {
   request.isDisassembly = uri.starts_with("wavelens-listing:");
   // An old revision of a file includes what lies beside the file now.
   if (constexpr std::string_view Git = "git:"; uri.starts_with(Git))
-    request.fallback.includeDirs.push_back(folderOf(pathOfUri("file:" + uri.substr(Git.size(), uri.find('?') - Git.size()))));
+    request.fallback.includeDirs.push_back(
+        folderOf(pathOfUri("file:" + uri.substr(Git.size(), uri.find('?') - Git.size()))));
 }
 
 } // namespace wavelens::lsp

@@ -9,7 +9,8 @@ namespace {
 
 /// Edits that merely touch collide too, since their order would be open.
 bool collide(const Edit& first, const Edit& second) {
-  return first.location.file == second.location.file && second.location.range.begin <= first.location.range.end;
+  return first.location.file == second.location.file &&
+         second.location.range.begin <= first.location.range.end;
 }
 
 bool fits(const std::set<Edit>& taken, const Edit& edit) {
