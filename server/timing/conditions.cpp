@@ -1,0 +1,139 @@
+#include "timing/conditions.h"
+
+#include <bit>
+#include <utility>
+
+namespace wavelens::timing {
+namespace {
+
+using Operation = Expression::Operation;
+
+constexpr std::size_t MostFacts = 24;
+constexpr std::uint32_t SignBit = 1U << 31;
+
+} // namespace
+
+/// Reduces the fact to one about the simplest expression that it can, so that facts about one value meet.
+bool Conditions::require(Expressions& expressions, ExpressionId value, Interval interval) {
+  if (value == UnknownValue || interval.isEverything())
+    return true;
+  const Expression expression = expressions[value];
+  const auto [a, b, c] = expression.operands;
+  const std::optional<std::uint32_t> second = expressions.constantOf(b), third = expressions.constantOf(c);
+  switch (expression.operation) {
+  case Operation::Constant:
+    return interval.contains(expression.number);
+  case Operation::Within:
+    return requireEither(expressions, a, expression.interval, interval.contains(1), interval.contains(0));
+  case Operation::OrderUnsigned:
+  case Operation::OrderSigned:
+    return requireOrder(expressions, value, interval);
+  case Operation::Select:
+    if (second && third)
+      return requireEither(expressions, a, NonZero, interval.contains(*second), interval.contains(*third));
+    break;
+  case Operation::Add:
+    if (second)
+      return require(expressions, a, {interval.low - *second, interval.high - *second});
+    break;
+  case Operation::ShiftRight:
+    if (second && *second < 32 && interval.low <= interval.high) {
+      const std::uint32_t most = ~0U >> *second, high = std::min(interval.high, most);
+      return interval.low <= most &&
+             require(expressions, a, {interval.low << *second, high << *second | ((1U << *second) - 1)});
+    }
+    break;
+  case Operation::And:
+    if (second && std::has_single_bit(*second) && interval != Zero && interval != NonZero)
+      return requireEither(expressions, value, NonZero, interval.contains(*second), interval.contains(0));
+    break;
+  default:
+    break;
+  }
+  return add(expressions, {value, interval});
+}
+
+bool Conditions::requireEither(Expressions& expressions, ExpressionId tested, Interval test, bool ifInside,
+                               bool ifOutside) {
+  if (ifInside == ifOutside)
+    return ifInside;
+  return require(expressions, tested, ifInside ? test : test.complement());
+}
+
+bool Conditions::requireOrder(Expressions& expressions, ExpressionId order, Interval interval) {
+  const Expression expression = expressions[order];
+  ExpressionId value = expression.operands[0];
+  std::optional<std::uint32_t> bound = expressions.constantOf(expression.operands[1]);
+  bool less = interval.contains(0), greater = interval.contains(2);
+  const bool equal = interval.contains(1);
+  if (less == equal && equal == greater)
+    return equal;
+  if (!bound && expressions.constantOf(value)) {
+    bound = expressions.constantOf(value);
+    value = expression.operands[1];
+    std::swap(less, greater);
+  }
+  if (less == greater) {
+    const Interval equality = bound ? Interval{*bound, *bound} : Interval{1, 1};
+    const Interval wanted = equal ? equality : equality.complement();
+    return bound ? require(expressions, value, wanted) : add(expressions, {order, wanted});
+  }
+  if (!bound)
+    return add(expressions, {order, less ? Interval{0, equal ? 1U : 0U} : Interval{equal ? 1U : 2U, 2}});
+  const std::uint32_t least = expression.operation == Operation::OrderSigned ? SignBit : 0, most = least - 1;
+  if (!equal && *bound == (less ? least : most))
+    return false;
+  const std::uint32_t gap = equal ? 0 : 1;
+  return require(expressions, value, less ? Interval{least, *bound - gap} : Interval{*bound + gap, most});
+}
+
+bool Conditions::add(const Expressions& expressions, Fact fact) {
+  if (implies(fact))
+    return true;
+  std::erase_if(facts_,
+                [&](Fact old) { return old.value == fact.value && old.interval.contains(fact.interval); });
+  facts_.push_back(fact);
+  registers_ |= expressions.maskOf(fact.value);
+  // If intervals share a value, they share the low end of one of them.
+  const auto fitsAll = [&](Fact candidate) {
+    return candidate.value == fact.value && std::ranges::all_of(facts_, [&](Fact other) {
+             return other.value != fact.value || other.interval.contains(candidate.interval.low);
+           });
+  };
+  const bool canHold = std::ranges::any_of(facts_, fitsAll);
+  if (facts_.size() > MostFacts)
+    facts_.pop_back();
+  return canHold;
+}
+
+bool Conditions::stepBack(Expressions& expressions, const Code& code, InstructionId id) {
+  if (facts_.empty())
+    return true;
+  std::uint64_t written = 0;
+  code.program.forEachAccess(code[id], code.function.waveSize, [&](const Access& access) {
+    if (access.usage.written)
+      written |= Expressions::maskOf(access.registers);
+  });
+  if ((written & registers_) == 0)
+    return true;
+  registers_ = 0;
+  return std::ranges::all_of(std::exchange(facts_, {}), [&](Fact fact) {
+    const bool mayChange = (expressions.maskOf(fact.value) & written) != 0;
+    return require(expressions, mayChange ? expressions.before(id, fact.value) : fact.value, fact.interval);
+  });
+}
+
+bool Conditions::implies(Fact fact) const {
+  return std::ranges::any_of(
+      facts_, [&](Fact own) { return own.value == fact.value && fact.interval.contains(own.interval); });
+}
+
+bool Conditions::implies(const Conditions& other) const {
+  return std::ranges::all_of(other.facts_, [&](Fact fact) { return implies(fact); });
+}
+
+void Conditions::weakenTo(const Conditions& other) {
+  std::erase_if(facts_, [&](Fact fact) { return !other.implies(fact); });
+}
+
+} // namespace wavelens::timing

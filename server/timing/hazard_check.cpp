@@ -1,0 +1,140 @@
+// Turns hazards into diagnostics, each with the instructions that mend it.
+#include "text/strings.h"
+#include "timing/hazards.h"
+#include "timing/insertion.h"
+#include "timing/llvm_facts.h"
+#include "timing/related.h"
+#include "timing/timing.h"
+
+#include <map>
+
+namespace wavelens {
+namespace {
+
+using namespace timing;
+
+/// How much of each remedy one place needs.
+using Padding = std::map<Remedy, unsigned>;
+
+class Reporter {
+public:
+  explicit Reporter(const Code& code) : code_(code), insertions_(code) {}
+
+  void report(const std::vector<Hazard>& hazards, std::vector<Diagnostic>& diagnostics) {
+    // One line of a macro or a repetition stands for many instructions, and its padding must serve them all.
+    for (const Hazard& hazard : hazards)
+      if (const std::optional<Location> place = insertions_.placeBefore(hazard.second))
+        addPadding(neededAt_[*place], hazard);
+    for (const Hazard& hazard : hazards)
+      diagnostics.push_back(diagnose(hazard));
+  }
+
+private:
+  static void addPadding(Padding& padding, const Hazard& hazard) {
+    for (const Violation& violation : hazard.violations)
+      padding[violation.rule->remedy] = std::max(padding[violation.rule->remedy], violation.padding);
+  }
+
+  Diagnostic diagnose(const Hazard& hazard) const {
+    Padding own;
+    addPadding(own, hazard);
+    std::vector<std::string> faults;
+    faults.reserve(hazard.violations.size());
+    for (const Violation& violation : hazard.violations)
+      faults.push_back(describe(violation, hazard.second));
+    const std::string message =
+        concat(join(faults, "; "), "; insert ", summary(spell(own, hazard.second, false)));
+    Diagnostic diagnostic =
+        code_.program.diagnose(code_[hazard.second].site, "hazard", Severity::Warning, message);
+    diagnostic.dependsOnGpu = true;
+    for (const Violation& violation : hazard.violations)
+      relate(diagnostic, code_, violation.first,
+             concat("the first instruction of the hazard: ", violation.rule->name));
+    if (const std::optional<Location> place = insertions_.placeBefore(hazard.second)) {
+      const std::vector<std::string> lines = spell(neededAt_.at(*place), hazard.second, insertions_.isMir());
+      diagnostic.fixes.push_back({concat("Insert ", summary(lines)), {insertions_.insert(*place, lines)}});
+    }
+    return diagnostic;
+  }
+
+  std::string describe(const Violation& violation, InstructionId second) const {
+    const auto verb = [](bool writes) { return writes ? " writes " : " reads "; };
+    const std::string first = mention(code_, violation.first);
+    std::string text = code_[second].info().mnemonic;
+    if (violation.registers.empty())
+      text += concat(" comes too soon after ", first);
+    else
+      text += concat(verb(violation.secondWrites), nameOf(violation.registers), " too soon after ", first,
+                     verb(violation.firstWrites), "it");
+    if (violation.rule->distance.unit == Distance::Unit::Unlimited)
+      return text;
+    const bool countsValus = violation.rule->distance.unit == Distance::Unit::Valus;
+    return concat(text, ": ", counted(violation.needed, countsValus ? "VALU instruction" : "wait state"),
+                  " needed, ", violation.found, " found");
+  }
+
+  static std::string summary(const std::vector<std::string>& lines) {
+    const bool allSame = lines.size() > 1 && std::ranges::count(lines, lines[0]) == std::ssize(lines);
+    return allSame ? concat(lines[0], ' ', lines.size(), " times") : listed(lines);
+  }
+
+  std::vector<std::string> spell(const Padding& padding, InstructionId second, bool asMir) const {
+    std::vector<std::string> lines;
+    for (const auto& [remedy, amount] : padding) {
+      if (remedy != Remedy::Nop) {
+        lines.insert(lines.end(), amount, spell(remedy, second, asMir));
+        continue;
+      }
+      for (unsigned done = 0; done < amount; done += longestNop(code_.gpu))
+        lines.push_back(
+            concat(asMir ? "S_NOP " : "s_nop ", std::min(amount - done, longestNop(code_.gpu)) - 1));
+    }
+    return lines;
+  }
+
+  std::string spell(Remedy remedy, InstructionId second, bool asMir) const {
+    const auto dependency = [&](Dependency field, std::string_view name) {
+      return asMir
+                 ? concat("S_WAITCNT_DEPCTR ", encodeDependency(field))
+                 : concat(code_.gpu.major >= 12 ? "s_wait_alu" : "s_waitcnt_depctr", " depctr_", name, "(0)");
+    };
+    switch (remedy) {
+    case Remedy::VaVdst:
+      return dependency(Dependency::VaVdst, "va_vdst");
+    case Remedy::VaSdst:
+      return dependency(Dependency::VaSdst, "va_sdst");
+    case Remedy::VaVcc:
+      return dependency(Dependency::VaVcc, "va_vcc");
+    case Remedy::VmVsrc:
+      return dependency(Dependency::VmVsrc, "vm_vsrc");
+    case Remedy::SaSdst:
+      return dependency(Dependency::SaSdst, "sa_sdst");
+    case Remedy::ScalarMove:
+      return asMir ? "$sgpr_null = S_MOV_B32 0" : "s_mov_b32 null, 0";
+    case Remedy::VectorMove: {
+      // The hardware drops a v_nop here, so a register that is ready is moved onto itself.
+      const unsigned n = numberOf(code_.program.registers(code_[second], Role::Src0).first);
+      return asMir ? concat("$vgpr", n, " = V_MOV_B32_e32 undef $vgpr", n, ", implicit $exec")
+                   : concat("v_mov_b32 v", n, ", v", n);
+    }
+    default:
+      return asMir ? "V_NOP_e32 implicit $exec" : "v_nop";
+    }
+  }
+
+  const Code& code_;
+  const Insertions insertions_;
+  std::map<Location, Padding> neededAt_;
+};
+
+} // namespace
+
+void checkHazards(const Analysis& analysis, const Function& function, const Cancellation& cancellation,
+                  std::vector<Diagnostic>& diagnostics) {
+  const Code code(analysis, function);
+  const std::vector<Hazard> hazards = findHazards(code, cancellation);
+  if (!hazards.empty())
+    Reporter(code).report(hazards, diagnostics);
+}
+
+} // namespace wavelens

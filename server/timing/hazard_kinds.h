@@ -1,0 +1,170 @@
+// The words that the hazard table is written in: kinds of instruction, and the operands through which two of
+// them meet.
+#pragma once
+
+#include "timing/code.h"
+
+namespace wavelens::timing {
+
+/// An instruction is of several kinds, by its opcode and by its operands.
+enum class Kind : std::uint8_t {
+  Valu,
+  Salu,
+  Vmem,
+  Flat,
+  Buffer,
+  Ds,
+  Smem,
+  Export,
+  LdsDirect,
+  /// A vector load that writes LDS.
+  LdsDma,
+  Sopp,
+  VNop,
+  Dpp,
+  Transcendental,
+  DivFmas,
+  Fma64,
+  ReadLane,
+  ReadFirstLane,
+  WriteLane,
+  Permlane,
+  /// It takes a carry or a lane mask from an SGPR pair.
+  ReadsMask,
+  /// It puts its result in another part of the register than the low one.
+  ShiftsResult,
+  WideStore,
+  FloatAtomic,
+  /// An image instruction of 16 bytes or more, with its addresses listed one by one.
+  LongImage,
+  SetReg,
+  GetReg,
+  SetVskip,
+  DenormMode,
+  ReturnFromTrap,
+  /// A message, trace data or a GDS access.
+  SendsM0,
+  /// Interpolation, relative moves and LDS accesses that take their address from M0.
+  AddressesByM0,
+
+  Mfma,
+  /// The matrix instructions by unit. Before gfx942 all but the DGEMM ones are XDL.
+  Xdl,
+  Sgemm,
+  Dgemm,
+  Dot,
+  AccRead,
+  AccWrite,
+  Wmma,
+  Sparse,
+  /// The length of a matrix instruction, which is 2 passes if it is none of these.
+  Passes4,
+  Passes8,
+  Passes16,
+
+  ReadsSgpr,
+  ReadsVcc,
+  ReadsExec,
+  ReadsZeroFlag,
+  /// VCC and EXEC count as SGPRs here.
+  WritesSgpr,
+  WritesVcc,
+  WritesExec,
+  WritesM0,
+  /// It writes an SGPR of which the VALU may keep an old copy, from an earlier read.
+  WritesHeldSgpr,
+
+  WaitsVaVdst,
+  WaitsVaSdst,
+  WaitsVaVcc,
+  WaitsVmVsrc,
+  WaitsSaSdst,
+  /// For a count of zero.
+  WaitsForVmem,
+  WaitsForLgkm,
+  /// For any count.
+  Waits,
+  DsNop,
+  ReturnsData,
+};
+
+using KindSet = std::uint64_t;
+
+constexpr KindSet bitOf(Kind kind) { return KindSet{1} << static_cast<unsigned>(kind); }
+constexpr bool has(KindSet kinds, Kind kind) { return (kinds & bitOf(kind)) != 0; }
+
+/// 2, 4, 8 or 16.
+constexpr unsigned passesOf(KindSet kinds) {
+  return has(kinds, Kind::Passes16) ? 16 : has(kinds, Kind::Passes8) ? 8 : has(kinds, Kind::Passes4) ? 4 : 2;
+}
+
+/// A filter: two sets of registers overlap only if their footprints do.
+struct Footprint {
+  std::uint64_t vector = 0;
+  /// One bit for each aligned pair.
+  std::uint64_t scalar = 0;
+
+  void add(RegRange registers);
+  bool meets(Footprint other) const { return ((vector & other.vector) | (scalar & other.scalar)) != 0; }
+};
+
+struct Classified {
+  KindSet kinds = 0;
+  Footprint reads;
+  Footprint writes;
+  /// What it adds to the distance between the instructions around it.
+  unsigned waitStates = 1;
+};
+
+/// All kinds but WritesHeldSgpr, which depends on what came before.
+Classified classify(const Code& code, InstructionId id);
+/// The most wait states that one s_nop gives.
+unsigned longestNop(const Gpu& gpu);
+
+/// Which operands of an instruction take part in a hazard.
+enum class Part : std::uint8_t {
+  None,
+  /// What it writes, named or not.
+  Results,
+  NamedResults,
+  /// What it reads and names.
+  Sources,
+  /// What it reads, named or not.
+  AllSources,
+  /// Its sources, and its results too if it is a VALU instruction.
+  Uses,
+  /// Its sources but for a carry or a select mask.
+  Constants,
+  /// Its sources, and a result that keeps part of the old value.
+  SourcesAndKept,
+  Src0,
+  LaneSelect,
+  Mask,
+  StoreData,
+  /// Of a matrix or dot instruction: A, B and any index or scale; and C.
+  Factors,
+  Accumulator,
+};
+
+bool isPartOf(const Instruction& instruction, KindSet kinds, const Access& access, Part part);
+
+/// Which registers a hazard is about.
+enum class Link : std::uint8_t {
+  /// The two instructions need share no register.
+  None,
+  /// VGPRs and AGPRs.
+  Vector,
+  Vgpr,
+  Agpr,
+  /// With M0 and EXEC.
+  Scalar,
+  /// With VCC.
+  Sgpr,
+  NumberedSgpr,
+  Vcc,
+  Exec,
+};
+
+bool isLinkedBy(Reg reg, Link link);
+
+} // namespace wavelens::timing

@@ -1,0 +1,185 @@
+// The form of one row of the hazard table. The rows are in hazard_table.cpp and matrix_table.cpp.
+#pragma once
+
+#include "timing/hazard_kinds.h"
+
+namespace wavelens::timing {
+
+/// The GPUs that share their hazards, as bits of a set.
+using Families = unsigned;
+namespace family {
+constexpr Families Gfx6 = 1 << 0, Gfx7 = 1 << 1, Gfx8 = 1 << 2, Gfx900 = 1 << 3, Gfx908 = 1 << 4,
+                   Gfx90a = 1 << 5, Gfx942 = 1 << 6, Gfx950 = 1 << 7, Gfx10 = 1 << 8, Gfx11 = 1 << 9,
+                   Gfx1200 = 1 << 10, Gfx1250 = 1 << 11;
+constexpr Families Gfx942On = Gfx942 | Gfx950;
+constexpr Families Gfx90aOn = Gfx90a | Gfx942On;
+constexpr Families Gfx9 = Gfx900 | Gfx908 | Gfx90aOn;
+constexpr Families Gfx6To9 = Gfx6 | Gfx7 | Gfx8 | Gfx9;
+} // namespace family
+
+struct Scope {
+  Families families = 0;
+  /// Only where the GPU has this feature of LLVM's.
+  std::string_view feature;
+  bool onlyWave64 = false;
+};
+
+/// A choice of instructions: `Valu & WritesExec`, `Vmem | Ds`, `Valu - Mfma`.
+class Pattern {
+public:
+  /// Matches nothing.
+  Pattern() = default;
+  Pattern(Kind kind) : terms_{{bitOf(kind), 0}} {}
+  static Pattern anything();
+
+  bool matches(KindSet kinds) const;
+  Pattern either(const Pattern& other) const;
+  Pattern with(Kind kind) const;
+  Pattern without(Kind kind) const;
+
+private:
+  struct Term {
+    KindSet all = 0;
+    KindSet none = 0;
+  };
+
+  std::vector<Term> terms_;
+};
+
+inline Pattern operator|(const Pattern& a, const Pattern& b) { return a.either(b); }
+inline Pattern operator|(Kind a, Kind b) { return Pattern(a).either(b); }
+inline Pattern operator&(const Pattern& a, Kind b) { return a.with(b); }
+inline Pattern operator&(Kind a, Kind b) { return Pattern(a).with(b); }
+inline Pattern operator-(const Pattern& a, Kind b) { return a.without(b); }
+inline Pattern operator-(Kind a, Kind b) { return Pattern(a).without(b); }
+
+struct Side {
+  Pattern pattern;
+  Part part = Part::None;
+};
+
+/// How far apart the two instructions must be.
+struct Distance {
+  enum class Unit : std::uint8_t {
+    WaitStates,
+    Valus,
+    /// No distance is enough; only something that resolves the hazard is.
+    Unlimited,
+  };
+
+  Unit unit = Unit::Unlimited;
+  /// After a first instruction of 2, 4, 8 and 16 passes.
+  std::array<std::uint8_t, 4> byPasses{};
+
+  unsigned after(KindSet first) const;
+};
+
+constexpr Distance waitStates(std::uint8_t n) { return {Distance::Unit::WaitStates, {n, n, n, n}}; }
+constexpr Distance waitStatesByPasses(std::array<std::uint8_t, 4> n) {
+  return {Distance::Unit::WaitStates, n};
+}
+constexpr Distance valus(std::uint8_t n) { return {Distance::Unit::Valus, {n, n, n, n}}; }
+constexpr Distance valusByPasses(std::array<std::uint8_t, 4> n) { return {Distance::Unit::Valus, n}; }
+constexpr Distance Unlimited;
+
+/// What the fix inserts.
+enum class Remedy : std::uint8_t {
+  Nop,
+  VectorNop,
+  VectorMove,
+  ScalarMove,
+  VaVdst,
+  VaSdst,
+  VaVcc,
+  VmVsrc,
+  SaSdst
+};
+
+/// What has run since an instruction, each up to a small limit.
+struct Elapsed {
+  std::uint8_t waitStates = 0;
+  std::uint8_t valus = 0;
+  std::uint8_t transcendentals = 0;
+  std::uint8_t scalarExecWrites = 0;
+
+  unsigned in(Distance::Unit unit) const { return unit == Distance::Unit::Valus ? valus : waitStates; }
+};
+
+/// A bit for each of one GPU's rules.
+using RuleSet = std::uint64_t;
+
+/// An instruction that may still be the first of a hazard.
+struct Recent {
+  InstructionId id = NoInstruction;
+  /// A finding whose padding would count for this instruction too.
+  InstructionId reportedAt = NoInstruction;
+  KindSet kinds = 0;
+  RuleSet rules = 0;
+  Footprint reads;
+  Footprint writes;
+  Elapsed elapsed;
+  /// The longest distances that its rules ask for.
+  std::uint8_t mostWaitStates = 0;
+  std::uint8_t mostValus = 0;
+};
+
+/// Two instructions that a row's patterns match, for the rows that ask more of them.
+struct Encounter {
+  const Code& code;
+  const Recent& first;
+  InstructionId second;
+  /// The two operands that overlap.
+  RegRange firstRegisters;
+  RegRange secondRegisters;
+  std::span<const Recent> recents;
+};
+
+struct HazardRule {
+  /// The first instruction, then the second, as the manuals' tables put it.
+  std::string_view name;
+  Scope scope;
+  Side first;
+  Link link = Link::None;
+  Side second;
+  Distance distance;
+  bool (*condition)(const Encounter&) = nullptr;
+  Remedy remedy = Remedy::Nop;
+  /// An instruction between the two that ends the hazard, whatever the distance.
+  Pattern resolvedBy;
+};
+
+std::vector<HazardRule> generalHazardRules();
+std::vector<HazardRule> matrixHazardRules();
+const std::vector<HazardRule>& allHazardRules();
+
+/// The rules of one GPU and wave size.
+class HazardRules {
+public:
+  /// The rules in which an instruction of some kinds has each role.
+  struct Roles {
+    KindSet kinds = ~KindSet{0};
+    RuleSet asFirst = 0;
+    RuleSet asSecond = 0;
+    RuleSet resolves = 0;
+    std::uint8_t mostWaitStates = 0;
+    std::uint8_t mostValus = 0;
+  };
+
+  /// Each thread has its own, because rolesOf() remembers its answers.
+  static HazardRules& of(const Gpu& gpu, unsigned waveSize);
+  HazardRules(const Gpu& gpu, unsigned waveSize);
+
+  const HazardRule& operator[](unsigned index) const { return *rules_[index]; }
+  Roles rolesOf(KindSet kinds);
+  RuleSet countedIn(Distance::Unit unit) const { return byUnit_[static_cast<std::size_t>(unit)]; }
+  RuleSet unlinked() const { return unlinked_; }
+  RuleSet remediedBy(Remedy remedy) const;
+
+private:
+  std::vector<const HazardRule*> rules_;
+  std::array<RuleSet, 3> byUnit_{};
+  RuleSet unlinked_ = 0;
+  std::array<Roles, 256> remembered_;
+};
+
+} // namespace wavelens::timing

@@ -1,0 +1,31 @@
+// Finds the pairs of instructions that are closer than a row of the hazard table allows.
+#pragma once
+
+#include "timing/hazard_rules.h"
+
+namespace wavelens::timing {
+
+struct Violation {
+  const HazardRule* rule = nullptr;
+  InstructionId first = NoInstruction;
+  /// Empty if the rule is about no register.
+  RegRange registers;
+  bool firstWrites = false;
+  bool secondWrites = false;
+  /// In the unit of the rule's distance.
+  unsigned needed = 0;
+  unsigned found = 0;
+  /// How much of the remedy it takes, also for the instructions after the second that the same remedy serves.
+  unsigned padding = 1;
+};
+
+struct Hazard {
+  InstructionId second = NoInstruction;
+  /// The worst for each remedy.
+  std::vector<Violation> violations;
+};
+
+/// In the order of the code.
+std::vector<Hazard> findHazards(const Code& code, const Cancellation& cancellation);
+
+} // namespace wavelens::timing

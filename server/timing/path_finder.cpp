@@ -1,0 +1,167 @@
+#include "timing/path_finder.h"
+
+#include <queue>
+
+namespace wavelens::timing {
+namespace {
+
+/// In instructions visited.
+constexpr std::size_t BudgetForEachInstruction = 16;
+constexpr std::size_t BudgetForEachFunction = 2'000'000;
+constexpr std::size_t LeastForOneSearch = 256;
+constexpr std::size_t MostForOneSearch = 500'000;
+
+/// Past this many paths into a node, we keep only what their conditions have in common.
+constexpr std::size_t MostAlternatives = 8;
+/// The distance of a path that has passed its origin, and goes on only to see whether it can be reached.
+constexpr unsigned PastOrigin = ~0U;
+
+struct BranchTest {
+  Reg tested;
+  bool isTakenIfZero;
+};
+
+std::optional<BranchTest> branchTestOf(Opcode opcode) {
+  static const std::map<std::string_view, BranchTest> Tests{
+      {"s_cbranch_scc0", {Reg::Scc, true}},     {"s_cbranch_scc1", {Reg::Scc, false}},
+      {"s_cbranch_vccz", {Reg::VccLo, true}},   {"s_cbranch_vccnz", {Reg::VccLo, false}},
+      {"s_cbranch_execz", {Reg::ExecLo, true}}, {"s_cbranch_execnz", {Reg::ExecLo, false}}};
+  const auto found = Tests.find(infoOf(opcode).mnemonic);
+  return found == Tests.end() ? std::nullopt : std::optional(found->second);
+}
+
+} // namespace
+
+class PathFinder::Search {
+public:
+  Search(PathFinder& finder, const Step& step)
+      : code_(finder.code_), expressions_(finder.expressions_), step_(step) {}
+
+  std::optional<InstructionId> run(const Query& query, std::size_t budget) {
+    Path start{query.node, query.from, query.distance};
+    if (query.needsActiveLanes)
+      start.conditions.require(expressions_, expressions_.read(Reg::ExecLo), NonZero);
+    if (!walk(start))
+      return std::nullopt;
+    if (start.distance == PastOrigin)
+      return start.origin;
+    branchOut(start);
+    while (!open_.empty() && visited_ < budget) {
+      Path path = open_.top();
+      open_.pop();
+      if (!walk(path))
+        continue;
+      const bool reachesStart = path.node == 0 || code_.function.graph.nodes[path.node].hasUnknownPredecessor;
+      if (path.distance == PastOrigin && (path.conditions.empty() || reachesStart))
+        return path.origin;
+      branchOut(path);
+    }
+    // A path that has held up for this long is as good as we can ask for.
+    for (; !open_.empty(); open_.pop())
+      if (open_.top().distance == PastOrigin)
+        return open_.top().origin;
+    return std::nullopt;
+  }
+
+  std::size_t visited() const { return visited_; }
+
+private:
+  struct Path {
+    NodeId node = 0;
+    InstructionId from = 0;
+    unsigned distance = 0;
+    InstructionId origin = NoInstruction;
+    Conditions conditions;
+
+    /// Later nodes go first, so that paths arrive together where they meet.
+    bool operator<(const Path& other) const { return node < other.node; }
+  };
+
+  /// Takes a path to the start of its node, unless it is safe or impossible.
+  bool walk(Path& path) {
+    for (InstructionId id = path.from; id-- > code_.function.graph.nodes[path.node].first;) {
+      ++visited_;
+      if (path.distance != PastOrigin) {
+        const Verdict verdict = code_[id].opcode == Opcode::Opaque ? Verdict::Safe : step_(id, path.distance);
+        if (verdict == Verdict::Safe)
+          return false;
+        if (verdict == Verdict::Origin) {
+          path.distance = PastOrigin;
+          path.origin = id;
+        }
+      }
+      if (code_[id].opcode == Opcode::Opaque)
+        path.conditions = {};
+      // In the first node no branch has been passed, so there is nothing to contradict.
+      if (path.distance == PastOrigin && (path.conditions.empty() || seen_.empty()))
+        return true;
+      if (!path.conditions.stepBack(expressions_, code_, id))
+        return false;
+    }
+    return true;
+  }
+
+  void branchOut(const Path& path) {
+    const FlowGraph& graph = code_.function.graph;
+    for (const NodeId predecessor : graph.predecessors[path.node]) {
+      ++visited_;
+      const Node& node = graph.nodes[predecessor];
+      Path longer{predecessor, node.end, path.distance, path.origin, path.conditions};
+      if (node.ending == Node::Ending::Call) {
+        if (path.distance != PastOrigin)
+          continue;
+        longer.conditions = {};
+      }
+      if (requireEdge(longer.conditions, node, path.node) && isNew(longer))
+        open_.push(std::move(longer));
+    }
+  }
+
+  bool requireEdge(Conditions& conditions, const Node& from, NodeId to) {
+    static constinit PerOpcode<std::optional<BranchTest>, branchTestOf> tests;
+    if (from.first == from.end || from.taken == from.next)
+      return true;
+    const std::optional<BranchTest>& test = tests[code_[from.end - 1].opcode];
+    return !test || conditions.require(expressions_, expressions_.read(test->tested),
+                                       (from.taken == to) == test->isTakenIfZero ? Zero : NonZero);
+  }
+
+  /// Whether no path before it has covered this one. It may weaken the path, so that loops come to an end.
+  bool isNew(Path& path) {
+    std::vector<Conditions>& earlier = seen_[{path.node, path.distance}];
+    if (std::ranges::any_of(earlier, [&](const Conditions& c) { return path.conditions.implies(c); }))
+      return false;
+    if (earlier.size() > MostAlternatives) {
+      earlier.back().weakenTo(path.conditions);
+      path.conditions = earlier.back();
+      return true;
+    }
+    if (earlier.size() == MostAlternatives)
+      for (const Conditions& other : earlier)
+        path.conditions.weakenTo(other);
+    earlier.push_back(path.conditions);
+    return true;
+  }
+
+  const Code& code_;
+  Expressions& expressions_;
+  const Step& step_;
+  std::priority_queue<Path> open_;
+  std::map<std::pair<NodeId, unsigned>, std::vector<Conditions>> seen_;
+  std::size_t visited_ = 0;
+};
+
+PathFinder::PathFinder(const Code& code)
+    : code_(code), expressions_(code),
+      budget_(BudgetForEachFunction + BudgetForEachInstruction * (code.function.end - code.function.first)) {}
+
+std::optional<InstructionId> PathFinder::findOrigin(const Query& query, const Step& step) {
+  Search search(*this, step);
+  // No search takes more than a share of what is left, so that later ones get theirs.
+  const std::optional<InstructionId> origin =
+      search.run(query, std::clamp(budget_ / 8, LeastForOneSearch, MostForOneSearch));
+  budget_ -= std::min(budget_, search.visited());
+  return origin;
+}
+
+} // namespace wavelens::timing

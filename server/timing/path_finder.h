@@ -1,0 +1,46 @@
+// The data flow takes every branch both ways, but branches depend on each other. Before a check warns, it
+// asks here for a path to the fault whose conditions do not contradict each other.
+#pragma once
+
+#include "timing/conditions.h"
+
+#include <functional>
+
+namespace wavelens::timing {
+
+class PathFinder {
+public:
+  enum class Verdict : std::uint8_t {
+    Continue,
+    /// The fault starts at this instruction.
+    Origin,
+    /// No path through this instruction has the fault.
+    Safe,
+  };
+  /// Judges each instruction on the way back. It may count down in `distance`, of which less is never worse.
+  using Step = std::function<Verdict(InstructionId id, unsigned& distance)>;
+
+  struct Query {
+    NodeId node = 0;
+    /// The search starts before this instruction of the node.
+    InstructionId from = 0;
+    unsigned distance = 0;
+    /// The fault does no harm while no lane is active.
+    bool needsActiveLanes = false;
+  };
+
+  explicit PathFinder(const Code& code);
+
+  /// The origin on some possible path; nothing if there is none, or if finding one would take too long.
+  std::optional<InstructionId> findOrigin(const Query& query, const Step& step);
+
+private:
+  class Search;
+
+  const Code& code_;
+  Expressions expressions_;
+  /// Instructions that all searches together may still visit, which keeps the work in line with the input.
+  std::size_t budget_;
+};
+
+} // namespace wavelens::timing
