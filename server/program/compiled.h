@@ -37,6 +37,9 @@ struct CompiledFunction {
   Range range;
   FunctionKind kind = FunctionKind::Function;
   Stage stage = Stage::Cs;
+  /// The file's target, after the function's own "target-cpu" and "target-features".
+  std::string cpu;
+  std::string features;
   unsigned waveSize = 64;
   /// False if there is no assembly for it, so that these facts are all we have.
   bool hasCode = true;
@@ -56,7 +59,7 @@ struct CompiledFunction {
   /// MIR before frame lowering that fixes the SRSRC's place: the value of its `scratchRSrcReg`.
   std::optional<Range> statedSrsrc;
   /// What arrives in registers, by `argumentInfo`'s keys ("kernargSegmentPtr") or the arguments' names
-  /// ("%x").
+  /// ("%x"). A register of MIR's `liveins` that is neither is named "live-in".
   std::vector<std::pair<RegRange, std::string>> inputs;
 
   /// The code generator's own figures.
@@ -65,7 +68,10 @@ struct CompiledFunction {
   unsigned dynamicVgprBlock = 0;
 };
 
+struct CompiledPart;
+
 struct Compilation {
+  /// Every function that the file defines, in the file's order.
   std::vector<CompiledFunction> functions;
   /// The generated assembly, and for each instruction of the program its place there.
   SourceRef assembly;
@@ -75,6 +81,8 @@ struct Compilation {
   /// The pipeline starts after the pass that inserts them, so they are the author's to get right.
   bool waitsAreWritten = false;
   bool hazardsAreWritten = false;
+  /// What compiling a later text of the file can reuse.
+  std::vector<std::shared_ptr<const CompiledPart>> parts;
 };
 
 } // namespace wavelens

@@ -1,0 +1,66 @@
+// IR and MIR to a program: read the file in a worker, cut it into parts, compile and assemble those that the
+// last compile does not already have, on all cores, and link.
+#include "backend/codegen/compiler.h"
+#include "backend/codegen/linking.h"
+
+#include <future>
+#include <thread>
+#include <unordered_map>
+
+namespace wavelens {
+namespace {
+
+using namespace codegen;
+
+/// Null for each part that has to be compiled.
+std::vector<PartRef> reusedParts(const std::vector<PlannedPart>& plan, const std::vector<PartRef>& earlier) {
+  std::unordered_map<std::uint64_t, PartRef> byKey;
+  for (const PartRef& part : earlier)
+    byKey[part->key] = part;
+  std::vector<PartRef> parts;
+  for (const PlannedPart& planned : plan) {
+    const auto found = byKey.find(planned.key);
+    parts.push_back(found == byKey.end() ? nullptr : movedTo(found->second, planned.extents));
+  }
+  return parts;
+}
+
+void compileMissing(const Job& job, Compiler& compiler, const std::vector<PlannedPart>& plan,
+                    std::vector<PartRef>& parts) {
+  std::vector<std::size_t> missing;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    if (!parts[i])
+      missing.push_back(i);
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](Compiler& own) {
+    for (std::size_t taken = next++; taken < missing.size(); taken = next++) {
+      const PlannedPart& planned = plan[missing[taken]];
+      parts[missing[taken]] = assemblePart(job, planned, own.generate(planned.task));
+    }
+  };
+  // Another worker has to read the file first, which pays only if it then gets a few parts.
+  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), missing.size() / 2);
+  std::vector<std::future<void>> helpers;
+  for (std::size_t i = 1; i < threads; ++i)
+    helpers.push_back(
+        std::async(std::launch::async, [&work, own = compiler.sibling()]() mutable { work(own); }));
+  work(compiler);
+  for (std::future<void>& helper : helpers)
+    helper.get();
+}
+
+} // namespace
+
+Program compile(const Job& job, const Program* previous) {
+  const std::vector<PartRef> earlier =
+      previous && previous->compilation ? previous->compilation->parts : std::vector<PartRef>();
+  Compiler compiler(job);
+  const Outline& outline = compiler.read();
+  const std::vector<PlannedPart> plan = planParts(job.file->text(), job.language, outline);
+  std::vector<PartRef> parts = reusedParts(plan, earlier);
+  compileMissing(job, compiler, plan, parts);
+  // While a line is half typed the file does not parse, and the parts from before are still worth keeping.
+  return link(job.file, outline, parts, outline.canCompile ? parts : earlier);
+}
+
+} // namespace wavelens

@@ -1,0 +1,165 @@
+#include "backend/codegen/compiler.h"
+
+#include "backend/codegen/compiler_worker.h"
+#include "backend/codegen/mir_layout.h"
+#include "backend/codegen/scanning.h"
+#include "text/strings.h"
+
+namespace wavelens::codegen {
+namespace {
+
+using std::chrono::seconds;
+
+/// How often a job is tried whose worker something else kills.
+constexpr int MaxKills = 4;
+/// A worker stops itself when its time is up, and says where it was. This is for one that cannot.
+constexpr seconds Grace{2};
+constexpr seconds LongestTime = std::chrono::years(1);
+
+seconds timeLimit(const Limits& limits) {
+  return seconds(std::min<std::uint64_t>(limits.compileSeconds, LongestTime.count()));
+}
+
+} // namespace
+
+// One function may use up its time and leave as much again to the others.
+Compiler::Compiler(const Job& job)
+    : job_(job), deadline_(Channel::Clock::now() + 2 * timeLimit(job.limits) + Grace) {}
+
+Compiler Compiler::sibling() const {
+  Compiler other(job_);
+  other.deadline_ = deadline_;
+  other.skipped_ = skipped_;
+  other.outline_ = outline_;
+  return other;
+}
+
+seconds Compiler::timeLeft() const {
+  return std::min(timeLimit(job_.limits), std::chrono::floor<seconds>(deadline_ - Channel::Clock::now()));
+}
+
+Outline Compiler::start() {
+  worker_ = std::make_unique<Worker>(job_.workers, compilerMain, job_.limits.memoryMiB,
+                                     std::max(timeLeft(), seconds(1)), job_.cancellation);
+  worker_->channel().send(
+      Source{job_.file->text(), job_.language, job_.target, job_.options.llvmFlags, skipped_});
+  return worker_->channel().receive<Outline>();
+}
+
+Compiler::Failure Compiler::failureOf(const Death& death) const {
+  const Activity activity = activityOf(death.trace);
+  const std::string where = !activity.pass.empty() ? concat(" in the pass '", activity.pass, "'")
+                            : outline_             ? ""
+                                                   : " while reading this";
+  const auto failure = [&](std::string code, std::string message) {
+    return Failure{{.code = std::move(code), .severity = Severity::Error, .message = std::move(message)},
+                   activity.function};
+  };
+  switch (death.cause) {
+  case Death::Cause::OutOfMemory:
+    return failure("limit", concat("LLVM passed the memory limit of ", job_.limits.memoryMiB, " MiB", where));
+  case Death::Cause::OutOfTime:
+    return failure("limit",
+                   concat("LLVM passed the time limit of ", job_.limits.compileSeconds, " s", where));
+  case Death::Cause::StackOverflow:
+    return failure("compiler-crash",
+                   concat("LLVM ran out of stack", where, "; something is nested too deeply"));
+  case Death::Cause::Killed:
+    return failure("compiler-crash", "the process that runs LLVM was killed, again and again");
+  case Death::Cause::Crash:
+    break;
+  }
+  return failure("compiler-crash", concat("LLVM crashed", where, ": ", trimmed(death.message)));
+}
+
+const Outline& Compiler::read() {
+  std::vector<Diagnostic> failures;
+  Outline outline;
+  for (int kills = 0;;) {
+    try {
+      outline = start();
+      break;
+    } catch (const ChannelClosed& closed) {
+      const Death death = worker_->death(closed);
+      worker_.reset();
+      if (death.cause == Death::Cause::Killed && ++kills < MaxKills)
+        continue;
+      failures.push_back(failureOf(death).diagnostic);
+      if (death.progress == 0 || death.cause == Death::Cause::Killed)
+        break;
+      skipped_.push_back(death.progress - 1);
+      for (const MirDocument& document : layoutOfMir(job_.file->text()).functions)
+        if (document.extent.begin == skipped_.back())
+          failures.back().range = document.name;
+      if (timeLeft() <= seconds(0))
+        break;
+    }
+  }
+  outline.diagnostics.insert(outline.diagnostics.end(), failures.begin(), failures.end());
+  outline_ = std::make_shared<const Outline>(std::move(outline));
+  return *outline_;
+}
+
+Compiler::Attempt Compiler::attempt(const Task& task) {
+  for (int kills = 0;;) {
+    if (timeLeft() <= seconds(0))
+      return {.failure = failureOf({Death::Cause::OutOfTime})};
+    try {
+      if (!worker_)
+        start();
+      const seconds time = std::max(timeLeft(), seconds(1));
+      worker_->channel().limit(Channel::Clock::now() + time + Grace, job_.cancellation);
+      worker_->channel().send(task, static_cast<unsigned>(time.count()));
+      auto generated = worker_->channel().receive<Generated>();
+      if (generated.gaveUpOn)
+        return {.failure = Failure{generated.diagnostics.front(), *generated.gaveUpOn}};
+      return {std::move(generated)};
+    } catch (const ChannelClosed& closed) {
+      const Death death = worker_->death(closed);
+      worker_.reset();
+      if (death.cause != Death::Cause::Killed || ++kills == MaxKills)
+        return {.failure = failureOf(death)};
+    }
+  }
+}
+
+std::optional<FunctionIndex> Compiler::culpritOf(const Failure& failure, const Task& task) {
+  for (const FunctionIndex index : task.compiled)
+    if (outline_->functions[index].irName == failure.function)
+      return index;
+  if (failure.diagnostic.code == "limit")
+    return std::nullopt;
+  // A pass over the whole module names no function, so find the first one that it cannot take.
+  const auto failsWithFirst = [&](std::size_t count) {
+    Task trial = task;
+    trial.compiled.resize(count);
+    const std::optional<Failure> again = attempt(trial).failure;
+    return again && again->function == failure.function;
+  };
+  if (task.compiled.empty() || failsWithFirst(0))
+    return std::nullopt;
+  std::size_t sound = 0;
+  for (std::size_t failing = task.compiled.size(); failing - sound > 1;) {
+    const std::size_t middle = sound + (failing - sound) / 2;
+    (failsWithFirst(middle) ? failing : sound) = middle;
+  }
+  return task.compiled[sound];
+}
+
+Generated Compiler::generate(Task task) {
+  std::vector<Diagnostic> failures;
+  Attempt last = attempt(task);
+  for (; last.failure; last = attempt(task)) {
+    const std::optional<FunctionIndex> culprit = culpritOf(*last.failure, task);
+    failures.push_back(last.failure->diagnostic);
+    if (!culprit)
+      break;
+    if (failures.back().range.size() == 0)
+      failures.back().range = outline_->functions[*culprit].facts.range;
+    std::erase(task.compiled, *culprit);
+  }
+  last.generated.diagnostics.insert(last.generated.diagnostics.end(), failures.begin(), failures.end());
+  return std::move(last.generated);
+}
+
+} // namespace wavelens::codegen

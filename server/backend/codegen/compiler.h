@@ -1,0 +1,47 @@
+// The server's end of a compiling worker. It starts another when one dies, and goes on without the function
+// that was the cause.
+#pragma once
+
+#include "backend/backend.h"
+#include "backend/codegen/messages.h"
+#include "backend/worker/worker.h"
+
+namespace wavelens::codegen {
+
+class Compiler {
+public:
+  explicit Compiler(const Job& job);
+
+  /// Call it first.
+  const Outline& read();
+  /// One for another thread, which has the same file and the same time left.
+  Compiler sibling() const;
+  /// What went wrong is among the diagnostics, and `gaveUpOn` is never set.
+  Generated generate(Task task);
+
+private:
+  struct Failure {
+    Diagnostic diagnostic;
+    /// An IR name, or empty.
+    std::string function;
+  };
+  struct Attempt {
+    Generated generated;
+    std::optional<Failure> failure;
+  };
+
+  Outline start();
+  Attempt attempt(const Task& task);
+  std::optional<FunctionIndex> culpritOf(const Failure& failure, const Task& task);
+  Failure failureOf(const Death& death) const;
+  std::chrono::seconds timeLeft() const;
+
+  const Job& job_;
+  /// For all attempts together.
+  Channel::Clock::time_point deadline_;
+  std::vector<Offset> skipped_;
+  std::shared_ptr<const Outline> outline_;
+  std::unique_ptr<Worker> worker_;
+};
+
+} // namespace wavelens::codegen

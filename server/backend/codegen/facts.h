@@ -1,0 +1,33 @@
+// Fills in a CompiledFunction from what LLVM holds, at the points of the pipeline where each fact is settled.
+#pragma once
+
+#include "backend/codegen/input.h"
+
+namespace llvm {
+class GlobalValue;
+class MachineFunction;
+} // namespace llvm
+
+namespace wavelens::codegen {
+
+class FunctionInfo;
+
+/// The name of its symbol.
+std::string symbolOf(const llvm::GlobalValue& value);
+
+/// What the IR function's head says: name, kind, stage and target.
+CompiledFunction headOf(const llvm::Function& function, Range name, const Machine& machine);
+
+/// Calls, inputs and the like. Frame lowering and the passes after it blur these.
+void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, CompiledFunction& facts);
+
+/// The frame's size and parts. Before frame lowering, the objects are taken to lie one after another.
+void addFrame(const llvm::MachineFunction& function, const FunctionInfo& info, const MirDocument* document,
+              bool isLowered, CompiledFunction& facts);
+
+/// Where the SRSRC and the wave offset are after frame lowering. `before` is the SRSRC's place before that
+/// pass, and nothing if it did not run.
+void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& info,
+                  const MirDocument* document, std::optional<RegRange> before, CompiledFunction& facts);
+
+} // namespace wavelens::codegen

@@ -1,0 +1,117 @@
+// What the server and a compiling worker say to each other. The worker gets a Source and answers with its
+// Outline; after that it answers each Task with a Generated.
+#pragma once
+
+#include "backend/worker/program_fields.h"
+#include "program/compiled.h"
+
+namespace wavelens::codegen {
+
+/// An index into Outline::functions.
+using FunctionIndex = std::uint32_t;
+
+struct Source {
+  std::string text;
+  Language language = Language::Ir;
+  Target target;
+  std::vector<std::string> flags;
+  /// The starts of the MIR documents that an earlier worker died reading.
+  std::vector<Offset> skipped;
+};
+
+struct OutlinedFunction {
+  /// What the file itself says, for when there is no code.
+  CompiledFunction facts;
+  /// As the IR spells it, without `@` and quotes.
+  std::string irName;
+  /// From `define` to the closing brace, or its MIR document.
+  Range extent;
+  /// The verifier accepts it.
+  bool isSound = true;
+  /// Roughly what it costs to compile, in IR instructions.
+  std::uint32_t weight = 0;
+  /// Where it enters the pipeline. Only functions that enter at one place can be compiled together.
+  std::uint32_t entrance = 0;
+  /// The functions without which its code would come out differently.
+  std::vector<FunctionIndex> needs;
+  /// It calls something unknown, so LLVM assumes the registers of every callable function.
+  bool needsAllCallable = false;
+  /// LLVM compiles an internal function only if it is called; this is a caller that it does compile.
+  std::optional<FunctionIndex> caller;
+};
+
+struct Outline {
+  std::vector<Diagnostic> diagnostics;
+  std::vector<OutlinedFunction> functions;
+  /// What is outside the functions is sound, so the sound ones can be compiled.
+  bool canCompile = false;
+  /// A pass decides something for the module as a whole, so each function needs all others.
+  bool isIndivisible = false;
+  bool waitsAreWritten = false;
+  bool hazardsAreWritten = false;
+};
+
+/// One run of the code generator. Both lists are sorted.
+struct Task {
+  /// The functions whose code is wanted.
+  std::vector<FunctionIndex> owned;
+  /// Those, and all that they need.
+  std::vector<FunctionIndex> compiled;
+  /// Global variables that none of them uses are wanted too.
+  bool withAllData = false;
+};
+
+/// The assembly from `at` up to the next mark came from `place`.
+struct Mark {
+  Offset at = 0;
+  Range place;
+  bool isInlineAssembly = false;
+};
+
+struct GeneratedFunction {
+  CompiledFunction facts;
+  /// A number, or an expression of resource symbols. Empty for all but entry points.
+  std::string occupancy;
+};
+
+struct Generated {
+  std::vector<Diagnostic> diagnostics;
+  std::string assembly;
+  std::vector<Mark> marks;
+  std::vector<GeneratedFunction> functions;
+  /// LLVM gave up with the one error in `diagnostics`, on the function of this IR name, or on none.
+  std::optional<std::string> gaveUpOn;
+};
+
+inline auto fields(Source& v) { return std::tie(v.text, v.language, v.target, v.flags, v.skipped); }
+inline auto fields(OutlinedFunction& v) {
+  return std::tie(v.facts, v.irName, v.extent, v.isSound, v.weight, v.entrance, v.needs, v.needsAllCallable,
+                  v.caller);
+}
+inline auto fields(Outline& v) {
+  return std::tie(v.diagnostics, v.functions, v.canCompile, v.isIndivisible, v.waitsAreWritten,
+                  v.hazardsAreWritten);
+}
+inline auto fields(Task& v) { return std::tie(v.owned, v.compiled, v.withAllData); }
+inline auto fields(GeneratedFunction& v) { return std::tie(v.facts, v.occupancy); }
+inline auto fields(Generated& v) {
+  return std::tie(v.diagnostics, v.assembly, v.marks, v.functions, v.gaveUpOn);
+}
+
+inline Diagnostic llvmDiagnostic(Range range, std::string message, Severity severity = Severity::Error) {
+  return {.code = "llvm", .severity = severity, .range = range, .message = std::move(message)};
+}
+
+} // namespace wavelens::codegen
+
+namespace wavelens {
+
+inline auto fields(FramePart& v) { return std::tie(v.kind, v.name, v.size, v.range); }
+inline auto fields(CompiledCall& v) { return std::tie(v.kind, v.callee, v.range); }
+inline auto fields(CompiledFunction& v) {
+  return std::tie(v.name, v.range, v.kind, v.stage, v.cpu, v.features, v.waveSize, v.hasCode, v.frameSize,
+                  v.frameParts, v.dynamicAlloca, v.calls, v.srsrc, v.waveOffset, v.placementNotes,
+                  v.statedSrsrc, v.inputs, v.occupancy, v.ldsSize, v.dynamicVgprBlock);
+}
+
+} // namespace wavelens
