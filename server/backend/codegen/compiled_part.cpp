@@ -3,6 +3,7 @@
 #include "text/strings.h"
 
 #include <map>
+#include <utility>
 
 namespace wavelens::codegen {
 namespace {

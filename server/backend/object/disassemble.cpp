@@ -1,0 +1,126 @@
+#include "backend/object/disassemble.h"
+
+#include "backend/backend.h"
+#include "backend/object/listing.h"
+#include "backend/worker/worker.h"
+#include "text/strings.h"
+
+#include <unordered_map>
+
+namespace wavelens {
+namespace {
+
+using object::ListedInstruction;
+using object::Listing;
+
+constexpr std::string_view ElfMagic = "\177ELF";
+constexpr std::size_t MachineOffset = 18;
+constexpr std::string_view AmdgpuMachine{"\xE0\0", 2};
+/// How often a job is tried whose worker something else kills.
+constexpr int MaxKills = 4;
+
+bool isBundle(std::string_view bytes) { return startsWithAny(bytes, {"__CLANG_OFFLOAD_BUNDLE__", "CCOB"}); }
+
+void disassemblerMain(Channel& channel) { channel.send(object::listingOf(channel.receive<std::string>())); }
+
+std::string explain(const Death& death, const Limits& limits) {
+  switch (death.cause) {
+  case Death::Cause::OutOfMemory:
+    return concat("reading this code object passed the memory limit of ", limits.memoryMiB, " MiB");
+  case Death::Cause::OutOfTime:
+    return "reading this code object passed the time limit";
+  case Death::Cause::Killed:
+    return "the process that runs LLVM was killed, again and again";
+  default:
+    return concat("LLVM crashed on this code object, which may be damaged: ", trimmed(death.message));
+  }
+}
+
+Listing listInWorker(std::string_view bytes, const Limits& limits, WorkerHost& workers,
+                     const Cancellation& cancellation) {
+  // A listing is about ten times as long as its code, and gets the time of that much assembly.
+  const std::chrono::seconds time(limits.assemblySeconds + (bytes.size() * 10 >> 20));
+  for (int kills = 0;;) {
+    Worker worker(workers, disassemblerMain, limits.memoryMiB, time, cancellation);
+    try {
+      worker.channel().send(std::string(bytes));
+      return worker.channel().receive<Listing>();
+    } catch (const ChannelClosed& closed) {
+      const Death death = worker.death(closed);
+      if (death.cause != Death::Cause::Killed || ++kills == MaxKills)
+        return {.error = explain(death, limits)};
+    }
+  }
+}
+
+/// LLVM prints some encodings in a way that its assembler rejects, or turns into other words. Those are
+/// listed as their words, so that the listing holds just the object's code and draws no errors of its own
+/// making.
+std::string withExactWords(const Listing& listing, const Program& assembled) {
+  std::unordered_map<Offset, const Instruction*> byPlace;
+  for (const Instruction& instruction : assembled.instructions)
+    byPlace[instruction.site.range.begin] = &instruction;
+  std::string text;
+  Offset copied = 0;
+  for (const ListedInstruction& listed : listing.instructions) {
+    const std::span words(listing.words.data() + listed.firstWord, listed.wordCount);
+    if (const auto found = byPlace.find(listed.statement.begin); found != byPlace.end()) {
+      const std::span<const std::uint32_t> encoding = assembled.encodingOf(*found->second);
+      if (listed.isSymbolic ? encoding.size() == words.size() : std::ranges::equal(encoding, words))
+        continue;
+    }
+    std::vector<std::string> numbers;
+    for (const std::uint32_t word : words)
+      numbers.push_back(hex(word));
+    text += concat(listing.text.substr(copied, listed.statement.begin - copied), ".long ",
+                   join(numbers, ", "), " ; ");
+    copied = listed.statement.begin;
+  }
+  return text + listing.text.substr(copied);
+}
+
+} // namespace
+
+bool isCodeObjectPath(std::string_view path) {
+  const std::size_t dot = path.rfind('.');
+  return dot != std::string_view::npos &&
+         isOneOf(lowerCase(path.substr(dot)), {".o", ".co", ".hsaco", ".elf"});
+}
+
+bool isBinaryObject(std::string_view bytes) { return bytes.starts_with(ElfMagic) || isBundle(bytes); }
+
+bool isAmdgpuObject(std::string_view bytes) {
+  return bytes.starts_with(ElfMagic) && bytes.size() > MachineOffset &&
+         bytes.substr(MachineOffset).starts_with(AmdgpuMachine);
+}
+
+Disassembly disassemble(std::string_view bytes, const Limits& limits, WorkerHost& workers,
+                        const Cancellation& cancellation) {
+  if (isBundle(bytes))
+    return {.error = "a bundle of code objects; take one out with clang-offload-bundler --unbundle"};
+  if (!bytes.starts_with(ElfMagic))
+    return {.error = "not an ELF file, so not an AMDGPU code object"};
+  const Listing listing = listInWorker(bytes, limits, workers, cancellation);
+  if (!listing.error.empty())
+    return {.error = listing.error};
+  if (listing.text.size() > limits.fileBytes())
+    return {.error =
+                concat("the listing of this code object passes the size limit of ", limits.fileMiB, " MiB")};
+
+  const FileSystem noFiles;
+  Job job{.file = std::make_shared<const SourceFile>("listing", listing.text),
+          .target = listing.target,
+          .limits = limits,
+          .files = noFiles,
+          .workers = workers,
+          .cancellation = cancellation};
+  // Errors are expected here, and each one has to be found.
+  job.limits.diagnostics = std::max<std::uint64_t>(limits.diagnostics, listing.instructions.size() * 2);
+  const Program assembled = assemble(job);
+  for (const Diagnostic& diagnostic : assembled.diagnostics)
+    if (diagnostic.code == "limit")
+      return {.error = diagnostic.message};
+  return {withExactWords(listing, assembled)};
+}
+
+} // namespace wavelens

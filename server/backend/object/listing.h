@@ -1,0 +1,30 @@
+// What the disassembling worker gets and gives: the file's bytes, and a Listing.
+#pragma once
+
+#include "backend/worker/program_fields.h"
+
+namespace wavelens::object {
+
+/// One instruction of a listing, and the words that it stands for.
+struct ListedInstruction {
+  Range statement;
+  std::uint32_t firstWord = 0;
+  std::uint8_t wordCount = 0;
+  /// It names a symbol, so that its words are not what an assembler gives before linking.
+  bool isSymbolic = false;
+};
+
+struct Listing {
+  std::string error;
+  Target target;
+  std::string text;
+  std::vector<ListedInstruction> instructions;
+  std::vector<std::uint32_t> words;
+};
+
+inline auto fields(Listing& v) { return std::tie(v.error, v.target, v.text, v.instructions, v.words); }
+
+/// Runs LLVM's object reader and disassembler, so only a worker calls it.
+Listing listingOf(std::string_view bytes);
+
+} // namespace wavelens::object

@@ -1,0 +1,173 @@
+#include "backend/object/statements.h"
+
+#include "text/strings.h"
+
+#include <cstring>
+
+namespace wavelens::object {
+namespace {
+
+constexpr std::uint32_t WordSize = 4;
+/// Put in a literal's place, so that the printed instruction shows which operand that is.
+constexpr std::uint64_t LiteralMarker = 0x7E5A3C1F'7E5A3C1F;
+
+std::string_view mnemonicOf(const Statement& statement) {
+  const std::string_view text = statement.decoded.text;
+  return text.substr(0, text.find(' '));
+}
+
+/// The number of the first SGPR in the first operand.
+std::optional<std::int64_t> destinationOf(const Statement& statement) {
+  std::string_view text = statement.decoded.text;
+  text.remove_prefix(mnemonicOf(statement).size());
+  if (!text.starts_with(" s"))
+    return std::nullopt;
+  text.remove_prefix(text.starts_with(" s[") ? 3 : 2);
+  return parseInteger(text.substr(0, text.find_first_of(":,")));
+}
+
+std::string withAddend(std::string_view symbol, std::string_view specifier, std::int64_t addend) {
+  return concat(symbol, specifier, addend > 0 ? "+" : "", addend != 0 ? concat(addend) : "");
+}
+
+const Label* labelAt(const CodeSection& section, std::uint64_t offset, bool onlyFunctions) {
+  const Label* found = nullptr;
+  for (auto [label, end] = section.labels.equal_range(offset); label != end; ++label)
+    if (label->second.isFunction ? !found || !found->isFunction : !found && !onlyFunctions)
+      found = &label->second;
+  return found;
+}
+
+class Symboliser {
+public:
+  Symboliser(const CodeObject& object, const CodeSection& section, const Decoder& decoder)
+      : object_(object), section_(section), decoder_(decoder) {}
+
+  void visit(Statement& statement) {
+    const std::string_view mnemonic = mnemonicOf(statement);
+    const std::optional<std::int64_t> sgpr = destinationOf(statement);
+    if (isOneOf(mnemonic, {"s_getpc_b64", "s_get_pc_i64"}) && sgpr) {
+      pending_[*sgpr] = pending_[*sgpr + 1] = {statement.offset + statement.decoded.size};
+      return;
+    }
+    const auto pending = sgpr && mnemonic.starts_with("s_add") ? pending_.find(*sgpr) : pending_.end();
+    const std::optional<Address> address =
+        pending == pending_.end() ? std::nullopt : std::optional(pending->second);
+    // GFX12 extends the sign of the program counter's high half before it adds to it.
+    if (sgpr && mnemonic != "s_sext_i32_i16")
+      pending_.erase(*sgpr);
+
+    const auto relocation = section_.relocations.lower_bound(statement.offset);
+    if (relocation != section_.relocations.end() &&
+        relocation->first < statement.offset + statement.decoded.size)
+      applyRelocation(statement, relocation->first, relocation->second, address);
+    else if (address && statement.decoded.size > WordSize)
+      nameResolved(statement, *sgpr, *address);
+  }
+
+private:
+  /// A register that holds half of the program counter, on its way to becoming an address.
+  struct Address {
+    std::uint64_t counter = 0;
+    /// In the high half, once the low half is known to lead to a symbol: its name and the relocation's kind.
+    std::string symbol;
+    std::string_view kind;
+  };
+
+  void setLiteral(Statement& statement, std::uint64_t at, const std::string& expression) const {
+    std::string bytes(section_.bytes.substr(statement.offset, statement.decoded.size));
+    const std::size_t width =
+        std::min<std::size_t>(statement.offset + bytes.size() - at, sizeof LiteralMarker);
+    std::memcpy(&bytes[at - statement.offset], &LiteralMarker, width);
+    std::optional<Decoded> marked = decoder_.decode(bytes, statement.offset);
+    const std::string marker =
+        hex(width > WordSize ? LiteralMarker : static_cast<std::uint32_t>(LiteralMarker));
+    const std::size_t found = marked ? marked->text.find(marker) : std::string::npos;
+    if (found == std::string::npos)
+      return;
+    statement.decoded.text = marked->text.replace(found, marker.size(), expression);
+    statement.isSymbolic = true;
+  }
+
+  void applyRelocation(Statement& statement, std::uint64_t at, Relocation relocation,
+                       const std::optional<Address>& address) const {
+    // The assembler refers to a local label as its section plus an offset.
+    if (relocation.section >= 0) {
+      const std::int64_t bias = address && !contains(relocation.specifier, "abs") ? at - address->counter : 0;
+      if (const Label* label = labelAt(object_.sections[relocation.section], relocation.addend - bias, false))
+        relocation = {relocation.specifier, label->name, bias};
+    }
+    const std::string expression = withAddend(relocation.symbol, relocation.specifier, relocation.addend);
+    if (statement.decoded.target)
+      nameTarget(statement, expression);
+    else
+      setLiteral(statement, at, expression);
+  }
+
+  /// What a distance from the program counter leads to, and the kind of relocation that would have given it.
+  std::optional<Address> resolve(std::uint64_t counter, std::int64_t distance) const {
+    const std::uint64_t offset = counter + distance;
+    if (const Label* function = labelAt(section_, offset, /*onlyFunctions=*/true))
+      return Address{counter, function->name, "@rel"};
+    if (offset < section_.bytes.size())
+      return std::nullopt;
+    if (const auto slot = object_.slots.find(section_.address + offset); slot != object_.slots.end())
+      return Address{counter, slot->second, "@gotpcrel"};
+    if (const auto symbol = object_.symbols.find(section_.address + offset); symbol != object_.symbols.end())
+      return Address{counter, symbol->second, "@rel"};
+    return std::nullopt;
+  }
+
+  void nameResolved(Statement& statement, std::int64_t sgpr, const Address& address) {
+    const std::uint64_t at = statement.offset + WordSize;
+    const auto bias = static_cast<std::int64_t>(at - address.counter);
+    if (!address.symbol.empty())
+      return setLiteral(statement, at, withAddend(address.symbol, concat(address.kind, "32@hi"), bias));
+    if (mnemonicOf(statement).starts_with("s_addc") || mnemonicOf(statement).starts_with("s_add_co_ci"))
+      return;
+    std::int32_t low = 0;
+    std::memcpy(&low, &section_.bytes[at], sizeof low);
+    const std::optional<Address> target = resolve(address.counter, low);
+    if (!target)
+      return;
+    if (statement.decoded.size > 2 * WordSize)
+      return setLiteral(statement, at,
+                        withAddend(target->symbol, target->kind == "@rel" ? "@rel64" : target->kind, bias));
+    setLiteral(statement, at, withAddend(target->symbol, concat(target->kind, "32@lo"), bias));
+    pending_[sgpr + 1] = *target;
+  }
+
+  const CodeObject& object_;
+  const CodeSection& section_;
+  const Decoder& decoder_;
+  /// By SGPR.
+  std::map<std::int64_t, Address> pending_;
+};
+
+} // namespace
+
+void nameTarget(Statement& branch, std::string_view label) {
+  std::string& text = branch.decoded.text;
+  text.replace(text.rfind(' ') + 1, std::string::npos, label);
+  branch.decoded.target.reset();
+  branch.isSymbolic = true;
+}
+
+std::vector<Statement> statementsOf(const CodeObject& object, const CodeSection& section, std::uint64_t begin,
+                                    std::uint64_t end, const Decoder& decoder) {
+  std::vector<Statement> statements;
+  Symboliser symboliser(object, section, decoder);
+  for (std::uint64_t offset = begin; offset < end; offset += statements.back().decoded.size) {
+    // No instruction runs across a label.
+    const auto next = section.labels.upper_bound(offset);
+    const std::uint64_t room = (next == section.labels.end() ? end : std::min(end, next->first)) - offset;
+    const bool holdsWord = room >= WordSize && offset % WordSize == 0;
+    const std::optional<Decoded> decoded =
+        holdsWord ? decoder.decode(section.bytes.substr(offset, room), offset) : std::nullopt;
+    statements.push_back({offset, decoded.value_or(Decoded{.size = holdsWord ? WordSize : 1})});
+    symboliser.visit(statements.back());
+  }
+  return statements;
+}
+
+} // namespace wavelens::object
