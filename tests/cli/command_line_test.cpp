@@ -1,0 +1,194 @@
+// `check` and `report` as a shell and a script see them.
+#include "cli/process.h"
+#include "cli/samples.h"
+#include "text/strings.h"
+#include "unit/support/paths.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+namespace wavelens::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+class CommandLine : public ::testing::Test {
+protected:
+  Outcome run(std::vector<std::string> arguments, std::string_view input = {}) {
+    return runWavelens(std::move(arguments), folder.path(), input);
+  }
+  Json files(std::vector<std::string> arguments, std::string_view input = {}) {
+    arguments.insert(arguments.begin(), {"check", "--format=json"});
+    return Json::parse(run(arguments, input).output)["files"];
+  }
+
+  Folder folder;
+};
+
+TEST_F(CommandLine, PrintsLikeACompiler) {
+  folder.write("a.s", TargetLine + "\t/* \xC3\xA9 */ v_mov_b33 v0, 1\n");
+  const Outcome outcome = run({"check", "a.s"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.output, StartsWith("a.s:2:10: error: "));
+  EXPECT_THAT(outcome.output, HasSubstr(" [llvm]\n        /* \xC3\xA9 */ v_mov_b33 v0, 1\n                ^"));
+  EXPECT_THAT(run({"check", "--color=always", "a.s"}).output, HasSubstr("\x1b[1;31merror:"));
+}
+
+TEST_F(CommandLine, IsSilentOnACleanFile) {
+  const Outcome outcome = run({"check", "-"}, "\xEF\xBB\xBF" + CleanKernel);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.output + outcome.errors, "");
+}
+
+TEST_F(CommandLine, RefusesWrongUsage) {
+  folder.write("a.s", CleanKernel);
+  for (const std::string option : {"--frob", "--mcpu=gfx9999", "--triple=x86_64", "--mattr=+nothing", "--defsym=N",
+                                   "--format=xml", "--disable=hazards", "--max-instructions=0", "--language=c"}) {
+    const Outcome outcome = run({"check", option, "a.s"});
+    EXPECT_EQ(outcome.status, 2) << option;
+    EXPECT_THAT(outcome.errors, StartsWith("wavelens: ")) << option;
+  }
+  EXPECT_EQ(run({}).status, 2);
+  EXPECT_EQ(run({"check"}).status, 2);
+  EXPECT_EQ(run({"check", "--fix", "-"}).status, 2);
+  EXPECT_THAT(run({"check", "--help"}).output, HasSubstr("Examples:"));
+}
+
+TEST_F(CommandLine, GoesOnAfterAnUnreadableFile) {
+  folder.write("a.s", Typo);
+  const Outcome outcome = run({"check", "--format", "json", "absent.s", "a.s"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.errors, HasSubstr("absent.s: No such file"));
+  const Json result = Json::parse(outcome.output);
+  EXPECT_EQ(result["files"][0]["path"], "a.s");
+  EXPECT_EQ(result["unreadable"][0]["path"], "absent.s");
+}
+
+TEST_F(CommandLine, TakesAPastedCommandLine) {
+  folder.write("inc/n.inc", "s_nop N\n");
+  folder.write("a.s", ".include \"n.inc\"\n");
+  const Json file = files({"-triple", "amdgcn--amdpal", "-mcpu=gfx1030", "-mattr", "-cumode", "-mattr=+wavefrontsize64", "-Iinc",
+                           "-defsym", "N=1", "-filetype=obj", "-O2", "a.s", "-o", "a.o"})[0];
+  EXPECT_EQ(file["diagnostics"], Json::array());
+  EXPECT_EQ(file["target"], Json::parse(R"({"triple": "amdgcn-unknown-amdpal", "cpu": "gfx1030", "waveSize": 64,
+                                            "features": "-cumode,+wavefrontsize64", "origin": "command line"})"));
+  EXPECT_FALSE(fs::exists(folder.path("a.o")));
+}
+
+TEST_F(CommandLine, GivesFiguresAsJson) {
+  const Json file = files({"-"}, ShortKernel)[0];
+  EXPECT_EQ(file["language"], "asm");
+  EXPECT_EQ(file["diagnostics"][0]["code"], "scratch-too-small");
+  EXPECT_EQ(file["diagnostics"][0]["severity"], "warning");
+  EXPECT_EQ(file["diagnostics"][0]["line"], 11);
+  const Json expected = Json::parse(R"({"name": "spill", "line": 5, "kind": "kernel", "frameSize": 64, "scratchSize": 64,
+      "scratchPerWave": 4096, "unbounded": [], "calls": [], "vgprs": 2, "srsrc": null, "gitPointer": null})");
+  for (const auto& entry : expected.items())
+    EXPECT_EQ(file["functions"][0].at(entry.key()), entry.value()) << entry.key();
+}
+
+TEST_F(CommandLine, DisablesChecksAndSetsLimits) {
+  EXPECT_EQ(run({"check", "--disable=hazard,scratch-too-small", "-"}, ShortKernel).status, 0);
+  EXPECT_EQ(files({"--max-instructions=2", "-"}, CleanKernel)[0]["diagnostics"][0]["code"], "limit");
+  folder.write("large.s", std::string(2 << 20, '\n'));
+  EXPECT_EQ(files({"--max-file-mib", "1", "large.s"})[0]["diagnostics"][0]["code"], "limit");
+}
+
+TEST_F(CommandLine, KeepsAFilesTextHarmless) {
+  const std::string name = folder.write("a\x1b.s", TargetLine + ".error \"\x1b[2J \xE9 \xE2\x80\xAE\"\n");
+  for (const char* format : {"text", "json", "sarif"}) {
+    const std::string output = run({"report", "--format", format, name}).output;
+    EXPECT_THAT(output, HasSubstr("[2J"));
+    EXPECT_TRUE(std::all_of(output.begin(), output.end(), [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); })) << output;
+  }
+}
+
+TEST_F(CommandLine, SearchesAFolderInOrder) {
+  for (const char* name : {"z.s", "sub/b.S", "a.s", ".hidden/c.s", "part.inc", "notes.txt"})
+    folder.write(name, Typo);
+  folder.write("x86.ll", "target triple = \"x86_64-linux-gnu\"\n");
+  fs::create_directory_symlink(folder.path(), folder.path("sub/loop"));
+  std::vector<std::string> paths;
+  for (const Json& file : files({"-j4", ".", "a.s"}))
+    paths.push_back(file["path"]);
+  EXPECT_THAT(paths, ElementsAre("a.s", "sub/b.S", "z.s"));
+  EXPECT_EQ(run({"check", "-j4", "."}).output, run({"check", "-j1", "."}).output);
+}
+
+TEST_F(CommandLine, WritesSarif) {
+  folder.write("my kernel.s", ShortKernel);
+  const Json log = Json::parse(run({"check", "--format=sarif", "my kernel.s", "absent.s"}).output);
+  EXPECT_EQ(log["version"], "2.1.0");
+  const Json& first = log["runs"][0];
+  const Json& result = first["results"].at(0);
+  EXPECT_EQ(result["level"], "warning");
+  EXPECT_THAT(first["tool"]["driver"]["rules"].dump(), HasSubstr(result["ruleId"].dump()));
+  EXPECT_EQ(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "my%20kernel.s");
+  EXPECT_EQ(result["locations"][0]["physicalLocation"]["region"]["startLine"], 11);
+  EXPECT_EQ(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"], "64");
+  EXPECT_EQ(first["invocations"][0]["executionSuccessful"], false);
+}
+
+TEST_F(CommandLine, FixesKeepLineEndsEncodingModeAndLinks) {
+  const auto asSaved = [](const std::string& text) {
+    std::string saved = "\xEF\xBB\xBF; caf\xE9\r\n";
+    for (const char c : text)
+      saved += c == '\n' ? "\r\n" : std::string(1, c);
+    return saved;
+  };
+  constexpr fs::perms Mode = fs::perms::owner_all | fs::perms::group_read;
+  fs::permissions(folder.write("real/a.s", asSaved(ShortKernel)), Mode);
+  fs::create_symlink("real/a.s", folder.path("a.s"));
+  const Outcome outcome = run({"check", "--fix", "a.s"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.errors, "Fixed 1 problem.\n");
+  EXPECT_EQ(folder.read("real/a.s"), asSaved(CleanKernel));
+  EXPECT_EQ(fs::status(folder.path("real/a.s")).permissions(), Mode);
+  EXPECT_TRUE(fs::is_symlink(folder.path("a.s")));
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path("real")), {}), 1);
+}
+
+TEST_F(CommandLine, FixesAFileThatOthersShareOnce) {
+  folder.write("body.inc", ShortKernel.substr(TargetLine.size()));
+  for (const char* name : {"a.s", "b.s", "c.s"})
+    folder.write(name, TargetLine + ".include \"body.inc\"\n");
+  EXPECT_EQ(run({"check", "--fix", "-j3", "."}).errors, "Fixed 1 problem.\n");
+  EXPECT_EQ(TargetLine + folder.read("body.inc"), CleanKernel);
+}
+
+/// Functions f0, f1 and so on, each of which calls the next; the last calls the first.
+std::string callCycle(int length) {
+  std::string text = TargetLine + ".text\n";
+  for (int i = 0; i < length; ++i)
+    text += concat(".type f", i, ",@function\nf", i, ":\n  s_getpc_b64 s[4:5]\n  s_add_u32 s4, s4, f", (i + 1) % length,
+                   "@rel32@lo+4\n  s_addc_u32 s5, s5, f", (i + 1) % length,
+                   "@rel32@hi+12\n  s_swappc_b64 s[30:31], s[4:5]\n  s_endpgm\n");
+  return text;
+}
+
+TEST_F(CommandLine, ReportsATable) {
+  const std::string output = run({"report", "-"}, CleanKernel).output;
+  EXPECT_THAT(output, StartsWith("<stdin>: gfx942 (from .amdgcn_target)"));
+  EXPECT_THAT(output, ContainsRegex("spill +kernel +64 +64 +64 +4096 +2 "));
+  EXPECT_THAT(output, Not(HasSubstr("call tree")));
+}
+
+TEST_F(CommandLine, ReportsALargeCycleAsATreeOfLinearSize) {
+  constexpr int Length = 2000;
+  folder.write("a.s", callCycle(Length));
+  const std::string output = run({"report", "--tree", "a.s"}).output;
+  EXPECT_THAT(output, HasSubstr("\n  f0  frame 0, stack at least 0\n    f1  frame 0"));
+  EXPECT_THAT(output, HasSubstr("[depth 2000] f0  frame 0, stack at least 0 (recursion)\n"));
+  EXPECT_LT(output.size(), Length * 1000U);
+}
+
+} // namespace
+} // namespace wavelens::testing
