@@ -1,10 +1,12 @@
 // From the paths on a command line to the texts to analyse.
 #include "cli/inputs.h"
 
+#include "backend/object/disassemble.h"
 #include "text/strings.h"
 
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
 #include <unistd.h>
 
 namespace wavelens::cli {
@@ -13,6 +15,12 @@ namespace {
 namespace fs = std::filesystem;
 
 bool isWorthChecking(const fs::path& path) {
+  if (isCodeObjectPath(path.string())) {
+    constexpr std::streamsize HeadBytes = 20;
+    std::string head(HeadBytes, '\0');
+    std::ifstream(path, std::ios::binary).read(head.data(), HeadBytes);
+    return isAmdgpuObject(head);
+  }
   const std::string extension = lowerCase(path.extension().string());
   // A fragment is checked through the files that include it.
   return languageOfPath(path.string()) && extension != ".inc";
@@ -61,6 +69,15 @@ ReadResult readStandardInput(const std::string& path, std::uint64_t maxBytes) {
   return {std::make_shared<SourceFile>(path, std::move(text))};
 }
 
+void useListing(Request& request, Engine& engine) {
+  Disassembly listing = disassemble(request.file->text(), request.limits, engine.workers());
+  if (!listing.error.empty())
+    throw Unreadable{listing.error};
+  request.file = std::make_shared<SourceFile>(request.file->path(), std::move(listing.text));
+  request.language = Language::Assembly;
+  request.isDisassembly = true;
+}
+
 SnapshotRef tooLarge(const Request& request) {
   auto program = std::make_shared<Program>();
   program->files = {request.file};
@@ -106,6 +123,8 @@ Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& 
   if (!read.file)
     throw Unreadable{read.reason};
   request.file = read.file;
+  if (isBinaryObject(read.file->text()) || (isCodeObjectPath(path) && !invocation.options.language))
+    useListing(request, engine);
   return {request, engine.analyse(request)};
 }
 

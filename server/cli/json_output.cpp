@@ -50,7 +50,8 @@ Json diagnosticOf(const Checked& checked, const Diagnostic& diagnostic) {
           {"endLine", end.line},
           {"endColumn", end.column},
           {"related", listOf(diagnostic.related, relatedOf)},
-          {"fix", diagnostic.fixes.empty() ? Json() : Json(diagnostic.fixes.front().title)}};
+          {"fix",
+           diagnostic.fixes.empty() || !checked.canBeFixed ? Json() : Json(diagnostic.fixes.front().title)}};
 }
 
 Json framePartsOf(const Function& function) {

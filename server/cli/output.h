@@ -11,6 +11,8 @@ namespace wavelens::cli {
 struct Checked {
   std::string path;
   const Snapshot& snapshot;
+  /// False for a code object, since its fixes are edits of a listing.
+  bool canBeFixed = true;
 
   const SourceFile& file(FileId id) const {
     return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id];

@@ -94,7 +94,7 @@ private:
         return result;
       if (invocation_.fix && !analysed.request.isDisassembly)
         result.tally.fixed = fix(input, analysed);
-      result.piece = output_->piece({path, *analysed.snapshot});
+      result.piece = output_->piece({path, *analysed.snapshot, !analysed.request.isDisassembly});
       result.tally.files = 1;
       for (const Diagnostic& diagnostic : analysed.snapshot->diagnostics) {
         result.tally.errors += diagnostic.severity == Severity::Error;

@@ -67,6 +67,8 @@ Json resultOf(const Checked& checked, const Diagnostic& diagnostic) {
     location["message"] = messageOf(diagnostic.related[id].message);
     result["relatedLocations"].push_back(std::move(location));
   }
+  if (!checked.canBeFixed)
+    return result;
   for (const Fix& fix : diagnostic.fixes)
     result["fixes"].push_back(fixOf(checked, fix));
   return result;

@@ -38,7 +38,8 @@ TEST_F(CommandLine, PrintsLikeACompiler) {
   const Outcome outcome = run({"check", "a.s"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.output, StartsWith("a.s:2:10: error: "));
-  EXPECT_THAT(outcome.output, HasSubstr(" [llvm]\n        /* \xC3\xA9 */ v_mov_b33 v0, 1\n                ^"));
+  EXPECT_THAT(outcome.output,
+              HasSubstr(" [llvm]\n        /* \xC3\xA9 */ v_mov_b33 v0, 1\n                ^"));
   EXPECT_THAT(run({"check", "--color=always", "a.s"}).output, HasSubstr("\x1b[1;31merror:"));
 }
 
@@ -50,8 +51,9 @@ TEST_F(CommandLine, IsSilentOnACleanFile) {
 
 TEST_F(CommandLine, RefusesWrongUsage) {
   folder.write("a.s", CleanKernel);
-  for (const std::string option : {"--frob", "--mcpu=gfx9999", "--triple=x86_64", "--mattr=+nothing", "--defsym=N",
-                                   "--format=xml", "--disable=hazards", "--max-instructions=0", "--language=c"}) {
+  for (const std::string option :
+       {"--frob", "--mcpu=gfx9999", "--triple=x86_64", "--mattr=+nothing", "--defsym=N", "--format=xml",
+        "--disable=hazards", "--max-instructions=0", "--language=c"}) {
     const Outcome outcome = run({"check", option, "a.s"});
     EXPECT_EQ(outcome.status, 2) << option;
     EXPECT_THAT(outcome.errors, StartsWith("wavelens: ")) << option;
@@ -75,10 +77,12 @@ TEST_F(CommandLine, GoesOnAfterAnUnreadableFile) {
 TEST_F(CommandLine, TakesAPastedCommandLine) {
   folder.write("inc/n.inc", "s_nop N\n");
   folder.write("a.s", ".include \"n.inc\"\n");
-  const Json file = files({"-triple", "amdgcn--amdpal", "-mcpu=gfx1030", "-mattr", "-cumode", "-mattr=+wavefrontsize64", "-Iinc",
-                           "-defsym", "N=1", "-filetype=obj", "-O2", "a.s", "-o", "a.o"})[0];
+  const Json file =
+      files({"-triple", "amdgcn--amdpal", "-mcpu=gfx1030", "-mattr", "-cumode", "-mattr=+wavefrontsize64",
+             "-Iinc", "-defsym", "N=1", "-filetype=obj", "-O2", "a.s", "-o", "a.o"})[0];
   EXPECT_EQ(file["diagnostics"], Json::array());
-  EXPECT_EQ(file["target"], Json::parse(R"({"triple": "amdgcn-unknown-amdpal", "cpu": "gfx1030", "waveSize": 64,
+  EXPECT_EQ(file["target"],
+            Json::parse(R"({"triple": "amdgcn-unknown-amdpal", "cpu": "gfx1030", "waveSize": 64,
                                             "features": "-cumode,+wavefrontsize64", "origin": "command line"})"));
   EXPECT_FALSE(fs::exists(folder.path("a.o")));
 }
@@ -89,7 +93,8 @@ TEST_F(CommandLine, GivesFiguresAsJson) {
   EXPECT_EQ(file["diagnostics"][0]["code"], "scratch-too-small");
   EXPECT_EQ(file["diagnostics"][0]["severity"], "warning");
   EXPECT_EQ(file["diagnostics"][0]["line"], 11);
-  const Json expected = Json::parse(R"({"name": "spill", "line": 5, "kind": "kernel", "frameSize": 64, "scratchSize": 64,
+  const Json expected =
+      Json::parse(R"({"name": "spill", "line": 5, "kind": "kernel", "frameSize": 64, "scratchSize": 64,
       "scratchPerWave": 4096, "unbounded": [], "calls": [], "vgprs": 2, "srsrc": null, "gitPointer": null})");
   for (const auto& entry : expected.items())
     EXPECT_EQ(file["functions"][0].at(entry.key()), entry.value()) << entry.key();
@@ -107,7 +112,9 @@ TEST_F(CommandLine, KeepsAFilesTextHarmless) {
   for (const char* format : {"text", "json", "sarif"}) {
     const std::string output = run({"report", "--format", format, name}).output;
     EXPECT_THAT(output, HasSubstr("[2J"));
-    EXPECT_TRUE(std::all_of(output.begin(), output.end(), [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); })) << output;
+    EXPECT_TRUE(std::all_of(output.begin(), output.end(), [](char c) {
+      return c == '\n' || (c >= ' ' && c <= '~');
+    })) << output;
   }
 }
 
@@ -164,12 +171,31 @@ TEST_F(CommandLine, FixesAFileThatOthersShareOnce) {
   EXPECT_EQ(TargetLine + folder.read("body.inc"), CleanKernel);
 }
 
+TEST_F(CommandLine, ChecksCodeObjectsAndLeavesThemAlone) {
+  const std::vector<std::string> assemble{
+      llvmTool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", "a.o"};
+  ASSERT_EQ(runProgram(assemble, folder.path(), ShortKernel).status, 0);
+  ASSERT_EQ(
+      runProgram({llvmTool("llvm-mc"), "-triple=x86_64", "-filetype=obj", "-o", "host.o"}, folder.path())
+          .status,
+      0);
+  const std::string bytes = folder.read("a.o");
+  const Json found = files({"--fix", "."});
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0]["diagnostics"].at(0)["code"], "scratch-too-small");
+  EXPECT_EQ(found[0]["diagnostics"][0]["fix"], nullptr);
+  EXPECT_EQ(folder.read("a.o"), bytes);
+  EXPECT_EQ(files({"-"}, bytes)[0]["functions"], found[0]["functions"]);
+  EXPECT_THAT(run({"check", "host.o"}).errors, HasSubstr("not an AMDGPU code object"));
+  EXPECT_EQ(run({"check", "-"}, bytes.substr(0, 100)).status, 2);
+}
+
 /// Functions f0, f1 and so on, each of which calls the next; the last calls the first.
 std::string callCycle(int length) {
   std::string text = TargetLine + ".text\n";
   for (int i = 0; i < length; ++i)
-    text += concat(".type f", i, ",@function\nf", i, ":\n  s_getpc_b64 s[4:5]\n  s_add_u32 s4, s4, f", (i + 1) % length,
-                   "@rel32@lo+4\n  s_addc_u32 s5, s5, f", (i + 1) % length,
+    text += concat(".type f", i, ",@function\nf", i, ":\n  s_getpc_b64 s[4:5]\n  s_add_u32 s4, s4, f",
+                   (i + 1) % length, "@rel32@lo+4\n  s_addc_u32 s5, s5, f", (i + 1) % length,
                    "@rel32@hi+12\n  s_swappc_b64 s[30:31], s[4:5]\n  s_endpgm\n");
   return text;
 }

@@ -18,7 +18,8 @@ spill:
   s_endpgm
 .rodata
 .amdhsa_kernel spill
-  .amdhsa_private_segment_fixed_size )" + declared + R"(
+  .amdhsa_private_segment_fixed_size )" +
+         declared + R"(
   .amdhsa_enable_private_segment 1
   .amdhsa_accum_offset 8
   .amdhsa_next_free_vgpr 8

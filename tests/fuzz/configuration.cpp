@@ -7,7 +7,8 @@
 #include "text/strings.h"
 
 void wavelens::testing::fuzz(std::string_view input) {
-  const lsp::Message message = lsp::parseMessage(concat(R"({"jsonrpc":"2.0","method":"","params":)", input, '}'));
+  const lsp::Message message =
+      lsp::parseMessage(concat(R"({"jsonrpc":"2.0","method":"","params":)", input, '}'));
   std::vector<std::string> complaints;
   const lsp::Settings settings = lsp::readSettings(message.params, {"/a", "/b"}, complaints);
   require(settings.limits.fileBytes() > 0);

@@ -1,5 +1,5 @@
-// The syntax indexes of any text: their ranges are inside it, and an index that follows an edit equals a fresh
-// one.
+// The syntax indexes of any text: their ranges are inside it, and an index that follows an edit equals a
+// fresh one.
 #include "fuzzing.h"
 #include "syntax/index.h"
 
@@ -21,7 +21,10 @@ void wavelens::testing::fuzz(std::string_view input) {
         requireInside(region.name, *file);
       }
     }
-    const auto same = [](const syntax::Token& a, const syntax::Token& b) { return a.range == b.range && a.kind == b.kind; };
-    require(std::ranges::equal(syntax::Index(edited, language, &index).names(), syntax::Index(edited, language).names(), same));
+    const auto same = [](const syntax::Token& a, const syntax::Token& b) {
+      return a.range == b.range && a.kind == b.kind;
+    };
+    require(std::ranges::equal(syntax::Index(edited, language, &index).names(),
+                               syntax::Index(edited, language).names(), same));
   }
 }

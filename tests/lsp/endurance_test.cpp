@@ -49,7 +49,8 @@ void expectAllToEnd(Client& client, const std::function<void()>& vanish) {
   client.configure({{"limits", {{"assemblySeconds", 1000}}}});
   client.open("a.s", Runaway);
   std::vector<int> processes;
-  ASSERT_TRUE(eventually([&] { return (processes = descendantsOf(client.server.id())).size() > IdleDescendants; }));
+  ASSERT_TRUE(
+      eventually([&] { return (processes = descendantsOf(client.server.id())).size() > IdleDescendants; }));
   vanish();
   client.server.wait();
   EXPECT_TRUE(eventually([&] { return std::none_of(processes.begin(), processes.end(), isAlive); }));
@@ -89,7 +90,8 @@ TEST(Endurance, AnEditorThatStopsReadingLosesNoReply) {
     client.replyTo(id);
   EXPECT_THAT(findingsIn(client.settled("a.s")), ElementsAre("6 llvm"));
   EXPECT_EQ(client.stop(), 0);
-  EXPECT_TRUE(std::ranges::all_of(client.inbox(), [](const Json& message) { return message.contains("method"); }));
+  EXPECT_TRUE(
+      std::ranges::all_of(client.inbox(), [](const Json& message) { return message.contains("method"); }));
 }
 
 TEST(Endurance, ResultsComeBackAfterWorkersAreKilled) {
@@ -106,7 +108,8 @@ TEST(Endurance, ResultsComeBackAfterWorkersAreKilled) {
           kill(process, SIGKILL);
     }
     EXPECT_TRUE(client.replyTo(id).contains("result"));
-    client.diagnostics("a.s", [](const Json& found) { return findingsIn(found) == std::vector<std::string>{"2 llvm"}; });
+    client.diagnostics(
+        "a.s", [](const Json& found) { return findingsIn(found) == std::vector<std::string>{"2 llvm"}; });
   }
 }
 

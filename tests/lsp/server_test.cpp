@@ -46,8 +46,11 @@ TEST(Server, FailsIfToldToExitWithoutShutdown) {
 
 TEST(Server, AnswersMalformedMessagesAndGoesOn) {
   Client client;
-  const std::pair<std::string, int> messages[] = {{"{", -32700}, {std::string(100'000, '['), -32700}, {"[]", -32600},
-                                                  {"{}", -32600}, {R"({"jsonrpc":"2.0","id":{},"method":"a"})", -32600}};
+  const std::pair<std::string, int> messages[] = {{"{", -32700},
+                                                  {std::string(100'000, '['), -32700},
+                                                  {"[]", -32600},
+                                                  {"{}", -32600},
+                                                  {R"({"jsonrpc":"2.0","id":{},"method":"a"})", -32600}};
   for (const auto& [body, code] : messages) {
     client.sendBody(body);
     EXPECT_EQ(client.replyTo(nullptr)["error"]["code"], code) << body.substr(0, 40);
@@ -108,7 +111,8 @@ TEST(Server, ChecksIncludersAgain) {
   client.diagnostics("a.s", isClean);
 
   client.folder.write("part.inc", "s_nope 0\n");
-  client.notify("workspace/didChangeWatchedFiles", {{"changes", {{{"uri", client.uri("part.inc")}, {"type", 2}}}}});
+  client.notify("workspace/didChangeWatchedFiles",
+                {{"changes", {{{"uri", client.uri("part.inc")}, {"type", 2}}}}});
   EXPECT_THAT(findingsIn(client.diagnostics("a.s", isNotClean)), ElementsAre("2 llvm"));
 }
 
@@ -125,12 +129,14 @@ TEST(Server, AnalysesAFragmentInsideItsIncluder) {
 TEST(Server, FollowsTheProjectFileAndTheUsersPick) {
   Client client(Json{{"initializationOptions", {{"target", {{"mcpu", "gfx900"}}}}}});
   const auto awaitTarget = [&](const char* cpu) {
-    return client.await("wavelens/analysed", [&](const Json& params) { return params["target"]["cpu"] == cpu; })["target"];
+    return client.await("wavelens/analysed",
+                        [&](const Json& params) { return params["target"]["cpu"] == cpu; })["target"];
   };
   client.open("a.s", "s_nop 0\n");
   EXPECT_EQ(awaitTarget("gfx900")["origin"], "settings");
   client.folder.write(".wavelens.json", R"({"mcpu": "gfx906"})");
-  client.notify("workspace/didChangeWatchedFiles", {{"changes", {{{"uri", client.uri(".wavelens.json")}, {"type", 1}}}}});
+  client.notify("workspace/didChangeWatchedFiles",
+                {{"changes", {{{"uri", client.uri(".wavelens.json")}, {"type", 1}}}}});
   EXPECT_EQ(awaitTarget("gfx906")["origin"], ".wavelens.json");
   client.notify("wavelens/setTarget", {{"uri", client.uri("a.s")}, {"cpu", "gfx1100"}});
   EXPECT_EQ(awaitTarget("gfx1100")["waveSize"], 32);
@@ -143,10 +149,12 @@ TEST(Server, AppliesChangedSettings) {
   client.folder.write("inc/part.inc", ".if N != 4\n.err\n.endif\n");
   client.open("a.s", ShortKernel + ".include \"part.inc\"\n");
   client.diagnostics("a.s", isNotClean);
-  client.configure(Json::parse(R"({"includeDirs": ["inc"], "defsyms": {"N": 4}, "disabledChecks": ["scratch-too-small"],
+  client.configure(
+      Json::parse(R"({"includeDirs": ["inc"], "defsyms": {"N": 4}, "disabledChecks": ["scratch-too-small"],
                                    "limits": {"instructions": "many"}})"));
   client.diagnostics("a.s", isClean);
-  EXPECT_THAT(client.await("window/logMessage")["message"].get<std::string>(), HasSubstr("limits.instructions"));
+  EXPECT_THAT(client.await("window/logMessage")["message"].get<std::string>(),
+              HasSubstr("limits.instructions"));
 }
 
 TEST(Server, CanCheckOnSaveOnly) {
@@ -164,19 +172,23 @@ TEST(Server, OffersQuickFixes) {
   Client client;
   client.open("a.s", ShortKernel);
   const Json diagnostics = client.settled("a.s");
-  EXPECT_EQ(client.request("textDocument/codeAction", actionsFor(client, "a.s", lineRange(0), Json::object())), Json::array());
+  EXPECT_EQ(
+      client.request("textDocument/codeAction", actionsFor(client, "a.s", lineRange(0), Json::object())),
+      Json::array());
   const Json actions =
-      client.request("textDocument/codeAction", actionsFor(client, "a.s", diagnostics.at(0)["range"], {{"diagnostics", diagnostics}}));
+      client.request("textDocument/codeAction",
+                     actionsFor(client, "a.s", diagnostics.at(0)["range"], {{"diagnostics", diagnostics}}));
   EXPECT_EQ(actions.at(0)["kind"], "quickfix");
   client.apply(actions[0]["edit"]);
   EXPECT_EQ(client.text("a.s"), CleanKernel);
 }
 
 TEST(Server, FixesAllForOneVersion) {
-  Client client(Json::parse(R"({"capabilities": {"workspace": {"workspaceEdit": {"documentChanges": true}}}})"));
+  Client client(
+      Json::parse(R"({"capabilities": {"workspace": {"workspaceEdit": {"documentChanges": true}}}})"));
   client.open("a.s", ShortKernel);
-  const Json actions =
-      client.request("textDocument/codeAction", actionsFor(client, "a.s", lineRange(0), {{"only", {"source.fixAll"}}}));
+  const Json actions = client.request("textDocument/codeAction",
+                                      actionsFor(client, "a.s", lineRange(0), {{"only", {"source.fixAll"}}}));
   ASSERT_EQ(actions.size(), 1U);
   EXPECT_EQ(actions[0]["kind"], "source.fixAll.wavelens");
   EXPECT_EQ(actions[0]["edit"]["documentChanges"][0]["textDocument"]["version"], 1);

@@ -31,23 +31,28 @@ std::vector<std::string> methodsIn(std::string_view bytes, std::size_t step = 40
 }
 
 TEST(Framing, ReadsAnyCutAndAnyCase) {
-  const std::string bytes = framed("a") + "Content-Type: x\r\n" + framed("b", "content-length:") + "\r\n" + framed("c");
+  const std::string bytes =
+      framed("a") + "Content-Type: x\r\n" + framed("b", "content-length:") + "\r\n" + framed("c");
   for (const std::size_t step : {1, 2, 7, 4096})
     EXPECT_THAT(methodsIn(bytes, step), ElementsAre("a", "b", "c"));
 }
 
 TEST(Framing, FindsTheNextMessageAfterAWrongHeader) {
   const std::string junk(100'000, 'x');
-  for (const char* header : {"Content-Length: many", "Content-Length: 99999999999999", "Content-Length: 2", "Length: 3"})
+  for (const char* header :
+       {"Content-Length: many", "Content-Length: 99999999999999", "Content-Length: 2", "Length: 3"})
     EXPECT_THAT(methodsIn(concat(header, "\r\n\r\n", junk, framed("a"))), ElementsAre("!", "a")) << header;
 }
 
-TEST(Framing, EndsInsideAMessage) { EXPECT_THAT(methodsIn(framed("a") + "Content-Length: 50\r\n\r\n{"), ElementsAre("a")); }
+TEST(Framing, EndsInsideAMessage) {
+  EXPECT_THAT(methodsIn(framed("a") + "Content-Length: 50\r\n\r\n{"), ElementsAre("a"));
+}
 
 TEST(Framing, RefusesDeepNestingButNotBracketsInText) {
   const std::string brackets(1'000'000, '[');
   EXPECT_EQ(parseMessage(brackets).kind, Message::Kind::Malformed);
-  EXPECT_EQ(parseMessage(concat(R"({"jsonrpc":"2.0","method":"\")", brackets, "\xE9\"}")).kind, Message::Kind::Notification);
+  EXPECT_EQ(parseMessage(concat(R"({"jsonrpc":"2.0","method":"\")", brackets, "\xE9\"}")).kind,
+            Message::Kind::Notification);
 }
 
 TEST(Uri, StandsForAPathOrForItself) {
@@ -62,7 +67,8 @@ TEST(TextSync, ManyChangesAtOnceEqualOneAfterAnother) {
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same cases on each run
   const auto place = [&] { return json::Object{{"line", random() % 7}, {"character", random() % 5}}; };
   for (int round = 0; round < 2000; ++round) {
-    const Document first{.file = std::make_shared<SourceFile>("k.s", "one\ntwo\r\nthree\n\nfour \xC3\xA9\nfive")};
+    const Document first{.file =
+                             std::make_shared<SourceFile>("k.s", "one\ntwo\r\nthree\n\nfour \xC3\xA9\nfive")};
     Document stepwise = first;
     json::Array changes;
     for (int i = 0; i < 4; ++i) {
@@ -73,7 +79,8 @@ TEST(TextSync, ManyChangesAtOnceEqualOneAfterAnother) {
       one.push_back(changes.back());
       stepwise.file = revisionOf(stepwise, json::Object{{"contentChanges", std::move(one)}}).after;
     }
-    ASSERT_EQ(revisionOf(first, json::Object{{"contentChanges", std::move(changes)}}).after->text(), stepwise.file->text());
+    ASSERT_EQ(revisionOf(first, json::Object{{"contentChanges", std::move(changes)}}).after->text(),
+              stepwise.file->text());
   }
 }
 

@@ -58,12 +58,14 @@ protected:
   bool comesTo(const std::string& path, const std::string& seen, bool isFinal = true) {
     return eventually([&] {
       const std::vector<Scheduler::Result> all = resultsOf(path);
-      return !all.empty() && all.back().isFinal == isFinal && all.back().document.snapshot->diagnostics[0].message == seen;
+      return !all.empty() && all.back().isFinal == isFinal &&
+             all.back().document.snapshot->diagnostics[0].message == seen;
     });
   }
   std::future<std::optional<Document>> whenAnalysed(const std::string& path) {
     auto promise = std::make_shared<std::promise<std::optional<Document>>>();
-    scheduler.whenAnalysed(path, [promise](std::optional<Document> document) { promise->set_value(std::move(document)); });
+    scheduler.whenAnalysed(
+        path, [promise](std::optional<Document> document) { promise->set_value(std::move(document)); });
     return promise->get_future();
   }
 
@@ -74,10 +76,11 @@ protected:
   std::int64_t version = 0;
   std::mutex mutex;
   std::map<std::string, std::vector<Scheduler::Result>> results;
-  Scheduler scheduler{{.analyse = [this](const Request& request) { return analyse(request); },
-                       .onResult = [this](const Scheduler::Result& result) { record(result); },
-                       .findIncluder = [](const std::string& path) { return path == "/circle.inc" ? path : ""; }},
-                      2};
+  Scheduler scheduler{
+      {.analyse = [this](const Request& request) { return analyse(request); },
+       .onResult = [this](const Scheduler::Result& result) { record(result); },
+       .findIncluder = [](const std::string& path) { return path == "/circle.inc" ? path : ""; }},
+      2};
 };
 
 TEST_F(Scheduling, AnEditCancelsTheRunAndDropsItsResult) {
@@ -193,7 +196,8 @@ TEST_F(Scheduling, RandomEventsSettleOnTheLastTextsInOrder) {
   }
   for (unsigned index = 0; index < Files; ++index) {
     ASSERT_TRUE(comesTo(pathOf(index), texts[index] + (index > 0 ? '+' + texts[0] : "")));
-    EXPECT_TRUE(std::ranges::is_sorted(resultsOf(pathOf(index)), {}, [](const auto& result) { return result.document.version; }));
+    EXPECT_TRUE(std::ranges::is_sorted(resultsOf(pathOf(index)), {},
+                                       [](const auto& result) { return result.document.version; }));
   }
   for (auto& waiter : waiters)
     EXPECT_TRUE(waiter.get().value_or(*scheduler.find("/0.s")).snapshot);

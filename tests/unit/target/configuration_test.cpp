@@ -35,7 +35,8 @@ TEST(Configuration, EachSourceBeatsTheNext) {
   const std::string comment = "; wavelens: --mcpu=gfx906\n";
   const std::string run = "// RUN: llvm-mc -mcpu=gfx908 %s\n";
   const std::string stated = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a\"\n";
-  Sources sources{.chosen = {.cpu = "gfx900"}, .project = R"({"mcpu": "gfx942"})", .fallback = {.cpu = "gfx950"}};
+  Sources sources{
+      .chosen = {.cpu = "gfx900"}, .project = R"({"mcpu": "gfx942"})", .fallback = {.cpu = "gfx950"}};
   EXPECT_EQ(cpuAndOrigin(configured(stated + run + comment, sources)), "gfx900 from command line");
   sources.chosen = {};
   EXPECT_EQ(cpuAndOrigin(configured(stated + run + comment, sources)), "gfx906 from wavelens comment");
@@ -49,10 +50,12 @@ TEST(Configuration, EachSourceBeatsTheNext) {
 
 TEST(Configuration, MergesValueByValue) {
   const Options options =
-      configured("/* wavelens: -I inc --defsym N=4 --defsym=M=0x10 --disable hazard */\n"
-                 "; RUN: llvm-mc -triple amdgcn--amdpal -mattr=+wavefrontsize64 -mattr cumode %s\n",
-                 {.chosen = {.cpu = "GFX1030", .defsyms = {{"N", 8}}},
-                  .project = R"({"includeDirs": ["common"], "disabledChecks": ["missing-wait"], "mattr": "-cumode"})"})
+      configured(
+          "/* wavelens: -I inc --defsym N=4 --defsym=M=0x10 --disable hazard */\n"
+          "; RUN: llvm-mc -triple amdgcn--amdpal -mattr=+wavefrontsize64 -mattr cumode %s\n",
+          {.chosen = {.cpu = "GFX1030", .defsyms = {{"N", 8}}},
+           .project =
+               R"({"includeDirs": ["common"], "disabledChecks": ["missing-wait"], "mattr": "-cumode"})"})
           .options;
   EXPECT_EQ(options.cpu, "gfx1030");
   EXPECT_EQ(options.triple, "amdgcn-unknown-amdpal");
@@ -95,10 +98,12 @@ TEST(Configuration, KeepsADirectivesTripleAsWritten) {
 TEST(Configuration, TakesFeaturesFromTargetIds) {
   const std::string stated = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-\"";
   EXPECT_EQ(configured(stated).options.features, "+sramecc,-xnack");
-  EXPECT_EQ(configured(stated, {.chosen = {.features = "+tgsplit"}}).options.features, "+tgsplit,+sramecc,-xnack");
+  EXPECT_EQ(configured(stated, {.chosen = {.features = "+tgsplit"}}).options.features,
+            "+tgsplit,+sramecc,-xnack");
   EXPECT_EQ(configured("", {.chosen = {.cpu = "gfx90a:xnack+"}}).options.features, "+xnack");
   // The assembler would refuse the directive under any setting of xnack.
-  EXPECT_EQ(configured(".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a\"", {.fallback = {.features = "-xnack,+tgsplit"}})
+  EXPECT_EQ(configured(".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a\"",
+                       {.fallback = {.features = "-xnack,+tgsplit"}})
                 .options.features,
             "+tgsplit");
 }
@@ -113,28 +118,31 @@ TEST(Configuration, ReadsAGpuInsideTheTriple) {
   EXPECT_EQ(cpuOf("amdgpu11"), "gfx11-generic");
   EXPECT_EQ(cpuOf("amdgpu-amd-amdhsa"), "");
   EXPECT_EQ(cpuOf("amdgpu9.4", "attributes #0 = { \"target-cpu\"=\"gfx950\" }"), "gfx950");
-  EXPECT_EQ(configured("; RUN: llc -mtriple=amdgpu9.4", {.fallback = {.cpu = "gfx1100"}}).options.cpu, "gfx9-4-generic");
-  EXPECT_EQ(configured("", {.chosen = {.triple = "amdgpu11.00--amdpal"}}).options.triple, "amdgcn-unknown-amdpal");
+  EXPECT_EQ(configured("; RUN: llc -mtriple=amdgpu9.4", {.fallback = {.cpu = "gfx1100"}}).options.cpu,
+            "gfx9-4-generic");
+  EXPECT_EQ(configured("", {.chosen = {.triple = "amdgpu11.00--amdpal"}}).options.triple,
+            "amdgcn-unknown-amdpal");
 }
 
 TEST(RunLine, IsTheFirstThatCallsATool) {
-  const Options options = configured("# RUN: rm -rf %t\n"
-                                     "# RUN: not --crash llc -march=amdgcn \\\r\n"
-                                     "# RUN:   -mcpu gfx1010 -O0 -run-pass a -run-pass=b 2>&1 <%s | FileCheck -mcpu=gfx700\n"
-                                     "# RUN: llc -mcpu=gfx900 -global-isel\n",
-                                     {"k.mir"})
-                              .options;
+  const Options options =
+      configured("# RUN: rm -rf %t\n"
+                 "# RUN: not --crash llc -march=amdgcn \\\r\n"
+                 "# RUN:   -mcpu gfx1010 -O0 -run-pass a -run-pass=b 2>&1 <%s | FileCheck -mcpu=gfx700\n"
+                 "# RUN: llc -mcpu=gfx900 -global-isel\n",
+                 {"k.mir"})
+          .options;
   EXPECT_EQ(options.triple, "amdgcn");
   EXPECT_EQ(options.cpu, "gfx1010");
   EXPECT_THAT(options.llvmFlags, ElementsAre("-O0", "-run-pass=a,b"));
 }
 
 TEST(RunLine, LetsOnlyTheAllowListThrough) {
-  const Configuration result =
-      configured("; RUN: llc -mtriple=amdgcn -o out -info-output-file=out -load=a.so @more -I inc -global-isel=1 "
-                 "-amdgpu-module-splitting-print-module-dotcfg=out -amdgpu-x=../out -amdgpu-sched-strategy max-ilp "
-                 "--amdhsa-code-object-version=5 -amdgpu-dump-hsa-metadata -stop-after=greedy,1 %s && touch out",
-                 {"k.ll"});
+  const Configuration result = configured(
+      "; RUN: llc -mtriple=amdgcn -o out -info-output-file=out -load=a.so @more -I inc -global-isel=1 "
+      "-amdgpu-module-splitting-print-module-dotcfg=out -amdgpu-x=../out -amdgpu-sched-strategy max-ilp "
+      "--amdhsa-code-object-version=5 -amdgpu-dump-hsa-metadata -stop-after=greedy,1 %s && touch out",
+      {"k.ll"});
   EXPECT_THAT(result.options.llvmFlags, ElementsAre("-global-isel=1", "-amdgpu-sched-strategy=max-ilp",
                                                     "-amdhsa-code-object-version=5", "-stop-after=greedy,1"));
   EXPECT_THAT(result.options.includeDirs, IsEmpty());
@@ -143,21 +151,25 @@ TEST(RunLine, LetsOnlyTheAllowListThrough) {
 
 TEST(RunLine, TakesNoPassesFromOpt) {
   const Options options =
-      configured("; RUN: opt -mtriple=amdgcn-- -passes='function(sroa)' -amdgpu-codegenprepare %s | llc -mcpu=fiji", {"k.ll"})
+      configured(
+          "; RUN: opt -mtriple=amdgcn-- -passes='function(sroa)' -amdgpu-codegenprepare %s | llc -mcpu=fiji",
+          {"k.ll"})
           .options;
   EXPECT_EQ(options.cpu, "fiji");
   EXPECT_THAT(options.llvmFlags, IsEmpty());
 }
 
 TEST(RunLine, YieldsItsPipelinePositionToAComment) {
-  EXPECT_THAT(configured("# wavelens: -start-before=prologepilog\n# RUN: llc -O1 -run-pass=none", {"k.mir"}).options.llvmFlags,
+  EXPECT_THAT(configured("# wavelens: -start-before=prologepilog\n# RUN: llc -O1 -run-pass=none", {"k.mir"})
+                  .options.llvmFlags,
               ElementsAre("-start-before=prologepilog", "-O1"));
 }
 
 TEST(Configuration, NamesAnotherArchitecture) {
   EXPECT_EQ(configured("target triple = \"x86_64-linux-gnu\"", {"k.ll"}).otherArchitecture, "x86_64");
   EXPECT_EQ(configured("; RUN: llc -march=r600 -mcpu=cypress", {"k.ll"}).otherArchitecture, "r600");
-  const Configuration arm = configured("\t.arch armv8-a\n", {.project = R"({"triple": "amdgcn", "typo": 1})"});
+  const Configuration arm =
+      configured("\t.arch armv8-a\n", {.project = R"({"triple": "amdgcn", "typo": 1})"});
   EXPECT_EQ(arm.otherArchitecture, "arm");
   EXPECT_THAT(arm.diagnostics, IsEmpty());
   EXPECT_EQ(configured("target triple = \"x86_64\"", {"k.ll", {.triple = "amdgcn"}}).otherArchitecture, "");
@@ -175,9 +187,10 @@ TEST(Configuration, NamesADroppedGpuOnceOnItsLine) {
 }
 
 TEST(Configuration, GoesOnAfterWrongOptions) {
-  const Configuration result = configured("; wavelens: --mcpu=gfx9999 --frob --defsym N -mattr=+nothing,+xnack\n"
-                                          "; wavelens: is a linter\n",
-                                          {.fallback = {.cpu = "gfx900"}});
+  const Configuration result =
+      configured("; wavelens: --mcpu=gfx9999 --frob --defsym N -mattr=+nothing,+xnack\n"
+                 "; wavelens: is a linter\n",
+                 {.fallback = {.cpu = "gfx900"}});
   EXPECT_EQ(result.options.cpu, "gfx900");
   EXPECT_EQ(result.options.features, "+xnack");
   ASSERT_EQ(result.diagnostics.size(), 4U);
