@@ -22,7 +22,7 @@ namespace {
 void addMirFacts(const llvm::MachineFunction& code, const MirDocument& document, bool isLowered,
                  CompiledFunction& facts) {
   const FunctionInfo info(code);
-  addBodyFacts(code, info, facts);
+  addBodyFacts(code, info, /*isMir=*/true, facts);
   addFrame(code, info, &document, isLowered, facts);
   addPlacement(code, info, &document, std::nullopt, facts);
   if (const unsigned occupancy = info.number("occupancy"); occupancy > 0 && facts.ldsSize)

@@ -100,14 +100,18 @@ public:
         addLiveIn(registersOf(liveIn.PhysReg.id()));
   }
 
-  void find() {
+  /// In IR, live-ins that are no inputs are the compiler's own business, such as the registers that it saves.
+  void find(bool withLiveIns) {
     facts_.inputs.clear();
     for (const auto& entry : info_.entries())
       if (llvm::StringRef key = entry.first;
           key.consume_front("argumentInfo.") && key.consume_back(".reg") && key != "firstKernArgPreloadReg")
         add(info_.registers(entry.first), key.str());
+    // LLVM gives chain functions an SRSRC even where scratch needs none.
+    if (facts_.kind == FunctionKind::Chain && info_.registers("scratchRSrcReg").empty())
+      std::erase_if(facts_.inputs, [](const auto& input) { return input.second == "privateSegmentBuffer"; });
     addArguments();
-    while (!unnamed_.empty())
+    while (withLiveIns && !unnamed_.empty())
       add({*unnamed_.begin(), 1}, "live-in");
     std::ranges::stable_sort(facts_.inputs, {}, [](const auto& input) { return input.first.first; });
   }
@@ -200,14 +204,14 @@ CompiledFunction headOf(const llvm::Function& function, Range name, const Machin
   return facts;
 }
 
-void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, CompiledFunction& facts) {
+void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir, CompiledFunction& facts) {
   // MIR without IR has no calling convention to go by.
   if (facts.kind == FunctionKind::Function && info.text("isEntryFunction") == "true")
     facts.kind = function.getTarget().getTargetTriple().getOS() == llvm::Triple::AMDPAL
                      ? FunctionKind::Shader
                      : FunctionKind::Kernel;
   facts.calls = callsOf(function, facts);
-  InputFinder(function, info, facts).find();
+  InputFinder(function, info, facts).find(isMir);
   facts.dynamicVgprBlock = info.number("dynamicVGPRBlockSize");
   if (facts.kind == FunctionKind::Kernel || facts.kind == FunctionKind::Shader)
     facts.ldsSize = info.number("ldsSize");

@@ -19,15 +19,21 @@ std::string symbolOf(const llvm::GlobalValue& value);
 CompiledFunction headOf(const llvm::Function& function, Range name, const Machine& machine);
 
 /// Calls, inputs and the like. Frame lowering and the passes after it blur these.
-void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, CompiledFunction& facts);
+void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir, CompiledFunction& facts);
 
 /// The frame's size and parts. Before frame lowering, the objects are taken to lie one after another.
 void addFrame(const llvm::MachineFunction& function, const FunctionInfo& info, const MirDocument* document,
               bool isLowered, CompiledFunction& facts);
 
-/// Where the SRSRC and the wave offset are after frame lowering. `before` is the SRSRC's place before that
-/// pass, and nothing if it did not run.
-void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& info,
-                  const MirDocument* document, std::optional<RegRange> before, CompiledFunction& facts);
+/// The SRSRC's place and the registers in use, which decide where frame lowering moves it.
+struct RegisterUse {
+  RegRange srsrc;
+  RegSet used;
+};
+RegisterUse registerUseOf(const llvm::MachineFunction& function, const FunctionInfo& info);
+
+/// Where the SRSRC and the wave offset are after frame lowering. `before` is nothing if that did not run.
+void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& info, const MirDocument* document,
+                  const std::optional<RegisterUse>& before, CompiledFunction& facts);
 
 } // namespace wavelens::codegen

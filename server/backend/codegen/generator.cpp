@@ -130,8 +130,8 @@ private:
     const Definition* definition = definitionOf(&function.getFunction());
     const FunctionInfo info(function);
     facts_ = headOf(function.getFunction(), definition ? definition->name : Range{}, file_.machine);
-    addBodyFacts(function, info, facts_);
-    srsrcBefore_ = info.registers("scratchRSrcReg");
+    addBodyFacts(function, info, definition && definition->document, facts_);
+    before_ = registerUseOf(function, info);
   }
 
   void noteFrame(const llvm::MachineFunction& function) {
@@ -139,12 +139,12 @@ private:
     const MirDocument* document = definition && definition->document ? &*definition->document : nullptr;
     const FunctionInfo info(function);
     addFrame(function, info, document, /*isLowered=*/true, facts_);
-    addPlacement(function, info, document, srsrcBefore_, facts_);
+    addPlacement(function, info, document, before_, facts_);
   }
 
   void noteLoweredInput(const llvm::MachineFunction& function) {
     noteBody(function);
-    srsrcBefore_.reset();
+    before_.reset();
     noteFrame(function);
   }
 
@@ -199,7 +199,7 @@ private:
   std::set<std::string, std::less<>> spoilt_;
   /// Of the function that is between frame lowering and the printer.
   CompiledFunction facts_;
-  std::optional<RegRange> srsrcBefore_;
+  std::optional<RegisterUse> before_;
 };
 
 } // namespace

@@ -87,24 +87,27 @@ std::string whyUnmoved(const llvm::MachineFunction& function, const FunctionInfo
 
 } // namespace
 
+RegisterUse registerUseOf(const llvm::MachineFunction& function, const FunctionInfo& info) {
+  return {info.registers("scratchRSrcReg"), usedRegisters(function)};
+}
+
 void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& info,
-                  const MirDocument* document, std::optional<RegRange> before, CompiledFunction& facts) {
+                  const MirDocument* document, const std::optional<RegisterUse>& before, CompiledFunction& facts) {
   const bool isEntryPoint = facts.kind == FunctionKind::Kernel || facts.kind == FunctionKind::Shader;
   if (const RegRange offset = info.registers("argumentInfo.privateSegmentWaveByteOffset.reg");
       isEntryPoint && !offset.empty())
     facts.waveOffset = offset.first;
-  const RegRange srsrc = info.registers("scratchRSrcReg");
-  const RegSet used = usedRegisters(function);
+  const auto [srsrc, used] = registerUseOf(function, info);
   if (!usesAny(used, srsrc))
     return;
   facts.srsrc = srsrc.first;
   if (!isEntryPoint || !before)
     return;
-  if (*before == srsrc) {
+  if (before->srsrc == srsrc) {
     facts.statedSrsrc = document ? document->srsrc : std::nullopt;
     facts.placementNotes.push_back(whyUnmoved(function, info, srsrc, facts.statedSrsrc.has_value()));
   } else {
-    noteSkipped(srsrc, gitPointerOf(function, facts), used, facts);
+    noteSkipped(srsrc, gitPointerOf(function, facts), before->used, facts);
   }
   noteWaveOffsetCopy(function, srsrc, facts);
 }
