@@ -111,7 +111,7 @@ Diagnostic fatalErrorOf(std::string_view reason, const llvm::Function* function,
     place = findPrintedInstruction(reason, *code);
   if (!place && function)
     place = findIntrinsicCall(firstLine, *function);
-  std::string message = withoutTags(firstLine);
+  std::string message = withoutTags(firstLine.substr(0, firstLine.find(" (in function: ")));
   if (function && lowerCase(message).starts_with("cannot select"))
     message += concat("; LLVM 22 has no instruction for this on ",
                       function->getFnAttribute("target-cpu").getValueAsString());

@@ -204,7 +204,8 @@ CompiledFunction headOf(const llvm::Function& function, Range name, const Machin
   return facts;
 }
 
-void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir, CompiledFunction& facts) {
+void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir,
+                  CompiledFunction& facts) {
   // MIR without IR has no calling convention to go by.
   if (facts.kind == FunctionKind::Function && info.text("isEntryFunction") == "true")
     facts.kind = function.getTarget().getTargetTriple().getOS() == llvm::Triple::AMDPAL

@@ -19,7 +19,8 @@ std::string symbolOf(const llvm::GlobalValue& value);
 CompiledFunction headOf(const llvm::Function& function, Range name, const Machine& machine);
 
 /// Calls, inputs and the like. Frame lowering and the passes after it blur these.
-void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir, CompiledFunction& facts);
+void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir,
+                  CompiledFunction& facts);
 
 /// The frame's size and parts. Before frame lowering, the objects are taken to lie one after another.
 void addFrame(const llvm::MachineFunction& function, const FunctionInfo& info, const MirDocument* document,
@@ -33,7 +34,8 @@ struct RegisterUse {
 RegisterUse registerUseOf(const llvm::MachineFunction& function, const FunctionInfo& info);
 
 /// Where the SRSRC and the wave offset are after frame lowering. `before` is nothing if that did not run.
-void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& info, const MirDocument* document,
-                  const std::optional<RegisterUse>& before, CompiledFunction& facts);
+void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& info,
+                  const MirDocument* document, const std::optional<RegisterUse>& before,
+                  CompiledFunction& facts);
 
 } // namespace wavelens::codegen

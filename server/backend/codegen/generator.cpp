@@ -158,9 +158,17 @@ private:
       output_.functions.push_back({std::move(facts_), occupancyIn(text)});
   }
 
-  /// Errors about data start with the variable's name.
+  /// An error about data starts with the variable's name, or ends with the expression at fault.
   Range placeOfData(std::string_view message) const {
-    return findGlobal(file_.text, concat("@", message.substr(0, message.find(": ")))).value_or(Range{});
+    const std::size_t colon = message.find(": ");
+    if (colon == std::string_view::npos)
+      return {};
+    if (const std::optional<Range> name = findGlobal(file_.text, concat("@", message.substr(0, colon))))
+      return *name;
+    const std::string_view expression = message.substr(colon + 2);
+    const std::size_t at = file_.text.rfind(expression);
+    return at == std::string_view::npos ? Range{}
+                                        : rangeOf(file_.text, file_.text.substr(at, expression.size()));
   }
 
   void onDiagnostic(const llvm::DiagnosticInfo& info) {

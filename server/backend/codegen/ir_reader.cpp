@@ -50,7 +50,7 @@ private:
       return true;
     const char* at = error.getLoc().getPointer();
     const bool isInText = at >= text_.data() && at <= text_.data() + text_.size();
-    const Range token = isInText ? tokenAt(text_, at - text_.data()) : Range{};
+    const Range token = isInText ? errorRangeAt(text_, at - text_.data()) : Range{};
     const std::string_view spelling = std::string_view(text_).substr(token.begin, token.size());
     input_.diagnostics.push_back(
         llvmDiagnostic(token, withIntrinsicCause(error.getMessage(), spelling, module_)));
@@ -62,14 +62,15 @@ private:
   }
 
   void findDefinitions() {
+    // The assembly printer would number these as it meets them, which differs from part to part.
     unsigned unnamed = 0;
+    for (llvm::GlobalValue& value : module_.global_values())
+      if (!value.hasName())
+        value.setName(concat("__unnamed_", ++unnamed));
     for (llvm::Function& function : module_) {
       const std::optional<llvm::FileLocRange> location = parsed_.getFunctionLocation(&function);
       if (function.isDeclaration() || !location)
         continue;
-      // The assembly printer would number them as it meets them, which differs from part to part.
-      if (!function.hasName())
-        function.setName(concat("__unnamed_", ++unnamed));
       const Range extent = rangeOf(*location);
       input_.definitions.push_back({&function, tokenAt(text_, text_.find('@', extent.begin)), extent});
       for (const llvm::BasicBlock& block : function)

@@ -79,8 +79,8 @@ private:
 
   Range placeAt(const llvm::SMDiagnostic& said) const {
     const LineTable lines(excerpt_.text());
-    return tokenAt(text_,
-                   excerpt_.original(lines.offset(said.getLineNo() - 1, std::max(said.getColumnNo(), 0))));
+    return errorRangeAt(
+        text_, excerpt_.original(lines.offset(said.getLineNo() - 1, std::max(said.getColumnNo(), 0))));
   }
 
   /// For an error that has no place: the virtual register that it names, else the function's name.

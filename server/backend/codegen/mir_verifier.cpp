@@ -28,7 +28,7 @@ std::vector<Complaint> complaintsIn(std::string_view report) {
   std::vector<Complaint> complaints;
   for (llvm::StringRef line : linesOf(report)) {
     if (line.consume_front("*** Bad machine code: ")) {
-      complaints.push_back({line.rtrim("* ").str()});
+      complaints.push_back({line.rtrim("* .").str()});
       continue;
     }
     if (complaints.empty())

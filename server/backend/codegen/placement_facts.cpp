@@ -92,7 +92,8 @@ RegisterUse registerUseOf(const llvm::MachineFunction& function, const FunctionI
 }
 
 void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& info,
-                  const MirDocument* document, const std::optional<RegisterUse>& before, CompiledFunction& facts) {
+                  const MirDocument* document, const std::optional<RegisterUse>& before,
+                  CompiledFunction& facts) {
   const bool isEntryPoint = facts.kind == FunctionKind::Kernel || facts.kind == FunctionKind::Shader;
   if (const RegRange offset = info.registers("argumentInfo.privateSegmentWaveByteOffset.reg");
       isEntryPoint && !offset.empty())

@@ -98,6 +98,21 @@ Range tokenAt(std::string_view text, Offset offset) {
   return {offset, std::max(end, offset + 1)};
 }
 
+Range errorRangeAt(std::string_view text, Offset offset) {
+  const Range token = tokenAt(text, offset);
+  const std::size_t last = text.substr(0, token.end).find_last_not_of(" \t\r\n");
+  if (last == std::string_view::npos)
+    return token;
+  const auto lineStart = static_cast<Offset>(text.rfind('\n', last) + 1);
+  if (token.size() == 0)
+    return rangeOf(text, trimmed(text.substr(lineStart, last + 1 - lineStart)));
+  const std::size_t opening =
+      text[last] == '\'' && last > 0 ? text.rfind('\'', last - 1) : std::string_view::npos;
+  return opening != std::string_view::npos && opening >= lineStart
+             ? Range{static_cast<Offset>(opening), token.end}
+             : token;
+}
+
 Range trimmedCode(std::string_view text, Range range) {
   std::optional<Range> code;
   forEachToken(text, range, [&](Range token) {

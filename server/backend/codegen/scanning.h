@@ -25,6 +25,9 @@ Range rangeOf(std::string_view text, std::string_view part);
 bool isNameCharacter(char c);
 /// The name, number or string that starts at an offset, with its sigil; else one character of the line.
 Range tokenAt(std::string_view text, Offset offset);
+/// What to underline for an error that LLVM points at with one offset. Past the end of a line or a quoted
+/// value, that is the line or the value.
+Range errorRangeAt(std::string_view text, Offset offset);
 /// Without the white space and the `;` comments at its ends.
 Range trimmedCode(std::string_view text, Range range);
 /// The first place in `within` where `word` is a whole token, outside comments and strings.
