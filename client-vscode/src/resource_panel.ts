@@ -118,7 +118,7 @@ export class ResourcePanel implements vscode.Disposable {
     this.post({
       kind: "file",
       title: document ? path.posix.basename(document.uri.path) : "Open an AMDGPU file",
-      subtitle: target ? `${target.cpu} · wave${target.waveSize ?? "?"}` : document ? whyNoTarget : "",
+      subtitle: target ? `${target.cpu} · ${target.triple}` : document ? whyNoTarget : "",
       functions: this.functions,
     });
     const kept = this.functions.find(({ name }) => name === this.selected);

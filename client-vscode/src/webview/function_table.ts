@@ -110,7 +110,7 @@ export class FunctionTable {
   private heading({ key, title, meaning, isText }: Column): HTMLElement {
     const order = savedSortOrder();
     const button = element("button", { title: meaning }, title);
-    const heading = element("th", isText ? { className: "text" } : {}, button);
+    const heading = element("th", isText ? { className: `text ${key}` } : {}, button);
     if (order?.column === key) {
       heading.ariaSort = order.descending ? "descending" : "ascending";
     }

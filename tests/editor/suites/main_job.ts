@@ -21,6 +21,16 @@ export function mainJob(vscode: Workbench): void {
     await shows(await vscode.problems(), /too few operands[^]*Ln 8,/);
   });
 
+  it("passes a change of settings to the server", async () => {
+    await vscode.openAnalysed("merged.s");
+    const squiggle = vscode.editor().locator(".squiggly-warning");
+    await squiggle.waitFor();
+    vscode.configure({ "wavelens.disabledChecks": ["git-pointer-clobbered"] });
+    await squiggle.waitFor({ state: "detached" });
+    vscode.configure({ "wavelens.disabledChecks": [] });
+    await squiggle.waitFor();
+  });
+
   it("leaves x86 assembly alone", async () => {
     await vscode.open("x86.s");
     // Once a later file has been recognised, the extension has had its look at this one.

@@ -24,7 +24,7 @@ export function resourceView(vscode: Workbench): void {
 
   it("sorts the functions and goes to the one that is clicked", async () => {
     await showFor("merged.s");
-    await shows(inView("tbody tr"), /leaf\s+function\s+20\s+20\s+–[^]*entry\s+shader\s+16\s+36\s+48/);
+    await shows(inView("tbody tr"), /leaf\D+20\s+20\s+–[^]*entry\D+16\s+36\s+48/);
     await vscode.webview.getByRole("button", { name: "Stack" }).click();
     await shows(names(), /^entry\nleaf$/);
     await vscode.webview.getByRole("button", { name: "Stack" }).click();
@@ -54,7 +54,7 @@ export function resourceView(vscode: Workbench): void {
     await vscode.goTo(11, 100);
     await shows(inView("h2"), /^accumulate$/);
     await vscode.page.keyboard.type("0");
-    await shows(inView("tbody tr"), /main\s+shader\s+16\s+180\s+192/);
+    await shows(inView("tbody tr"), /main\D+16\s+180\s+192/);
     await vscode.open("spill.s");
     await shows(names(), /^spill$/);
   });

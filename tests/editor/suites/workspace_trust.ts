@@ -1,7 +1,7 @@
 // A workspace chooses the server's path only once the user trusts it.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { it } from "node:test";
 import { eventually } from "../support/eventually";
@@ -15,9 +15,8 @@ function wrapper(vscode: Workbench): string {
 /** Gives the workspace a server of its own, which leaves a mark when it runs. */
 export function plantServer(vscode: Workbench): void {
   const script = wrapper(vscode);
-  mkdirSync(path.dirname(script));
   writeFileSync(script, `#!/bin/sh\ntouch "$0.ran"\nexec "${root}/build/bin/wavelens" "$@"\n`, { mode: 0o755 });
-  writeFileSync(path.join(script, "../settings.json"), JSON.stringify({ "wavelens.server.path": script }));
+  vscode.configure({ "wavelens.server.path": script });
 }
 
 export function workspaceTrust(vscode: Workbench): void {

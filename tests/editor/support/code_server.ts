@@ -32,15 +32,10 @@ export class CodeServer {
 
   constructor(private readonly home: string) {}
 
-  /** Replaces the user's settings. A running window picks them up. */
-  configure(settings: object): void {
-    const folder = path.join(this.home, "data/User");
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(path.join(folder, "settings.json"), JSON.stringify({ ...quietSettings, ...settings }));
-  }
-
   /** Returns its address. */
   async start(): Promise<string> {
+    mkdirSync(path.join(this.home, "data/User"), { recursive: true });
+    writeFileSync(path.join(this.home, "data/User/settings.json"), JSON.stringify(quietSettings));
     // Under an older Node.js, such as the machine's, no extension activates and nothing says why.
     const node = path.join(editors, "bin/node");
     const common = [

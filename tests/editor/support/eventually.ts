@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Only a failing test waits this long. */
-export const patienceMs = 60_000;
+export const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
 const pauseMs = 150;
 
 export async function eventually<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {

@@ -1,7 +1,7 @@
 // One VS Code window in Chromium, and the things that a user does in it.
 
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { CodeServer } from "./code_server";
@@ -35,6 +35,7 @@ export class Workbench {
 
   constructor() {
     ({ home: this.home, workspace: this.workspace } = temporaryHome());
+    mkdirSync(path.join(this.workspace, ".vscode"));
     this.server = new CodeServer(this.home);
   }
 
@@ -67,9 +68,10 @@ export class Workbench {
     rmSync(this.home, { recursive: true, force: true, maxRetries: 3 });
   }
 
+  /** Adds to the workspace's settings, which a running window picks up. */
   configure(settings: object): void {
     this.settings = { ...this.settings, ...settings };
-    this.server.configure(this.settings);
+    writeFileSync(path.join(this.workspace, ".vscode/settings.json"), JSON.stringify(this.settings));
   }
 
   async useTheme(theme: keyof typeof themes): Promise<void> {
