@@ -51,7 +51,10 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   const commands = {
-    showResources: resources.show.bind(resources),
+    // A code lens passes its function after the URI. The editor's title bar passes an object there.
+    showResources: (_uri?: unknown, name?: unknown) => {
+      resources.show(typeof name === "string" ? name : undefined);
+    },
     showAssembly: onDocument(compiledLanguages, "an IR or MIR file", (document) => assembly.open(document)),
     showMetadata: async () => {
       await vscode.commands.executeCommand("setContext", "wavelens.inUse", true);

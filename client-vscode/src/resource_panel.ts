@@ -57,9 +57,11 @@ export class ResourcePanel implements vscode.Disposable {
     );
   }
 
-  show(): void {
+  show(name = this.selected): void {
+    this.selected = name;
     if (this.panel) {
       this.panel.reveal();
+      this.logFailure(this.refresh());
     } else {
       this.adopt(vscode.window.createWebviewPanel(viewType, "Resources", vscode.ViewColumn.Beside));
     }
@@ -71,7 +73,10 @@ export class ResourcePanel implements vscode.Disposable {
 
   private adopt(panel: vscode.WebviewPanel): void {
     this.panel = panel;
-    panel.onDidDispose(() => (this.panel = undefined));
+    panel.onDidDispose(() => {
+      this.panel = undefined;
+      this.selected = undefined;
+    });
     panel.webview.onDidReceiveMessage((message: FromWebview) => {
       this.logFailure(this.receive(message));
     });

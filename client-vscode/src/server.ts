@@ -2,12 +2,28 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn, State, type LanguageClientOptions } from "vscode-languageclient/node";
+import {
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  type LanguageClientOptions,
+  type StaticFeature,
+} from "vscode-languageclient/node";
 import { generatedScheme, languages } from "./languages";
 import type { Analysed, Requests } from "./protocol";
 
 const section = "wavelens";
 const picksKey = "gpuByUri";
+
+/** Tells the server which command a click on a code lens runs. */
+const resourceViewCapability: StaticFeature = {
+  fillClientCapabilities: (capabilities) => {
+    capabilities.experimental = { resourceViewCommand: "wavelens.showResources" };
+  },
+  initialize: () => undefined,
+  clear: () => undefined,
+  getState: () => ({ kind: "static" }),
+};
 
 function settings(): object | undefined {
   return vscode.workspace.getConfiguration().get<object>(section);
@@ -140,6 +156,7 @@ export class Server implements vscode.Disposable {
     this.command = serverCommand(this.context);
     // The library's own error handler restarts a server that dies, and gives up after five deaths in three minutes.
     const client = new LanguageClient(section, "Wavelens", { command: this.command, args: ["lsp"] }, this.options());
+    client.registerFeature(resourceViewCapability);
     client.onNotification("wavelens/analysed", (analysed: Analysed) => {
       const uri = vscode.Uri.parse(analysed.uri).toString();
       this.analyses.set(uri, analysed);

@@ -1,4 +1,6 @@
 // The requests behind the editor's views, as docs/protocol.md describes them.
+#include "backend/object/disassemble.h"
+#include "engine/engine.h"
 #include "features/views/call_tree.h"
 #include "features/views/function_lines.h"
 #include "features/views/gpu_list.h"
@@ -185,6 +187,19 @@ json::Value gpus(const Query&) {
   });
 }
 
+json::Value listing(Session& session, const Query& query) {
+  const Limits& limits = query.settings.limits;
+  // Past the open buffers: an editor that has the object open as text has mangled its bytes.
+  const ReadResult object = FileSystem().read(pathOfUri(stringAt(query.params, "uri")), limits.fileBytes());
+  if (!object.file)
+    throw RequestError{RequestError::Code::Failed, object.reason};
+  Disassembly disassembly =
+      disassemble(object.file->text(), limits, session.engine().workers(), query.cancellation);
+  if (!disassembly.error.empty())
+    throw RequestError{RequestError::Code::Failed, disassembly.error};
+  return json::Object{{"text", std::move(disassembly.text)}};
+}
+
 } // namespace
 
 void registerViews(Session& session) {
@@ -197,6 +212,8 @@ void registerViews(Session& session) {
   onDocument("wavelens/generatedAssembly", &Views::generatedAssembly);
   onDocument("wavelens/metadata", &Views::metadata);
   session.onRequest("wavelens/gpus", Needs::Nothing, gpus);
+  session.onRequest("wavelens/listing", Needs::Nothing,
+                    [&session](const Query& query) { return listing(session, query); });
 }
 
 } // namespace wavelens::lsp

@@ -1,7 +1,13 @@
 // The descriptors and the metadata that a file produces, as one tree of names and values.
 #include "features/views/metadata_tree.h"
 
+#include "reference/glossary.h"
+#include "reference/packed.h"
+#include "reference/settings.h"
 #include "text/strings.h"
+
+#include <map>
+#include <tuple>
 
 namespace wavelens {
 namespace {
@@ -47,16 +53,27 @@ std::string identityOf(const Setting& item) {
   return {};
 }
 
+/// A register's setting is keyed by its number, perhaps with its name after that, or by its name alone.
+std::optional<std::int64_t> registerNumberOf(std::string_view key) {
+  if (const std::optional<std::int64_t> number = parseInteger(key.substr(0, key.find(' '))))
+    return number;
+  return reference::registerNumbered(key);
+}
+
 class TreeBuilder {
 public:
-  explicit TreeBuilder(const Snapshot& snapshot) : program_(snapshot.program()) {}
+  TreeBuilder(const Program& program, const Gpu& gpu)
+      : program_(program), gpu_(gpu), directives_(reference::descriptorDirectives(gpu)) {}
 
-  MetadataNode rootOf(const Declaration& declaration) const {
-    MetadataNode root{std::string(titleOf(declaration.kind))};
+  MetadataNode rootOf(const Declaration& declaration) {
+    kind_ = declaration.kind;
+    MetadataNode root{std::string(titleOf(kind_))};
     if (declaration.function != NoSymbol)
       root.value = program_.symbols[declaration.function].name;
     root.site = inSource(declaration.site);
-    root.children = childrenOf(declaration.root, 1);
+    root.children = childrenOf(declaration.root, {}, 1);
+    if (kind_ == Declaration::Kind::Descriptor)
+      appendDefaults(declaration.root, root.children);
     return root;
   }
 
@@ -66,12 +83,13 @@ private:
     return program_.compilation || site.range.size() == 0 ? std::nullopt : std::optional(site);
   }
 
-  std::vector<MetadataNode> childrenOf(const Setting& parent, unsigned level) const {
+  /// `under` is the key that says what the children's keys mean.
+  std::vector<MetadataNode> childrenOf(const Setting& parent, std::string_view under, unsigned level) {
     std::vector<MetadataNode> nodes;
     if (level > DeepestLevel)
       return nodes;
     for (const Setting& child : parent.children) {
-      MetadataNode node = nodeOf(child, level);
+      MetadataNode node = nodeOf(child, under, level);
       if (parent.shape == Setting::Shape::List) {
         node.name = concat('[', nodes.size(), ']');
         node.value = node.children.empty() ? node.value : identityOf(child);
@@ -82,28 +100,79 @@ private:
     return nodes;
   }
 
-  MetadataNode nodeOf(const Setting& setting, unsigned level) const {
-    MetadataNode node{setting.key};
-    node.site = inSource(setting.keySite);
+  MetadataNode nodeOf(const Setting& setting, std::string_view under, unsigned level) {
+    const bool isEntry = setting.key.empty() || isOneOf(under, {".shader_functions", ".shaders"});
+    MetadataNode node{setting.key, {}, meaningOf(under, setting.key), inSource(setting.keySite)};
     if (setting.shape == Setting::Shape::Scalar) {
       node.value = valueOf(setting);
+      decodeRegister(setting, node);
     } else if (isListOfScalars(setting)) {
       std::vector<std::string> items(setting.children.size());
       std::transform(setting.children.begin(), setting.children.end(), items.begin(), valueOf);
       node.value = concat('[', join(items, ", "), ']');
     } else {
-      node.children = childrenOf(setting, level + 1);
+      node.children = childrenOf(setting, isEntry ? under : setting.key, level + 1);
     }
     return node;
   }
 
+  void decodeRegister(const Setting& setting, MetadataNode& node) const {
+    if (!setting.number || kind_ == Declaration::Kind::HsaMetadata || setting.key.starts_with('.'))
+      return;
+    const std::optional<std::int64_t> number = registerNumberOf(setting.key);
+    if (!number)
+      return;
+    const std::optional<reference::Decoded> decoded =
+        reference::decodeRegister(*number, *setting.number, gpu_);
+    node.name = decoded ? decoded->name : hex(*number);
+    node.value = hex(static_cast<std::uint32_t>(*setting.number));
+    for (const reference::Field& field : decoded.value_or(reference::Decoded{}).fields)
+      node.children.push_back({field.name, concat(field.value), field.meaning, node.site});
+  }
+
+  void appendDefaults(const Setting& descriptor, std::vector<MetadataNode>& nodes) const {
+    MetadataNode defaults{"Defaults", {}, "What holds on this GPU for the directives that are left out."};
+    for (const reference::SettingFacts& facts : directives_)
+      if (facts.onlyOn.empty() && !facts.byDefault.empty() && !descriptor.find(facts.name))
+        defaults.children.push_back({std::string(facts.name), facts.byDefault, std::string(facts.meaning)});
+    if (!defaults.children.empty())
+      nodes.push_back(std::move(defaults));
+  }
+
+  /// A library repeats the same few keys for thousands of kernels, and each look-up searches a table.
+  std::string meaningOf(std::string_view under, std::string_view key) {
+    const auto [entry, isNew] = meanings_.try_emplace({kind_, under, key});
+    if (isNew)
+      entry->second = lookUp(under, key);
+    return std::string(entry->second);
+  }
+
+  std::string_view lookUp(std::string_view under, std::string_view key) const {
+    using reference::MetadataKind;
+    if (kind_ == Declaration::Kind::KernelCode)
+      return reference::KernelCodeKeys.meaningOf(key);
+    const MetadataKind metadata =
+        kind_ == Declaration::Kind::HsaMetadata ? MetadataKind::Hsa : MetadataKind::Pal;
+    const std::optional<reference::SettingFacts> facts =
+        kind_ == Declaration::Kind::Descriptor ? reference::descriptorDirective(key, gpu_)
+                                               : reference::metadataKey(metadata, under, key, gpu_);
+    return facts ? facts->meaning : std::string_view();
+  }
+
   const Program& program_;
+  const Gpu& gpu_;
+  const std::vector<reference::SettingFacts> directives_;
+  /// Of the declaration in hand.
+  Declaration::Kind kind_ = Declaration::Kind::Descriptor;
+  std::map<std::tuple<Declaration::Kind, std::string_view, std::string_view>, std::string_view> meanings_;
 };
 
 } // namespace
 
 std::vector<MetadataNode> metadataTreeOf(const Snapshot& snapshot) {
-  const TreeBuilder builder(snapshot);
+  if (!snapshot.analysis.gpu)
+    return {};
+  TreeBuilder builder(snapshot.program(), *snapshot.analysis.gpu);
   std::vector<MetadataNode> roots;
   for (const Declaration& declaration : snapshot.program().declarations)
     roots.push_back(builder.rootOf(declaration));

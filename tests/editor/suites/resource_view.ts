@@ -59,6 +59,12 @@ export function resourceView(vscode: Workbench): void {
     await shows(names(), /^spill$/);
   });
 
+  it("opens on the function whose code lens is clicked", async () => {
+    await vscode.openAnalysed("merged.s");
+    await vscode.editor().locator(".codelens-decoration a").first().click();
+    await shows(inView("h2"), /^leaf$/);
+  });
+
   it("works from the keyboard", async () => {
     await showFor("merged.s");
     await inView("th button").last().press("Tab");

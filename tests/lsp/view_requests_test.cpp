@@ -1,0 +1,95 @@
+// The requests of docs/protocol.md, as another editor would send them.
+#include "lsp/client.h"
+
+#include <gmock/gmock.h>
+
+namespace wavelens::testing {
+namespace {
+
+constexpr const char* Kernel = R"(.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+.type spill,@function
+spill:
+  v_mov_b32 v1, 0
+  scratch_store_dword off, v1, off offset:12
+  s_endpgm
+.rodata
+.amdhsa_kernel spill
+  .amdhsa_enable_private_segment 1
+  .amdhsa_private_segment_fixed_size 8
+  .amdhsa_accum_offset 4
+  .amdhsa_next_free_vgpr 2
+  .amdhsa_next_free_sgpr 8
+.end_amdhsa_kernel
+)";
+
+Json lineOf(const Json& item) { return item.at("location").at("range").at("start").at("line"); }
+
+Json functionResources(Client& client, const std::string& file, const Json& name) {
+  Json params = client.document(file);
+  params["name"] = name;
+  return client.request("wavelens/functionResources", params);
+}
+
+TEST(ViewRequests, GiveTheFiguresOfTheCurrentText) {
+  Client client;
+  client.open("a.s", Kernel);
+  client.replace("a.s", "offset:12", "offset:28");
+  Json spill = client.request("wavelens/resources", client.document("a.s"))["functions"].at(0);
+  EXPECT_EQ(spill["name"], "spill");
+  EXPECT_EQ(spill["kind"], "kernel");
+  EXPECT_EQ(spill["backendStackSize"], 32);
+  EXPECT_EQ(spill["lines"], (Json{{"first", 2}, {"last", 5}}));
+}
+
+TEST(ViewRequests, DetailOneFunction) {
+  Client client;
+  client.open("a.s", Kernel);
+  Json spill = functionResources(client, "a.s", "spill");
+  EXPECT_EQ(spill["stack"]["size"], 16);
+  EXPECT_EQ(spill["stack"]["declared"]["size"], 8);
+  EXPECT_EQ(lineOf(spill["stack"]["declared"]), 9);
+  EXPECT_EQ(spill["live"].at(1)["vgprs"], 1);
+  EXPECT_EQ(lineOf(spill["live"].at(1)), 4);
+  EXPECT_EQ(spill["occupancySteps"].at(0), (Json{{"waves", 8}, {"vgprs", 64}}));
+  EXPECT_EQ(functionResources(client, "a.s", "absent"), nullptr);
+}
+
+TEST(ViewRequests, PlaceIncludedCodeOnItsInclude) {
+  Client client;
+  client.open("kernel.inc", Kernel);
+  client.open("a.s", "; wavelens: --mcpu=gfx942\n.include \"kernel.inc\"\n");
+  Json spill = client.request("wavelens/resources", client.document("a.s"))["functions"].at(0);
+  EXPECT_EQ(spill["location"]["uri"], client.uri("a.s"));
+  EXPECT_EQ(lineOf(spill), 1);
+}
+
+TEST(ViewRequests, FindAFunctionWhoseNameIsNotUtf8) {
+  Client client;
+  client.open("a.ll", "; wavelens: --mcpu=gfx900\ndefine void @\"a\\FFb\"() {\n  ret void\n}\n");
+  const Json name = client.request("wavelens/resources", client.document("a.ll"))["functions"].at(0)["name"];
+  EXPECT_EQ(functionResources(client, "a.ll", name)["stack"]["size"], 0);
+}
+
+TEST(ViewRequests, AreEmptyForAnotherArchitectureAndForBrokenIr) {
+  Client client;
+  client.open("x86.s", ".text\nmain:\n  xorl %eax, %eax\n  retq\n");
+  client.open("broken.ll", "; wavelens: --mcpu=gfx900\ndefine nonsense\n");
+  for (const char* file : {"x86.s", "broken.ll"}) {
+    EXPECT_EQ(client.request("wavelens/resources", client.document(file))["functions"], Json::array());
+    EXPECT_EQ(client.request("wavelens/metadata", client.document(file)), Json::array());
+    EXPECT_EQ(client.request("wavelens/generatedAssembly", client.document(file)), nullptr);
+  }
+  EXPECT_EQ(client.request("wavelens/resources", client.document("never-opened.s")), nullptr);
+}
+
+TEST(ViewRequests, RefuseToListWhatIsNoCodeObject) {
+  Client client;
+  client.folder.write("text.hsaco", "not an object");
+  for (const char* file : {"text.hsaco", "missing.hsaco"}) {
+    Json reply = client.reply("wavelens/listing", {{"uri", client.uri(file)}});
+    EXPECT_EQ(reply["error"]["code"], -32803) << reply;
+  }
+}
+
+} // namespace
+} // namespace wavelens::testing
