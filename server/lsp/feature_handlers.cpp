@@ -1,8 +1,81 @@
-// Registers the handlers of the editor features.
-#include "lsp/session.h"
+#include "lsp/feature_handlers.h"
 
 namespace wavelens::lsp {
 
-void registerFeatures(Session& /*session*/) {}
+Answer::Answer(const Session& session, Workspace& workspace, const Query& query, const Document& document)
+    : session(session), query(query), subject(workspace, query.files, document.file, document.language,
+                                              document.snapshot, query.settings.fallback) {}
+
+json::Value Answer::position(const SourceRef& file, Offset offset) {
+  return toPosition(positionOf(file, offset));
+}
+
+json::Value Answer::range(const Place& place) {
+  json::Object range;
+  range["start"] = position(place.file, place.range.begin);
+  range["end"] = position(place.file, place.range.end);
+  return range;
+}
+
+json::Value Answer::location(const Place& place) {
+  json::Object location;
+  location["uri"] = session.uriOf(place.file->path());
+  location["range"] = range(place);
+  return location;
+}
+
+void FeatureRegistry::on(std::string method, json::Value (*answer)(Answer&), Needs needs) const {
+  session.onRequest(std::move(method), needs,
+                    [&session = session, workspace = workspace, answer](const Query& query) {
+                      Answer context(session, *workspace, query, query.document);
+                      return answer(context);
+                    });
+}
+
+json::Value toText(const std::string& text) { return json::isUTF8(text) ? text : json::fixUTF8(text); }
+
+json::Value toPosition(Position position) {
+  return json::Object{{"line", position.line}, {"character", position.column}};
+}
+
+int toSymbolKind(OutlineKind kind) {
+  enum SymbolKind : std::uint8_t {
+    Method = 6,
+    Interface = 11,
+    Function = 12,
+    Variable = 13,
+    Constant = 14,
+    Object = 19,
+    Key = 20,
+    Struct = 23
+  };
+  switch (kind) {
+  case OutlineKind::Function:
+    return Function;
+  case OutlineKind::Declaration:
+    return Interface;
+  case OutlineKind::Label:
+    return Key;
+  case OutlineKind::Macro:
+    return Method;
+  case OutlineKind::Constant:
+    return Constant;
+  case OutlineKind::Variable:
+    return Variable;
+  case OutlineKind::Type:
+    return Struct;
+  case OutlineKind::Block:
+    break;
+  }
+  return Object;
+}
+
+void registerFeatures(Session& session) {
+  const FeatureRegistry registry(session, std::make_shared<Workspace>());
+  registerNavigation(registry);
+  registerTyping(registry);
+  registerDisplay(registry);
+  registerWorkspace(registry);
+}
 
 } // namespace wavelens::lsp

@@ -264,6 +264,11 @@ std::vector<OperandForm> machineOperands(Opcode opcode, const Gpu* gpu) {
   return operands;
 }
 
+unsigned resultCount(Opcode opcode) {
+  return std::min<std::size_t>(llvmInstructions().get(static_cast<unsigned>(opcode)).getNumDefs(),
+                               infoOf(opcode).usage.size());
+}
+
 std::string encodingOf(Opcode opcode) {
   static constexpr std::pair<Trait, std::string_view> Encodings[]{{Trait::Vop3p, "VOP3P"},
                                                                   {Trait::Vinterp, "VINTERP"},

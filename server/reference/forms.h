@@ -33,6 +33,8 @@ std::vector<OperandForm> writtenOperands(Opcode opcode, const Gpu* gpu);
 std::vector<unsigned> writtenOrder(Opcode opcode);
 /// In the order of MIR, which spells them all out.
 std::vector<OperandForm> machineOperands(Opcode opcode, const Gpu* gpu);
+/// How many of machineOperands stand before the `=`.
+unsigned resultCount(Opcode opcode);
 /// "VOP1", "VOP2 with DPP", "GLOBAL"; empty for a pseudo-instruction that has none.
 std::string encodingOf(Opcode opcode);
 

@@ -1,0 +1,54 @@
+#include "features/code_lens.h"
+
+#include "text/strings.h"
+
+namespace wavelens {
+namespace {
+
+std::string titleOf(const Function& function) {
+  std::vector<std::string> parts;
+  const std::string_view stackBound = function.stack.unbounded.empty() ? "" : "at least ";
+  if (function.stack.backendStackSize)
+    parts.push_back(concat("stack ", stackBound, *function.stack.backendStackSize, " B"));
+  if (function.stack.scratchSize)
+    parts.push_back(concat("scratch ", stackBound, *function.stack.scratchSize, " B"));
+  const RegisterCounts& counts = function.counts;
+  for (const auto& [count, file] : {std::pair(counts.vgprs, "VGPR"),
+                                    {counts.agprs == 0U ? std::nullopt : counts.agprs, "AGPR"},
+                                    {counts.sgprs, "SGPR"}})
+    if (count)
+      parts.push_back(concat(counts.isLowerBound ? "at least " : "", counted(*count, file)));
+  if (function.occupancy)
+    parts.push_back(concat("occupancy ", function.occupancy->waves, " of ", function.occupancy->mostWaves));
+  return parts.empty() ? "no figures: it did not compile" : join(parts, " · ");
+}
+
+} // namespace
+
+std::vector<CodeLens> getCodeLenses(const Subject& subject) {
+  constexpr std::string_view Updating = "updating…";
+  std::vector<CodeLens> lenses;
+  if (const Snapshot* snapshot = subject.current()) {
+    for (const Function& function : snapshot->analysis.functions) {
+      const Range range = snapshot->program().anchor(function.site);
+      // A macro call or an include may bring in several functions.
+      const bool isNamedThere = range == function.site.range;
+      if (range.size() > 0)
+        lenses.push_back(
+            {range, concat(isNamedThere ? "" : function.name + ": ", titleOf(function)), function.name});
+    }
+  } else if (subject.isUpdating()) {
+    const std::vector<syntax::Region>& functions = subject.index().structure().functions;
+    const bool hasMachineCode = subject.language() == Language::Mir;
+    for (const syntax::Region& function : functions)
+      if (hasMachineCode == (function.kind == syntax::Region::Kind::MachineFunction))
+        lenses.push_back(
+            {function.name, std::string(Updating), std::string(subject.index().slice(function.name))});
+  }
+  std::sort(lenses.begin(), lenses.end(), [](const CodeLens& a, const CodeLens& b) {
+    return std::tie(a.range, a.function) < std::tie(b.range, b.function);
+  });
+  return lenses;
+}
+
+} // namespace wavelens

@@ -1,0 +1,12 @@
+// Where a name is defined; for a register, the writes that reach it; for an include, the file.
+#pragma once
+
+#include "features/subject.h"
+
+namespace wavelens {
+
+std::vector<Place> findDefinitions(const Subject& subject, Offset offset);
+/// A function or a variable that other files of the workspace define.
+std::vector<Place> findInWorkspace(const Subject& subject, std::string_view name);
+
+} // namespace wavelens

@@ -1,0 +1,176 @@
+// Hovers on an instruction of assembly or MIR, and on its registers.
+#include "features/figures_hover.h"
+#include "features/hover_parts.h"
+#include "reference/descriptions.h"
+#include "reference/mnemonics.h"
+#include "syntax/statement.h"
+#include "text/markdown.h"
+#include "text/strings.h"
+#include "timing/timing.h"
+
+namespace wavelens::hover {
+namespace {
+
+std::string codes(const std::vector<std::string>& words) {
+  std::vector<std::string> spans(words.size());
+  std::transform(words.begin(), words.end(), spans.begin(), markdown::code);
+  return join(spans, ", ");
+}
+
+std::string operandTable(const std::vector<reference::OperandForm>& operands) {
+  std::vector<std::vector<std::string>> rows{{"Operand", "Kind", "Access"}};
+  for (const auto& [name, kind, usage, indexes] : operands)
+    if (name != "::")
+      rows.push_back({markdown::code(name), markdown::text(kind),
+                      kind == "constant" || kind == "label" ? ""
+                      : usage.tied                          ? "tied to the result"
+                      : usage.read && usage.written         ? "read and written"
+                      : usage.written                       ? usage.partial ? "partly written" : "written"
+                      : usage.read                          ? "read"
+                                                            : ""});
+  return rows.size() > 1 ? markdown::table(rows) : "";
+}
+
+/// The program holds the instruction, whose operands may be left out.
+std::string implicitAccesses(const Program& program, const Instruction& instruction, unsigned waveSize) {
+  std::vector<std::string> reads;
+  std::vector<std::string> writes;
+  program.forEachAccess(instruction, waveSize, [&](const Access& access) {
+    if (access.operand < 0)
+      (access.usage.written ? writes : reads).push_back(nameOf(access.registers));
+  });
+  return concat(reads.empty() ? "" : concat("- Also reads ", codes(reads), '\n'),
+                writes.empty() ? "" : concat("- Also writes ", codes(writes), '\n'));
+}
+
+std::string bytesOf(const Program& program, const Instruction& instruction) {
+  std::vector<std::string> bytes;
+  for (const std::uint32_t word : program.encodingOf(instruction))
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      bytes.push_back(hex(0x100 | (word >> shift & 0xFF)).substr(3));
+  return join(bytes, " ");
+}
+
+std::string encodingLine(const Program& program, const std::vector<InstructionId>& ids) {
+  const Instruction& first = program.instructions[ids.front()];
+  const std::span<const Operand> operands = program.operandsOf(first);
+  const bool isSymbolic = std::any_of(operands.begin(), operands.end(),
+                                      [](Operand o) { return o.kind() == Operand::Kind::Symbolic; });
+  return concat("- ", counted(first.size, "byte"), ": ", markdown::code(bytesOf(program, first)),
+                isSymbolic ? ", before addresses are filled in" : "",
+                ids.size() > 1 ? concat(", the first of ", ids.size(), " times that it is assembled") : "",
+                '\n');
+}
+
+std::string gpusLine(std::string_view mnemonic, const Gpu* gpu) {
+  const std::vector<std::string> gpus = gpusWithMnemonic(mnemonic);
+  const bool isMissing = gpu && std::find(gpus.begin(), gpus.end(), gpu->name) == gpus.end();
+  return gpus.empty() ? ""
+                      : concat("- GPUs: ", summariseGpus(gpus),
+                               isMissing ? concat("; **not ", gpu->name, "**") : "", '\n');
+}
+
+std::string instructionFiguresOf(const Subject& subject, const std::vector<InstructionId>& ids) {
+  if (ids.size() != 1 || !subject.current())
+    return {};
+  return paragraphs({waitFigures(subject.current()->analysis, ids.front()),
+                     instructionFigures(*subject.current(), ids.front())});
+}
+
+/// The operands of the half of a VOPD instruction that the cursor is on.
+void keepHalf(std::vector<reference::OperandForm>& operands, bool isSecond) {
+  const auto pair = std::find_if(operands.begin(), operands.end(),
+                                 [](const auto& operand) { return operand.name == "::"; });
+  if (pair != operands.end())
+    operands.erase(isSecond ? operands.begin() : pair, isSecond ? pair : operands.end());
+}
+
+unsigned waveSizeAt(const Subject& subject, const std::vector<InstructionId>& ids) {
+  const Function* function = ids.empty() ? nullptr : subject.latest()->analysis.functionOf(ids.front());
+  return function ? function->waveSize : subject.gpuOrDefault().waveSize;
+}
+
+} // namespace
+
+std::string ofMnemonic(const Spot& spot) {
+  const Subject& subject = spot.subject;
+  const std::vector<InstructionId> ids =
+      AssembledLines(subject, spot.line.range).instructionsOn(spot.line.range);
+  const std::vector<reference::InstructionForm> forms = reference::formsOf(spot.text(), subject.gpu());
+  if (ids.empty() && forms.empty())
+    return {};
+  // Without an assembled instruction, one with no operands still tells what its opcode reads and counts.
+  static const Program nothing;
+  const Program& program = ids.empty() ? nothing : subject.latest()->program();
+  const Instruction instruction =
+      ids.empty() ? Instruction{.opcode = forms.front().opcode} : program.instructions[ids.front()];
+  std::vector<reference::OperandForm> operands =
+      ids.empty() ? forms.front().operands : reference::writtenOperands(instruction.opcode, subject.gpu());
+  keepHalf(operands, &spot.token != syntax::operationAt(spot.line));
+  const std::string mnemonic = forms.empty() ? instruction.info().mnemonic : lowerCase(spot.text());
+  const std::vector<std::string> counters = countersOf(program, instruction, subject.gpuOrDefault());
+  const std::string facts = concat(!ids.empty() && subject.current() ? encodingLine(program, ids) : "",
+                                   implicitAccesses(program, instruction, waveSizeAt(subject, ids)),
+                                   counters.empty() ? "" : concat("- Counted by ", codes(counters), '\n'),
+                                   gpusLine(mnemonic, subject.gpu()));
+  const std::string encoding =
+      mnemonic.starts_with("v_dual_") && ids.empty() ? "VOPD" : reference::encodingOf(instruction.opcode);
+  // What this wait or access does here matters more than what its kind does anywhere.
+  return sections(
+      {paragraphs({heading(mnemonic, encoding), markdown::text(reference::describeMnemonic(mnemonic))}),
+       instructionFiguresOf(subject, ids), paragraphs({operandTable(operands), facts}),
+       ofPackedOperand(spot)});
+}
+
+std::string ofMachineOpcode(const Spot& spot) {
+  const Subject& subject = spot.subject;
+  const std::optional<Opcode> opcode = reference::opcodeNamed(spot.text());
+  if (!opcode)
+    return {};
+  const std::vector<InstructionId> ids =
+      AssembledLines(subject, spot.line.range).instructionsOn(spot.line.range);
+  std::string facts = implicitAccesses(Program(), Instruction{.opcode = *opcode}, waveSizeAt(subject, ids));
+  if (const Snapshot* snapshot = subject.current(); snapshot && !ids.empty()) {
+    const Program& program = snapshot->program();
+    if (const std::vector<std::string> counters =
+            countersOf(program, program.instructions[ids.front()], *snapshot->analysis.gpu);
+        !counters.empty() && ids.size() == 1)
+      facts += concat("- Counted by ", codes(counters), '\n');
+  }
+  return sections({paragraphs({heading(spot.text(), reference::encodingOf(*opcode)),
+                               markdown::text(reference::describeMachineOpcode(spot.text()))}),
+                   instructionFiguresOf(subject, ids),
+                   paragraphs({operandTable(reference::machineOperands(*opcode, subject.gpu())), facts}),
+                   ofPackedOperand(spot)});
+}
+
+std::string ofRegister(const Spot& spot, const AssembledLines& lines, const RegisterOperand& operand) {
+  const Subject& subject = spot.subject;
+  const std::string_view written = spot.index().slice(operand.range);
+  const std::string_view meaning =
+      reference::SpecialRegisters.meaningOf(written.substr(written.starts_with('$')));
+  if (operand.values.empty() || (operand.isSymbolic && subject.isUpdating()))
+    return operand.isSymbolic && subject.isUpdating() ? figures(subject, {}) : entry(written, "", meaning);
+  const RegRange registers = operand.values.front();
+  const std::string_view file = isVgpr(registers.first)   ? "VGPR"
+                                : isAgpr(registers.first) ? "AGPR"
+                                : isSgpr(registers.first) ? "SGPR"
+                                                          : "";
+  const bool needsName = operand.isSymbolic || (written.starts_with('$') && !file.empty());
+  const std::string title =
+      concat(heading(written), needsName ? concat(" is ", markdown::code(describeValues(operand))) : "",
+             file.empty() ? "" : " · ",
+             file.empty()           ? ""
+             : registers.count == 1 ? std::string(file)
+                                    : counted(registers.count, file));
+  const std::vector<InstructionId> ids = lines.instructionsOn(spot.line.range);
+  const auto describe = [&](const Snapshot& snapshot) {
+    // A line of MIR may become several instructions, and a line of a macro has other values each time.
+    const bool isOne = ids.size() == 1 || (!ids.empty() && subject.language() == Language::Mir);
+    return isOne ? registerFigures(snapshot, ids.front(), registers) : "";
+  };
+  return sections({paragraphs({title, markdown::text(meaning)}),
+                   syntax::operationAt(spot.line) ? figures(subject, describe) : ""});
+}
+
+} // namespace wavelens::hover

@@ -1,0 +1,140 @@
+// The requests that show something in or beside the text: hover, outline, folding, colours, lenses and hints.
+#include "features/code_lens.h"
+#include "features/folding.h"
+#include "features/hover.h"
+#include "features/inlay_hints.h"
+#include "features/semantic_tokens.h"
+#include "lsp/feature_handlers.h"
+
+namespace wavelens::lsp {
+namespace {
+
+json::Value hover(Answer& answer) {
+  const std::optional<Hover> found = getHover(answer.subject, answer.query.offset());
+  if (!found)
+    return nullptr;
+  return json::Object{{"contents", json::Object{{"kind", "markdown"}, {"value", toText(found->markdown)}}},
+                      {"range", answer.range(found->range)}};
+}
+
+json::Value toDocumentSymbol(Answer& answer, const OutlineItem& item) {
+  json::Object symbol{
+      {"name", toText(item.name)}, {"detail", toText(item.detail)}, {"kind", toSymbolKind(item.kind)}};
+  symbol["range"] = answer.range(item.range);
+  symbol["selectionRange"] = answer.range(item.selection);
+  if (!item.children.empty())
+    symbol["children"] =
+        toArray(item.children, [&](const OutlineItem& child) { return toDocumentSymbol(answer, child); });
+  return symbol;
+}
+
+json::Value outline(Answer& answer) {
+  return toArray(outlineOf(answer.subject.index()),
+                 [&](const OutlineItem& item) { return toDocumentSymbol(answer, item); });
+}
+
+json::Value folding(Answer& answer) {
+  return toArray(findFolds(answer.subject.index()), [](const Fold& fold) {
+    json::Object range{{"startLine", fold.firstLine}, {"endLine", fold.lastLine}};
+    if (fold.isComment)
+      range["kind"] = "comment";
+    return range;
+  });
+}
+
+/// In the order of SemanticToken::Kind, and of the bits below.
+json::Value legend() {
+  return json::Object{
+      {"tokenTypes", json::Array{"function", "macro", "parameter", "variable", "label", "type", "decorator"}},
+      {"tokenModifiers", json::Array{"definition", "defaultLibrary"}}};
+}
+
+json::Value semanticTokens(Answer& answer) {
+  const SourceRef& file = answer.subject.index().source();
+  const Range range = answer.query.params.get("range") ? answer.query.range() : Range{0, ~0U};
+  json::Array data;
+  Position last;
+  for (const SemanticToken& token : getSemanticTokens(answer.subject, range)) {
+    const Position start = answer.positionOf(file, token.range.begin);
+    for (const std::uint32_t number :
+         {start.line - last.line, start.column - (start.line == last.line ? last.column : 0),
+          answer.positionOf(file, token.range.end).column - start.column,
+          static_cast<std::uint32_t>(token.kind),
+          (token.isDefinition ? 1U : 0U) | (token.isBuiltin ? 2U : 0U)})
+      data.emplace_back(number);
+    last = start;
+  }
+  json::Object result;
+  result["data"] = std::move(data);
+  return result;
+}
+
+/// VS Code draws `$(name)` in a title as an icon, and a quoted symbol may hold that.
+std::string withoutIcons(std::string title) {
+  for (std::size_t at = 0; (at = title.find("$(", at)) != std::string::npos; at += 3)
+    title.insert(at, "\\");
+  return title;
+}
+
+json::Value codeLenses(Answer& answer) {
+  if (!answer.query.settings.codeLens)
+    return json::Array{};
+  // An editor that has a view of a function's figures names the command that opens it.
+  const json::Value* offered = answer.session.clientCapability("experimental.resourceViewCommand");
+  const std::string command = offered ? offered->getAsString().value_or("").str() : "";
+  return toArray(getCodeLenses(answer.subject), [&](const CodeLens& lens) {
+    return json::Object{{"range", answer.range(lens.range)},
+                        {"command", json::Object{{"title", toText(withoutIcons(lens.title))},
+                                                 {"command", command},
+                                                 {"arguments", json::Array{answer.query.document.uri,
+                                                                           toText(lens.function)}}}}};
+  });
+}
+
+json::Value inlayHints(Answer& answer) {
+  const Settings::InlayHints& on = answer.query.settings.inlayHints;
+  return toArray(getInlayHints(answer.subject, answer.query.range(),
+                               {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters}),
+                 [&](const InlayHint& hint) {
+                   return json::Object{{"position", answer.position(hint.offset)},
+                                       {"label", toText(hint.label)},
+                                       {"paddingLeft", true}};
+                 });
+}
+
+void refresh(Session& session, std::initializer_list<std::string> features) {
+  for (const std::string& feature : features)
+    if (session.clientSupports("workspace." + feature + ".refreshSupport"))
+      session.request("workspace/" + feature + "/refresh", nullptr);
+}
+
+} // namespace
+
+void registerDisplay(const FeatureRegistry& registry) {
+  Session& session = registry.session;
+  registry.on("textDocument/hover", hover);
+  registry.on("textDocument/documentSymbol", outline);
+  registry.on("textDocument/foldingRange", folding);
+  registry.on("textDocument/semanticTokens/full", semanticTokens);
+  registry.on("textDocument/semanticTokens/range", semanticTokens);
+  // A lens that says "updating" must be asked for again, so an editor that cannot be told to gets a late
+  // answer.
+  registry.on("textDocument/codeLens", codeLenses,
+              session.clientSupports("workspace.codeLens.refreshSupport") ? Needs::Text : Needs::Analysis);
+  // Hints that went away at each key would make the lines jump.
+  registry.on("textDocument/inlayHint", inlayHints, Needs::Analysis);
+  session.listen(
+      {.analysed =
+           [&session](const Document&) { refresh(session, {"codeLens", "inlayHint", "semanticTokens"}); },
+       .settingsChanged = [&session] { refresh(session, {"codeLens", "inlayHint"}); }});
+
+  json::Object& capabilities = session.capabilities();
+  for (const char* provider :
+       {"hoverProvider", "documentSymbolProvider", "foldingRangeProvider", "inlayHintProvider"})
+    capabilities[provider] = true;
+  capabilities["codeLensProvider"] = json::Object{};
+  capabilities["semanticTokensProvider"] =
+      json::Object{{"legend", legend()}, {"full", true}, {"range", true}};
+}
+
+} // namespace wavelens::lsp

@@ -1,0 +1,104 @@
+// The requests that help while typing: completion and signature help.
+#include "features/completion.h"
+#include "features/signature_help.h"
+#include "lsp/feature_handlers.h"
+
+namespace wavelens::lsp {
+namespace {
+
+int toCompletionKind(CompletionItem::Kind kind) {
+  enum Protocol : std::uint8_t {
+    Method = 2,
+    Function = 3,
+    Field = 5,
+    Variable = 6,
+    Property = 10,
+    Keyword = 14,
+    Snippet = 15,
+    File = 17,
+    Reference = 18,
+    Folder = 19,
+    EnumMember = 20,
+    Struct = 22,
+    Operator = 24
+  };
+  using Kind = CompletionItem::Kind;
+  static const std::map<Kind, Protocol> Kinds{
+      {Kind::Instruction, Operator}, {Kind::Keyword, Keyword}, {Kind::Register, Field},
+      {Kind::Variable, Variable},    {Kind::Label, Reference}, {Kind::Function, Function},
+      {Kind::Macro, Method},         {Kind::Key, Property},    {Kind::Type, Struct},
+      {Kind::Value, EnumMember},     {Kind::File, File},       {Kind::Folder, Folder},
+      {Kind::Snippet, Snippet}};
+  return Kinds.at(kind);
+}
+
+json::Value completion(Answer& answer) {
+  constexpr int SnippetFormat = 2;
+  constexpr std::size_t FirstSortKey = 10000;
+  const Completions completions = complete(answer.subject, answer.query.offset());
+  const bool takesSnippets =
+      answer.session.clientSupports("textDocument.completion.completionItem.snippetSupport");
+  const json::Value range = answer.range(completions.replaced);
+  std::size_t rank = FirstSortKey;
+  json::Value items = toArray(completions.items, [&](const CompletionItem& item) {
+    const bool isSnippet = item.kind == CompletionItem::Kind::Snippet;
+    const std::string& insertion = item.insertion.empty() ? item.label : item.insertion;
+    json::Object result{{"label", toText(item.label)},
+                        {"kind", toCompletionKind(item.kind)},
+                        {"sortText", std::to_string(rank++)}};
+    result["textEdit"] = json::Object{
+        {"range", range},
+        {"newText", toText(isSnippet && !takesSnippets ? withoutPlaceholders(insertion) : insertion)}};
+    if (isSnippet && takesSnippets)
+      result["insertTextFormat"] = SnippetFormat;
+    if (!item.detail.empty())
+      result["detail"] = toText(item.detail);
+    if (!item.documentation.empty())
+      result["documentation"] = item.documentation;
+    return result;
+  });
+  json::Object list{{"isIncomplete", completions.isIncomplete}};
+  list["items"] = std::move(items);
+  return list;
+}
+
+json::Value toSignature(const Signature& signature, bool takesOffsets) {
+  const SourceFile label("", signature.label);
+  Columns columns(label);
+  const auto toParameter = [&](const Signature::Parameter& parameter) {
+    const json::Value name = takesOffsets ? json::Array{columns.position(parameter.range.begin).column,
+                                                        columns.position(parameter.range.end).column}
+                                          : toText(std::string(label.slice(parameter.range)));
+    return json::Object{{"label", name}, {"documentation", parameter.documentation}};
+  };
+  return json::Object{{"label", toText(signature.label)},
+                      {"documentation", signature.documentation},
+                      {"parameters", toArray(signature.parameters, toParameter)}};
+}
+
+json::Value signatureHelp(Answer& answer) {
+  const std::optional<SignatureHelp> help = getSignatureHelp(answer.subject, answer.query.offset());
+  if (!help)
+    return nullptr;
+  const bool takesOffsets = answer.session.clientSupports(
+      "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport");
+  return json::Object{
+      {"signatures",
+       toArray(help->signatures, [&](const Signature& s) { return toSignature(s, takesOffsets); })},
+      {"activeSignature", help->activeSignature},
+      {"activeParameter", help->activeParameter}};
+}
+
+} // namespace
+
+void registerTyping(const FeatureRegistry& registry) {
+  registry.on("textDocument/completion", completion);
+  registry.on("textDocument/signatureHelp", signatureHelp);
+  json::Object& capabilities = registry.session.capabilities();
+  // Not `:`, or the Enter after a label would accept a suggestion.
+  capabilities["completionProvider"] =
+      json::Object{{"triggerCharacters", json::Array{".", "%", "@", "$", "\\", "\"", "/"}}};
+  capabilities["signatureHelpProvider"] = json::Object{{"triggerCharacters", json::Array{" ", ",", "("}}};
+}
+
+} // namespace wavelens::lsp
