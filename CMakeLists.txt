@@ -24,6 +24,7 @@ add_library(wavelens-core STATIC ${sources})
 target_include_directories(wavelens-core PUBLIC server)
 target_compile_definitions(wavelens-core PUBLIC WAVELENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wavelens-core PUBLIC wavelens-llvm nlohmann_json::nlohmann_json CLI11::CLI11 Threads::Threads)
+include(cmake/instruction_table.cmake)
 
 add_executable(wavelens server/main.cpp)
 target_link_libraries(wavelens PRIVATE wavelens-core)

@@ -18,6 +18,12 @@ find_library(WAVELENS_ZSTD libzstd.a REQUIRED)
 add_library(wavelens-llvm INTERFACE)
 target_include_directories(wavelens-llvm SYSTEM INTERFACE ${llvm_include})
 target_link_libraries(wavelens-llvm INTERFACE ${llvm_libraries} ${WAVELENS_ZLIB} ${WAVELENS_ZSTD} ${CMAKE_DL_LIBS})
-# server/backend/assembly/expansions.cpp watches macro expansions through this function.
-target_link_options(wavelens-llvm INTERFACE LINKER:--wrap=_ZN4llvm12MemoryBuffer16getMemBufferCopyENS_9StringRefERKNS_5TwineE
-                    LINKER:-u,__wrap__ZN4llvm12MemoryBuffer16getMemBufferCopyENS_9StringRefERKNS_5TwineE)
+
+# Sends LLVM's own calls of one of its functions to a definition of ours.
+function(wrap_llvm symbol)
+  target_link_options(wavelens-llvm INTERFACE LINKER:--wrap=${symbol} LINKER:--undefined=__wrap_${symbol})
+endfunction()
+# For server/backend/assembly/expansions.cpp.
+wrap_llvm(_ZN4llvm12MemoryBuffer16getMemBufferCopyENS_9StringRefERKNS_5TwineE)
+# For server/backend/codegen/mir_reader.cpp.
+wrap_llvm(_ZNK4llvm15MachineFunction6verifyEPNS_4PassEPKcPNS_11raw_ostreamEb)

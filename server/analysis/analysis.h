@@ -32,6 +32,8 @@ std::vector<const Function*> deepestPath(const Analysis& analysis, const Functio
                                          std::size_t most);
 /// "entry 16 + leaf 20 = 36", as plain text.
 std::string describeDeepestPath(const Analysis& analysis, const Function& function);
+/// "an indirect call in f at line 12".
+std::string describeCause(const Analysis& analysis, const Unbounded& unbounded);
 /// What the hardware allocates for one wave of an entry point, in bytes.
 std::optional<std::uint64_t> scratchPerWave(const Analysis& analysis, const Function& function);
 /// What an input load reads: "out (float*)", "n, stride", "grid_size_x". Empty if the file does not say.

@@ -45,6 +45,13 @@ struct Declared {
   Twins sgprs;
   Stated accumOffset;
   Stated userSgprs;
+  /// COMPUTE_PGM_RSRC2, or its like for another stage, where it is stated as one number.
+  Stated resources2;
+  /// Function::stage is stated, and not just the default.
+  bool statesStage = false;
+  /// LLVM rejected the descriptor, or the metadata.
+  bool descriptorIsBroken = false;
+  bool metadataIsBroken = false;
 };
 
 } // namespace wavelens

@@ -34,6 +34,8 @@ struct EntryRegister {
   Input input = Input::Other;
   /// For people: "kernarg pointer", "workgroup id X".
   std::string name;
+  /// False where its place follows from counts that compilers are known to leave out.
+  bool isCertain = true;
 };
 
 struct EntryState {

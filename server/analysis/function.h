@@ -49,6 +49,8 @@ struct StackFigures {
   /// Nothing for a function that did not compile.
   std::optional<std::uint64_t> frameSize;
   Source source = Source::Instructions;
+  /// For `Source::Instructions`: the one that reaches furthest.
+  InstructionId provedBy = NoInstruction;
   /// The part of the frame that only aligns something, where that is known.
   std::uint64_t padding = 0;
   std::optional<std::uint64_t> backendStackSize;
@@ -56,6 +58,9 @@ struct StackFigures {
   std::optional<std::uint64_t> scratchSize;
   /// The call that needs the most stack, as an index into Function::calls.
   std::optional<std::size_t> deepestCall;
+  /// In a cycle, the deepest path cannot simply follow each callee's own, which may lead back here. These are
+  /// the functions of the cycle that it goes through after this one, each with the call that it makes.
+  std::vector<std::pair<FunctionId, std::optional<std::size_t>>> pathInCycle;
   /// At most one for each reason, here or in a callee.
   std::vector<Unbounded> unbounded;
   /// LLVM 22's figure where the file has one and it differs from ours, and why it does.
@@ -63,7 +68,28 @@ struct StackFigures {
   std::string llvmReason;
 };
 
+enum class RegisterFile : std::uint8_t { Sgprs, Vgprs, Agprs };
+
+/// The highest register of each file that something uses.
+struct HighestRegisters {
+  struct Use {
+    /// Its number plus one; 0 for none.
+    unsigned count = 0;
+    InstructionId instruction = NoInstruction;
+  };
+
+  std::array<Use, 3> uses;
+  bool vcc = false;
+  bool flatScratch = false;
+  bool isLowerBound = false;
+
+  const Use& operator[](RegisterFile file) const { return uses[static_cast<std::size_t>(file)]; }
+};
+
 struct RegisterCounts {
+  /// What the declared counts must cover: what it and its non-chain callees write, and what an entry
+  /// point reads.
+  HighestRegisters needed;
   /// By the registers written, here and in callees, and those preloaded. `sgprs` includes `extraSgprs`.
   std::optional<unsigned> vgprs;
   std::optional<unsigned> agprs;

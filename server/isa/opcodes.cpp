@@ -102,7 +102,8 @@ std::string mnemonicOf(unsigned opcode) {
 Control controlOf(const llvm::MCInstrDesc& description, std::string_view name) {
   if (startsWithAny(name, {"S_ENDPGM", "S_CODE_END"}))
     return Control::End;
-  if (startsWithAny(name, {"S_SETPC", "S_RFE", "S_ADD_PC", "S_CBRANCH_JOIN", "S_CBRANCH_G_FORK", "S_CBRANCH_I_FORK"}))
+  if (startsWithAny(
+          name, {"S_SETPC", "S_RFE", "S_ADD_PC", "S_CBRANCH_JOIN", "S_CBRANCH_G_FORK", "S_CBRANCH_I_FORK"}))
     return Control::IndirectJump;
   if (description.isCall())
     return name.starts_with("S_CALL") ? Control::DirectCall : Control::IndirectCall;
@@ -118,7 +119,8 @@ bool onlyKeepsOldValue(const OpcodeInfo& info, int operand) {
     return true;
   const bool isSource = operand == info.operandOf(Role::Src0) || operand == info.operandOf(Role::Src1) ||
                         operand == info.operandOf(Role::Src2);
-  const bool computesWithIt = contains(info.name, "SWAP") || contains(info.name, "MAC") || contains(info.name, "DOT");
+  const bool computesWithIt =
+      contains(info.name, "SWAP") || contains(info.name, "MAC") || contains(info.name, "DOT");
   return info.is(Trait::Valu) && !info.is(Trait::Vintrp) && !isSource && !computesWithIt;
 }
 
@@ -177,9 +179,11 @@ OpcodeInfo describeOpcode(Opcode opcode) {
   info.control = controlOf(description, info.name);
   info.mayLoad = description.mayLoad();
   info.mayStore = description.mayStore();
-  info.indexesRegisters = contains(info.name, "MOVREL") || startsWithAny(info.name, {"V_SWAPREL", "S_SET_GPR_IDX_ON"});
+  info.indexesRegisters =
+      contains(info.name, "MOVREL") || startsWithAny(info.name, {"V_SWAPREL", "S_SET_GPR_IDX_ON"});
   for (std::size_t role = 0; role < RoleCount; ++role)
-    info.roles[role] = static_cast<std::int8_t>(llvm::AMDGPU::getNamedOperandIdx(number, operandNames()[role]));
+    info.roles[role] =
+        static_cast<std::int8_t>(llvm::AMDGPU::getNamedOperandIdx(number, operandNames()[role]));
   // These name no operands, and all follow one pattern.
   if (info.is(Trait::Sop1)) {
     const bool writes = description.getNumDefs() > 0 || contains(info.name, "MOVRELD");

@@ -37,14 +37,14 @@ constexpr std::array<Special, 18> Specials{{
     {"lds_direct", "lds_direct", {Reg::LdsDirect, 1}},
 }};
 
-struct RegisterFile {
+struct NumberedFile {
   std::string_view llvmName;
   std::string_view name;
   Reg first;
   unsigned count;
 };
 
-constexpr std::array<RegisterFile, 4> Files{{
+constexpr std::array<NumberedFile, 4> Files{{
     {"sgpr", "s", Reg::Sgpr0, SgprCount},
     {"vgpr", "v", Reg::Vgpr0, VgprCount},
     {"agpr", "a", Reg::Agpr0, AgprCount},
@@ -52,9 +52,10 @@ constexpr std::array<RegisterFile, 4> Files{{
 }};
 
 /// A tuple's name lists its members: "sgpr4_sgpr5".
-std::optional<RegRange> numbered(const RegisterFile& file, std::string_view name) {
+std::optional<RegRange> numbered(const NumberedFile& file, std::string_view name) {
   unsigned number = 0;
-  if (std::from_chars(name.data() + file.llvmName.size(), name.data() + name.size(), number).ec != std::errc{})
+  if (std::from_chars(name.data() + file.llvmName.size(), name.data() + name.size(), number).ec !=
+      std::errc{})
     return std::nullopt;
   unsigned count = 0;
   for (std::size_t at = 0; (at = name.find(file.llvmName, at)) != std::string_view::npos; ++at)
@@ -73,7 +74,7 @@ std::string nameOf(RegRange range) {
   for (const Special& special : Specials)
     if (special.registers == range)
       return std::string(special.name);
-  for (const RegisterFile& file : Files) {
+  for (const NumberedFile& file : Files) {
     if (range.first < file.first || range.first >= file.first + file.count)
       continue;
     const unsigned number = indexOf(range.first) - indexOf(file.first);
@@ -88,7 +89,7 @@ std::optional<RegRange> registersNamed(std::string_view llvmName) {
   const std::string name = lowerCase(llvmName.substr(llvmName.starts_with('$') ? 1 : 0));
   if (name.starts_with("sgpr_null"))
     return RegRange{};
-  for (const RegisterFile& file : Files)
+  for (const NumberedFile& file : Files)
     if (name.starts_with(file.llvmName))
       return numbered(file, name);
   // What follows a special register's name is the generation that encodes it so, as in "flat_scr_lo_vi".

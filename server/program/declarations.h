@@ -46,6 +46,8 @@ struct Declaration {
   /// The function that it is about; none for metadata.
   SymbolId function = NoSymbol;
   Setting root;
+  /// LLVM rejected it, so a key that seems to be missing may only be misspelt.
+  bool isBroken = false;
 };
 
 } // namespace wavelens

@@ -21,6 +21,9 @@ enum class Severity : std::uint8_t { Error, Warning, Information, Hint };
 struct Related {
   Location location;
   std::string message;
+  /// A step on the way from the diagnostic's place, through macros and includes, to the text that it is
+  /// about.
+  bool isExpansion = false;
 
   bool operator==(const Related&) const = default;
 };

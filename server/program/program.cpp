@@ -33,9 +33,9 @@ Diagnostic Program::diagnose(Site site, std::string_view code, Severity severity
     if (context.kind == Context::Kind::Repetition)
       continue;
     if (diagnostic.related.size() < LongestChain)
-      diagnostic.related.push_back({spelling(site), context.kind == Context::Kind::Macro
-                                                        ? "here in the macro"
-                                                        : "here in the included file"});
+      diagnostic.related.push_back(
+          {spelling(site),
+           context.kind == Context::Kind::Macro ? "here in the macro" : "here in the included file", true});
     site = context.entry;
   }
   std::reverse(diagnostic.related.begin(), diagnostic.related.end());
@@ -76,6 +76,14 @@ const Symbol* Program::findSymbol(std::string_view name) const {
 
 const Assignment* Program::assignmentAt(const Symbol& symbol, Offset offset) const {
   const std::vector<Assignment>& all = symbol.assignments;
+  // Seen from an included file, anchors are in the includer, so only the file's own assignments have a place.
+  if (contexts[TopLevel].file != CheckedFile && !all.empty()) {
+    const auto isBefore = [&](const Assignment& a) {
+      return spelling(a.site).file == CheckedFile && a.site.range.begin <= offset;
+    };
+    const auto last = std::find_if(all.rbegin(), all.rend(), isBefore);
+    return last == all.rend() ? &all.front() : &*last;
+  }
   const auto later = std::partition_point(
       all.begin(), all.end(), [&](const Assignment& a) { return anchor(a.site).begin <= offset; });
   if (all.empty())

@@ -41,7 +41,7 @@ struct Symbol {
   bool isTemporary = false;
   /// In the order in which the assembler met them.
   std::vector<Assignment> assignments;
-  /// The 16 of `16+max(...)` in the last assignment, where resource symbols state a function's own share.
+  /// For `F.private_seg_size`: the 16 of `16+max(...)`, which is the function's own frame.
   std::optional<std::int64_t> firstTerm;
 
   bool isCode() const { return section != NoSection; }
@@ -82,6 +82,8 @@ struct Program {
   bool isListing = false;
   /// Register counts were read back from a binary, so they are rounded up to the granule.
   bool countsAreRounded = false;
+  /// Some operand was worked out at the end of the file, as a distance between labels is.
+  bool hasLabelDistances = false;
   /// For IR and MIR: what only the code generator knows. Sites are then in the IR or MIR.
   std::shared_ptr<const Compilation> compilation;
 
@@ -130,6 +132,8 @@ struct Program {
     }
   }
 
+  /// It was decoded from a directive such as `.long`, or is padding.
+  bool isData(const Instruction& instruction) const { return textAt(instruction.site).starts_with('.'); }
   /// The section that holds an instruction.
   const Section& sectionOf(InstructionId id) const;
   /// The instruction that starts at an address, or NoInstruction.

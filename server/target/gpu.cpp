@@ -53,7 +53,8 @@ const Gpu& Gpu::of(const Target& target) {
   Gpu& gpu = entry->second;
   if (!isNew)
     return gpu;
-  gpu.subtarget_ = amdgpuTarget().createMCSubtargetInfo(llvm::Triple(target.triple), target.cpu, target.features);
+  gpu.subtarget_ =
+      amdgpuTarget().createMCSubtargetInfo(llvm::Triple(target.triple), target.cpu, target.features);
   const llvm::StringRef name = llvm::AMDGPU::getArchNameAMDGCN(llvm::AMDGPU::parseArchAMDGCN(target.cpu));
   gpu.name = name.empty() ? target.cpu : name.str();
   const llvm::AMDGPU::IsaVersion version = llvm::AMDGPU::getIsaVersion(target.cpu);
@@ -76,7 +77,8 @@ const std::vector<std::string>& Gpu::names() {
     for (const llvm::SubtargetSubTypeKV& cpu : anySubtarget().getAllProcessorDescriptions())
       if (std::string_view(cpu.Key).starts_with("gfx"))
         found.emplace_back(cpu.Key);
-    std::stable_sort(found.begin(), found.end(), [](const auto& a, const auto& b) { return ageOf(a) < ageOf(b); });
+    std::stable_sort(found.begin(), found.end(),
+                     [](const auto& a, const auto& b) { return ageOf(a) < ageOf(b); });
     return found;
   }();
   return names;

@@ -77,14 +77,15 @@ void catchDeaths() {
   const stack_t alternate{.ss_sp = signalStack.data(), .ss_size = signalStack.size()};
   sigaltstack(&alternate, nullptr);
   stackTop = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = onSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGALRM})
     sigaction(number, &action, nullptr);
   for (const int number : {SIGCHLD, SIGTERM, SIGIO})
     signal(number, SIG_DFL);
-  llvm::install_fatal_error_handler([](void*, const char* reason, bool) { die(Death::Cause::Crash, reason); });
+  llvm::install_fatal_error_handler(
+      [](void*, const char* reason, bool) { die(Death::Cause::Crash, reason); });
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { die(Death::Cause::OutOfMemory, ""); });
   std::set_new_handler([] { die(Death::Cause::OutOfMemory, ""); });
 }
@@ -129,7 +130,8 @@ void becomeWorker(const Order& order, const OrderFiles& files) {
   Channel channel(files.socket);
   try {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    reinterpret_cast<WorkerMain>(reinterpret_cast<std::intptr_t>(&serveWorkersIfAsked) + order.mainOffset)(channel);
+    reinterpret_cast<WorkerMain>(reinterpret_cast<std::intptr_t>(&serveWorkersIfAsked) +
+                                 order.mainOffset)(channel);
   } catch (const ChannelClosed&) {
     _exit(1);
   } catch (const std::exception& error) {

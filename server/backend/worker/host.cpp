@@ -26,7 +26,8 @@ void reapWorkers(int /*signal*/) {
 bool receive(Order& order, OrderFiles& files) {
   iovec body{&order, sizeof order};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof files)> control{};
-  msghdr message{.msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  msghdr message{
+      .msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
   if (recvmsg(STDIN_FILENO, &message, 0) != sizeof order || !CMSG_FIRSTHDR(&message))
     return false;
   std::memcpy(&files, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof files);
@@ -40,7 +41,7 @@ bool receive(Order& order, OrderFiles& files) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  struct sigaction reap {};
+  struct sigaction reap{};
   reap.sa_handler = reapWorkers;
   reap.sa_flags = SA_RESTART;
   sigaction(SIGCHLD, &reap, nullptr);

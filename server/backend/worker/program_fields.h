@@ -9,7 +9,7 @@
 namespace wavelens {
 
 inline auto fields(Target& v) { return std::tie(v.triple, v.cpu, v.features); }
-inline auto fields(Related& v) { return std::tie(v.location, v.message); }
+inline auto fields(Related& v) { return std::tie(v.location, v.message, v.isExpansion); }
 inline auto fields(Edit& v) { return std::tie(v.location, v.text); }
 inline auto fields(Fix& v) { return std::tie(v.title, v.edits, v.needsTrial); }
 inline auto fields(Diagnostic& v) {
@@ -18,7 +18,7 @@ inline auto fields(Diagnostic& v) {
 inline auto fields(Setting& v) {
   return std::tie(v.shape, v.key, v.keySite, v.text, v.valueSite, v.number, v.children);
 }
-inline auto fields(Declaration& v) { return std::tie(v.kind, v.site, v.function, v.root); }
+inline auto fields(Declaration& v) { return std::tie(v.kind, v.site, v.function, v.root, v.isBroken); }
 inline auto fields(Expansion& v) { return std::tie(v.context, v.text); }
 inline auto fields(Symbol& v) {
   return std::tie(v.name, v.site, v.section, v.address, v.instruction, v.isFunction, v.isGlobal,
@@ -28,7 +28,7 @@ inline auto fields(Symbol& v) {
 inline auto fields(Program& v) {
   return std::tie(v.contexts, v.expansions, v.macroNames, v.sections, v.instructions, v.operands, v.words,
                   v.wideImmediates, v.references, v.symbols, v.declarations, v.diagnostics, v.statedTarget,
-                  v.codeObjectVersion, v.isListing, v.countsAreRounded);
+                  v.codeObjectVersion, v.isListing, v.countsAreRounded, v.hasLabelDistances);
 }
 
 } // namespace wavelens

@@ -29,7 +29,8 @@ Worker::Worker(WorkerHost& host, WorkerMain main, std::uint64_t memoryMiB, std::
       pipe2(pipe.data(), O_CLOEXEC) == 0 && ftruncate(memory, sizeof(LastWords)) == 0) {
     void* shared = mmap(nullptr, sizeof(LastWords), PROT_READ, MAP_SHARED, memory, 0);
     lastWords_ = shared == MAP_FAILED ? nullptr : static_cast<LastWords*>(shared);
-    const Order order{reinterpret_cast<std::intptr_t>(main) - reinterpret_cast<std::intptr_t>(&serveWorkersIfAsked),
+    const Order order{reinterpret_cast<std::intptr_t>(main) -
+                          reinterpret_cast<std::intptr_t>(&serveWorkersIfAsked),
                       memoryMiB, static_cast<unsigned>(std::min<std::int64_t>(time.count(), INT32_MAX))};
     host.fork(order, {sockets[1], pipe[0], memory});
   }
@@ -56,7 +57,8 @@ Death Worker::death(const ChannelClosed& closed) const {
   death.progress = lastWords_->progress;
   if (lastWords_->spoken) {
     death.cause = lastWords_->cause;
-    death.message.assign(lastWords_->message.data(), strnlen(lastWords_->message.data(), lastWords_->message.size()));
+    death.message.assign(lastWords_->message.data(),
+                         strnlen(lastWords_->message.data(), lastWords_->message.size()));
     death.trace.assign(lastWords_->trace.data(), strnlen(lastWords_->trace.data(), lastWords_->trace.size()));
   }
   return death;
@@ -106,7 +108,8 @@ void WorkerHost::fork(const Order& order, const OrderFiles& files) {
   Order copy = order;
   iovec body{&copy, sizeof copy};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof files)> control{};
-  msghdr message{.msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  msghdr message{
+      .msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
   cmsghdr* header = CMSG_FIRSTHDR(&message);
   *header = {.cmsg_len = CMSG_LEN(sizeof files), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
   std::memcpy(CMSG_DATA(header), &files, sizeof files);

@@ -22,8 +22,8 @@ SnapshotRef check(std::string_view text, const Options& options = {}, std::strin
 /// Throws if there is none.
 const Diagnostic& diagnosticOf(const Snapshot& snapshot, std::string_view code);
 const Function& functionNamed(const Snapshot& snapshot, std::string_view name);
-/// The checked text after the first fix of the first diagnostic with this code.
-std::string fixed(const Snapshot& snapshot, std::string_view code);
+/// The checked text after a fix of the first diagnostic with this code.
+std::string fixed(const Snapshot& snapshot, std::string_view code, std::size_t which = 0);
 /// The warnings and errors, each as "LINE CODE".
 std::vector<std::string> findings(const Snapshot& snapshot);
 

@@ -1,0 +1,53 @@
+#include "analysis/code_map.h"
+
+namespace wavelens {
+
+CodeMap::CodeMap(const Program& program)
+    : program_(program), startsBlock_(program.instructions.size() + 1),
+      isBranchTarget_(program.instructions.size() + 1) {
+  for (const Symbol& symbol : program.symbols)
+    if (symbol.isCode())
+      startsBlock_[symbol.instruction] = true;
+  isLabelled_ = startsBlock_;
+  for (const Section& section : program.sections)
+    startsBlock_[section.end] = true;
+  linkRegisters_[indexOf(ReturnAddress)] = true;
+  for (InstructionId id = 0; id < program.instructions.size(); ++id) {
+    const Instruction& instruction = program.instructions[id];
+    const OpcodeInfo& info = instruction.info();
+    hasScratchInstructions_ |= info.is(Trait::FlatScratch);
+    if (info.control == Control::Next)
+      continue;
+    startsBlock_[id + 1] = true;
+    if (info.control == Control::DirectCall || info.control == Control::IndirectCall)
+      linkRegisters_[indexOf(program.registers(instruction, Role::Sdst).first)] = true;
+    if (const InstructionId target = targetOf(id); target != NoInstruction) {
+      startsBlock_[target] = true;
+      if (info.control != Control::DirectCall)
+        isBranchTarget_[target] = true;
+    }
+  }
+}
+
+InstructionId CodeMap::targetOf(InstructionId branch) const {
+  const Instruction& instruction = program_.instructions[branch];
+  const Control control = instruction.info().control;
+  if (control != Control::Branch && control != Control::ConditionalBranch && control != Control::DirectCall)
+    return NoInstruction;
+  const Operand operand = program_.operand(instruction, Role::Simm16);
+  if (const std::optional<std::int64_t> words = program_.immediate(operand))
+    return program_.instructionAt(program_.sectionOf(branch), std::int64_t{instruction.address} + 4 +
+                                                                  static_cast<std::int16_t>(*words) * 4);
+  if (operand.kind() != Operand::Kind::Symbolic)
+    return NoInstruction;
+  const Reference& reference = program_.references[operand.index()];
+  if (reference.symbol == NoSymbol || !program_.symbols[reference.symbol].isCode())
+    return NoInstruction;
+  const Symbol& label = program_.symbols[reference.symbol];
+  const Section& section = program_.sections[label.section];
+  if (reference.addend != 0)
+    return program_.instructionAt(section, label.address + reference.addend);
+  return label.instruction < section.end ? label.instruction : NoInstruction;
+}
+
+} // namespace wavelens

@@ -1,0 +1,41 @@
+// Facts about all of a program's code that each function's analysis needs, found in one pass.
+#pragma once
+
+#include "analysis/function.h"
+#include "program/program.h"
+
+#include <unordered_map>
+
+namespace wavelens {
+
+class CodeMap {
+public:
+  explicit CodeMap(const Program& program);
+
+  /// Where a branch or an s_call_b64 goes; NoInstruction if that is not in the code.
+  InstructionId targetOf(InstructionId branch) const;
+  /// A label, a branch target, or what follows a jump.
+  bool startsBlock(InstructionId id) const { return startsBlock_[id]; }
+  bool isLabelled(InstructionId id) const { return isLabelled_[id]; }
+  bool isBranchTarget(InstructionId id) const { return isBranchTarget_[id]; }
+  /// Some call of the program leaves its return address here.
+  bool isLinkRegister(Reg reg) const { return linkRegisters_[indexOf(reg)]; }
+  bool hasScratchInstructions() const { return hasScratchInstructions_; }
+
+  void addFunction(InstructionId first, FunctionId function) { functions_[first] = function; }
+  FunctionId functionStartingAt(InstructionId id) const {
+    const auto found = functions_.find(id);
+    return found == functions_.end() ? NoFunction : found->second;
+  }
+
+private:
+  const Program& program_;
+  std::vector<bool> startsBlock_;
+  std::vector<bool> isLabelled_;
+  std::vector<bool> isBranchTarget_;
+  RegSet linkRegisters_;
+  bool hasScratchInstructions_ = false;
+  std::unordered_map<InstructionId, FunctionId> functions_;
+};
+
+} // namespace wavelens

@@ -1,0 +1,49 @@
+#include "analysis/navigator.h"
+
+namespace wavelens {
+
+Destinations Navigator::destinationsOf(InstructionId id, const State& state) const {
+  const Instruction& instruction = program.instructions[id];
+  const OpcodeInfo& info = instruction.info();
+  Destinations found;
+  const auto reach = [&](InstructionId target) {
+    const FunctionId callee = target == NoInstruction ? NoFunction : code.functionStartingAt(target);
+    // A branch back to a function's first instruction is a loop.
+    if (callee != NoFunction && (target != function.first || info.control != Control::Branch))
+      found.functions.emplace_back(callee, NoSymbol);
+    else if (target != NoInstruction)
+      found.local.push_back(target);
+    else
+      found.isOpen = true;
+  };
+
+  if (info.control == Control::Branch || info.control == Control::DirectCall) {
+    const Operand operand = program.operand(instruction, Role::Simm16);
+    const SymbolId symbol =
+        operand.kind() == Operand::Kind::Symbolic ? program.references[operand.index()].symbol : NoSymbol;
+    if (info.control == Control::DirectCall && symbol != NoSymbol && !program.symbols[symbol].isCode())
+      found.functions.emplace_back(NoFunction, symbol);
+    else
+      reach(code.targetOf(id));
+    return found;
+  }
+
+  found.address = transfer.read(id, Role::Src0, state);
+  if (info.name.starts_with("S_ADD_PC"))
+    found.address = transfer.add(transfer.addressAfter(id), found.address);
+  else if (info.name.starts_with("S_CBRANCH") || info.name.starts_with("S_RFE"))
+    found.address = Value::of(Value::Kind::SomeCode);
+  if (!found.address.isCodeAddress()) {
+    found.isOpen = true;
+    return found;
+  }
+  for (const Value address : store.members(found.address)) {
+    if (address.is(Value::Kind::External))
+      found.functions.emplace_back(NoFunction, address.id);
+    else
+      reach(program.instructionAt(program.sections[address.id], address.offset));
+  }
+  return found;
+}
+
+} // namespace wavelens

@@ -1,0 +1,90 @@
+// The one value analysis. It finds a function's flow graph and what each register holds along it; stack
+// sizes, call targets, clobbers and hovers all read its results.
+#pragma once
+
+#include "analysis/analysis.h"
+#include "analysis/code_map.h"
+#include "analysis/transfer.h"
+
+namespace wavelens {
+
+struct ScratchAccess {
+  InstructionId instruction = NoInstruction;
+  ScratchUse use;
+  /// FLAT_SCRATCH has not been written on any path.
+  bool flatScratchIsUnset = false;
+};
+
+/// The state at a call, a tail or chain call, or a return.
+struct Departure {
+  InstructionId instruction = NoInstruction;
+  Node::Ending ending = Node::Ending::Call;
+  Value stackPointer;
+  std::optional<FramePosition> stackPosition;
+  /// Of the registers in which a callee, or after a return the caller, expects the SRSRC.
+  RegRange descriptor;
+  std::uint8_t damagedWords = 0;
+  bool lacksWaveOffset = false;
+  bool flatScratchIsUnset = false;
+  /// For a call: the functions that it may reach, by name where they are not in the file. None if indirect.
+  std::vector<std::pair<FunctionId, SymbolId>> callees;
+  /// For a return: it goes through s[30:31], so the function follows the calling convention.
+  bool isConventional = true;
+};
+
+/// A write over a value that scratch depends on.
+struct Loss {
+  enum class Of : std::uint8_t { GitPointer, WaveOffset, Srsrc };
+
+  InstructionId instruction = NoInstruction;
+  Reg reg = Reg::Sgpr0;
+  Of what = Of::Srsrc;
+
+  auto operator<=>(const Loss&) const = default;
+};
+
+/// A read where the GIT pointer or the wave offset belongs, and what it found there.
+struct InputUse {
+  InstructionId instruction = NoInstruction;
+  Reg reg = Reg::Sgpr0;
+  Value value;
+};
+
+struct ValueFacts {
+  Conventions conventions;
+  ValueStore store;
+  /// At the start of each node of the graph.
+  std::vector<FrozenState> states;
+
+  /// Each of these is in the order of the code. An instruction of a subroutine is there once for each caller.
+  std::vector<ScratchAccess> accesses;
+  std::vector<Departure> departures;
+  std::vector<Loss> losses;
+  std::vector<InputUse> gitLoads;
+  /// What is added to the scratch base, or passed as `soffset` while the base lacks the wave offset.
+  std::vector<InputUse> waveOffsetUses;
+  /// Buffer accesses whose `soffset` is the wave offset or a stack address, and whose descriptor is no SRSRC.
+  std::vector<InstructionId> strayAccesses;
+  /// The input was read in a way that we do not follow, so it may come back as an unknown value.
+  bool gitPointerEscapes = false;
+  bool waveOffsetEscapes = false;
+
+  /// The furthest that s32 is moved above its value on entry.
+  std::optional<FramePosition> highestStackPointer;
+  InstructionId highestStackPointerAt = NoInstruction;
+  /// The write that moves s32 by an amount that is not fixed.
+  InstructionId dynamicAllocation = NoInstruction;
+  /// Some instruction uses the value that s32 had on entry.
+  bool readsStackPointer = false;
+};
+
+/// Sets the function's graph, values and input loads.
+void analyseValues(const Analysis& analysis, const CodeMap& code, Function& function,
+                   const Cancellation& cancellation);
+
+/// What registers hold just before or just after an instruction, over all paths; none if it cannot be
+/// reached.
+std::vector<Value> valuesAt(const Program& program, const Function& function, InstructionId id,
+                            RegRange registers, bool after);
+
+} // namespace wavelens

@@ -1,0 +1,108 @@
+#include "backend/assembly/causes.h"
+
+#include "backend/assembly/statements.h"
+#include "reference/mnemonics.h"
+#include "target/gpu.h"
+#include "text/strings.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCParser/MCAsmParser.h>
+#include <llvm/MC/MCSymbol.h>
+
+namespace wavelens {
+namespace {
+
+constexpr std::size_t MostSuggestions = 3;
+
+void explainMissingInstruction(const Session& session, Cause& cause) {
+  const std::string mnemonic = lowerCase(identifierAt(cause.from));
+  const std::vector<std::string> gpus = gpusWithMnemonic(mnemonic);
+  const std::string& here = Gpu::of(session.order.target).name;
+  if (!gpus.empty() && std::find(gpus.begin(), gpus.end(), here) == gpus.end())
+    cause.message =
+        concat("instruction not supported on ", here, ": ", mnemonic, " exists on ", summariseGpus(gpus));
+}
+
+void suggestMnemonics(const Session& session, Cause& cause) {
+  const std::string_view written = identifierAt(cause.from);
+  // In a macro the name may have been put together from arguments.
+  if (cause.site.range.size() != written.size())
+    return;
+  const bool isUpperCase = std::none_of(written.begin(), written.end(), llvm::isLower);
+  std::vector<std::string> similar = similarMnemonics(lowerCase(written), Gpu::of(session.order.target));
+  similar.resize(std::min(similar.size(), MostSuggestions));
+  for (const std::string& mnemonic : similar) {
+    const std::string text = isUpperCase ? llvm::StringRef(mnemonic).upper() : mnemonic;
+    cause.fixes.push_back({concat("Change to ", text), {{session.program.spelling(cause.site), text}}});
+  }
+}
+
+void explainDirective(const Session& session, Cause& cause) {
+  const std::string_view directive = identifierAt(cause.from);
+  const Target& target = session.order.target;
+  if (directive.starts_with(".hsa_code_object_") ||
+      isOneOf(directive,
+              {".hsatext", ".amdgpu_hsa_kernel", ".amd_kernel_code_t", ".amd_amdgpu_hsa_metadata"}))
+    cause.message = concat(directive, " belongs to code object v2, which LLVM no longer assembles; describe "
+                                      "the kernel with .amdhsa_kernel and .amdgpu_metadata");
+  else if (isOneOf(directive, {".amdhsa_kernel", ".amdhsa_code_object_version", ".amdgpu_metadata"}))
+    cause.message =
+        concat(directive, " needs the triple amdgcn-amd-amdhsa, and this file is read as ", target.triple);
+  else if (directive.starts_with(".amdhsa_"))
+    cause.message = concat(directive, " is valid only between .amdhsa_kernel and .end_amdhsa_kernel");
+  else
+    cause.message =
+        concat("unknown directive: ", directive, " is neither a directive nor a macro that is defined here");
+}
+
+/// The first name in the statement that has no value at this point.
+std::string_view undefinedSymbol(const Session& session, std::string_view from) {
+  for (std::string_view rest = statementAt(from); !rest.empty();) {
+    const std::string_view name = identifierAt(rest);
+    rest.remove_prefix(std::max<std::size_t>(name.size(), 1));
+    const llvm::MCSymbol* symbol = name.empty() ? nullptr : session.parser().getContext().lookupSymbol(name);
+    if (symbol && !symbol->isVariable() && symbol->isUndefined())
+      return name;
+  }
+  return {};
+}
+
+void explainMetadata(const Session& session, Cause& cause) {
+  const Declaration& declaration = session.program.declarations[*session.block.declaration];
+  std::optional<MetadataFault> fault = session.block.syntaxError;
+  if (!fault && declaration.kind == Declaration::Kind::HsaMetadata)
+    fault = findHsaFault(declaration.root, declaration.site);
+  cause.site = fault ? fault->site : declaration.site;
+  if (fault)
+    cause.message += ": " + fault->message;
+}
+
+} // namespace
+
+Cause causeOf(Session& session, Cause said, bool inBlock) {
+  const std::string message = said.message;
+  if (message.starts_with("instruction not supported on this GPU")) {
+    explainMissingInstruction(session, said);
+  } else if (message.starts_with("invalid instruction")) {
+    suggestMnemonics(session, said);
+  } else if (message == "unknown directive") {
+    explainDirective(session, said);
+  } else if (inBlock && session.block.declaration &&
+             isOneOf(message, {"invalid HSA metadata", "invalid PAL metadata"})) {
+    explainMetadata(session, said);
+  } else if (message.starts_with("Could not find include file")) {
+    said.message += "; name its folder with -I";
+  } else if (contains(message, "absolute expression") || contains(message, "resolvable") ||
+             message == "unexpected token in '.rept' directive") {
+    if (const std::string_view name = undefinedSymbol(session, said.from); !name.empty())
+      said.message += concat(": '", name, "' is not defined here; set it above, or with --defsym");
+  } else if (message.starts_with("operands are not valid for this GPU or mode") &&
+             Gpu::of(session.order.target).major >= 10) {
+    said.message += concat(" (read as ", Gpu::of(session.order.target).name, " in wave",
+                           Gpu::of(session.order.target).waveSize, ')');
+  }
+  return said;
+}
+
+} // namespace wavelens

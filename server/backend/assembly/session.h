@@ -1,0 +1,82 @@
+// One run of LLVM's assembler in a worker: the state that its hooks share, and the limits on it.
+#pragma once
+
+#include "backend/assembly/expansions.h"
+#include "backend/assembly/metadata.h"
+#include "backend/assembly/protocol.h"
+#include "backend/assembly/recorder.h"
+
+#include <set>
+
+namespace llvm {
+class MCAsmParser;
+class SMDiagnostic;
+} // namespace llvm
+
+namespace wavelens {
+
+/// A directive with its lines up to its `.end_` twin. After an error LLVM takes the remaining lines for
+/// statements of their own, and rejects each.
+struct OpenBlock {
+  std::string_view directive;
+  /// From the directive to the end of its twin.
+  std::string_view text;
+  /// An index into Program::declarations.
+  std::optional<std::size_t> declaration;
+  std::optional<MetadataFault> syntaxError;
+  bool hasError = false;
+};
+
+class Session {
+public:
+  Session(Channel& channel, const AssemblyOrder& order, std::string_view text);
+
+  void attach(llvm::MCAsmParser& parser) { parser_ = &parser; }
+  llvm::MCAsmParser& parser() const { return *parser_; }
+  /// Where the statement that is being assembled starts; null after the last one.
+  const char* statement() const;
+  bool textEnded() const { return textEnded_; }
+  Site site() { return sources.statementSite(statement()); }
+
+  /// Every hook calls this, so that the server knows where we were if we die.
+  void noteStatement();
+  void noteExpansion(std::string_view text);
+  /// The text of an included file in a buffer of its own, or nothing if there is no such file.
+  std::optional<std::string_view> include(const std::string& name);
+  void noteBytes(std::uint64_t count, std::uint64_t size = 1);
+  void noteInstructions();
+  /// Something that suggests another GPU: an error, or an encoding that is not the listed one.
+  void noteMisfit();
+  void report(const llvm::SMDiagnostic& diagnostic);
+  /// Ends the worker.
+  [[noreturn]] void passLimit(const std::string& message);
+  [[noreturn]] void passInstructionLimit();
+
+  /// Hands the program over, ahead of the layout, which can only add diagnostics.
+  void endText();
+  void endObject();
+
+  const AssemblyOrder& order;
+  Program program;
+  SourceMap sources;
+  Recorder recorder;
+  OpenBlock block;
+  /// Values of settings that are expressions: the declaration, the setting in it, and the expression.
+  std::vector<std::tuple<std::size_t, std::size_t, const llvm::MCExpr*>> lateSettings;
+
+private:
+  Channel& channel_;
+  llvm::MCAsmParser* parser_ = nullptr;
+  const char* noted_ = nullptr;
+  bool textEnded_ = false;
+  std::size_t skippedSoFar_ = 0;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t expansionBytes_ = 0;
+  std::uint64_t misfits_ = 0;
+  std::uint64_t reports_ = 0;
+  std::set<std::pair<Range, std::string>> reported_;
+  bool keepsNotes_ = false;
+  std::deque<std::string> includedTexts_;
+};
+
+} // namespace wavelens

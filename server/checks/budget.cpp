@@ -1,0 +1,107 @@
+// A register past the declared count belongs to another wave, or to none.
+#include "checks/budget.h"
+
+#include "analysis/register_counts.h"
+#include "target/resources.h"
+#include "text/strings.h"
+
+namespace wavelens {
+namespace {
+
+using enum RegisterFile;
+
+constexpr unsigned AccumOffsetGranule = 4;
+
+std::string keyOf(const Stated& stated) {
+  return parseInteger(stated.setting->key.substr(0, stated.setting->key.find(' '))) ? "the resource register"
+                                                                                    : stated.setting->key;
+}
+
+Diagnostic& report(const Checker& checker, const Function& function, const Stated& stated, RegisterFile file,
+                   std::string_view allows, std::uint64_t need) {
+  const HighestRegisters::Use use = function.counts.needed[file];
+  const Reg reg = (file == Sgprs ? Reg::Sgpr0 : file == Vgprs ? Reg::Vgpr0 : Reg::Agpr0) + (use.count - 1);
+  const Function* user = checker.analysis.functionOf(use.instruction);
+  const std::string where = user && user != &function ? concat(" in ", user->name) : "";
+  Diagnostic& found = checker.warn(stated.setting->valueSite, "register-budget",
+                                   concat(function.name, " uses ", nameOf(reg), where, ", but ",
+                                          keyOf(stated), " allows ", allows, "; declare ", need));
+  checker.relate(found, checker.siteOf(use.instruction), concat(nameOf(reg), " is used here"));
+  return found;
+}
+
+void checkVectorRegisters(const Checker& checker, const Function& function) {
+  const Declared& declared = function.declared;
+  const Stated total = declared.vgprs.primary;
+  const Stated split = declared.accumOffset;
+  const unsigned vgprs = function.counts.needed[Vgprs].count;
+  const unsigned agprs = function.counts.needed[Agprs].count;
+  const std::uint64_t newSplit = std::max<std::uint64_t>(
+      split.value, (vgprs + AccumOffsetGranule - 1) / AccumOffsetGranule * AccumOffsetGranule);
+  const std::uint64_t need =
+      split && agprs > 0 ? newSplit + agprs : totalVgprs(*checker.analysis.gpu, vgprs, agprs);
+  const bool crossesSplit = split && vgprs > split.value;
+  if (!total || (need <= total.value && !crossesSplit) || dynamicVgprBlock(function) != 0)
+    return;
+  Diagnostic* found = nullptr;
+  if (vgprs > total.value)
+    found = &report(checker, function, total, Vgprs, counted(total.value, "VGPR"), need);
+  else if (crossesSplit)
+    found = &report(checker, function, split, Vgprs, concat(counted(split.value, "VGPR"), " below the AGPRs"),
+                    newSplit);
+  else if (split)
+    found = &report(checker, function, total, Agprs,
+                    concat(counted(total.value - std::min(total.value, split.value), "AGPR"),
+                           " above .amdhsa_accum_offset ", split.value),
+                    need);
+  else
+    found = &report(checker, function, total, Agprs, counted(total.value, "register"), need);
+  found->dependsOnGpu = total.width != 0 || vgprs <= total.value;
+  SettingEdits edits(checker.program);
+  edits.raise(total, need);
+  edits.raise(split, newSplit);
+  edits.raise(declared.vgprs.metadata, need);
+  if (const Setting* count = declared.metadata ? declared.metadata->find(".agpr_count") : nullptr;
+      count && count->number >= 0)
+    edits.raise({count, static_cast<std::uint64_t>(*count->number)}, agprs);
+  edits.offer(*found, concat("Declare ", counted(std::max(need, total.value), "vector register"),
+                             crossesSplit ? concat(", with AGPRs from ", newSplit) : ""));
+}
+
+void checkScalarRegisters(const Checker& checker, const Function& function) {
+  const Stated stated = function.declared.sgprs.primary;
+  const unsigned need = function.counts.needed[Sgprs].count;
+  // From GFX10 a binary's descriptor has no SGPR count.
+  const bool isMadeUp =
+      checker.program.countsAreRounded && checker.analysis.gpu->major >= 10 && function.declared.descriptor;
+  if (!stated || need <= stated.value || isMadeUp)
+    return;
+  Diagnostic& found = report(checker, function, stated, Sgprs, counted(stated.value, "SGPR"), need);
+  SettingEdits edits(checker.program);
+  raiseSgprCount(checker, function, need, edits);
+  edits.offer(found, concat("Declare ", counted(need, "SGPR")));
+}
+
+} // namespace
+
+void raiseSgprCount(const Checker& checker, const Function& function, unsigned count, SettingEdits& edits) {
+  const Declared& declared = function.declared;
+  if (!declared.sgprs.primary || declared.sgprs.primary.value >= count)
+    return;
+  // Only `.amdhsa_next_free_sgpr` leaves the extra SGPRs out.
+  const bool isDescriptor = declared.descriptor && declared.descriptor->kind == Declaration::Kind::Descriptor;
+  edits.raise(declared.sgprs.primary, count + (isDescriptor ? 0 : function.counts.extraSgprs));
+  edits.raise(declared.sgprs.metadata, count + function.counts.extraSgprs);
+  if (count + extraSgprs(*checker.analysis.gpu, true, true, true) > addressableSgprs(*checker.analysis.gpu))
+    edits.distrust();
+}
+
+void checkBudget(const Checker& checker, const Function& function) {
+  if (function.declared.descriptor ? function.declared.descriptorIsBroken
+                                   : function.declared.metadataIsBroken)
+    return;
+  checkVectorRegisters(checker, function);
+  checkScalarRegisters(checker, function);
+}
+
+} // namespace wavelens

@@ -1,0 +1,104 @@
+// A kernel's descriptor goes to the hardware and its metadata to the runtime, and nothing makes them agree.
+#include "checks/checks.h"
+
+#include "checks/setting_edits.h"
+#include "target/resources.h"
+#include "text/strings.h"
+
+namespace wavelens {
+namespace {
+
+void compare(const Checker& checker, const Function& function, const Twins& twins, std::string_view directive,
+             std::uint64_t inDescriptor) {
+  const Declaration& descriptor = *function.declared.descriptor;
+  const bool isUnreadable = !twins.primary && descriptor.root.find(directive);
+  if (!twins.metadata || twins.metadata.value == inDescriptor || isUnreadable)
+    return;
+  const Setting& setting = *twins.metadata.setting;
+  const std::string agreed = spelledLike(setting.text, inDescriptor);
+  Diagnostic& found = checker.warn(setting.valueSite, "metadata-mismatch",
+                                   concat(setting.key, " is ", setting.text, ", but the descriptor of ",
+                                          function.name, " gives ", agreed, " (", directive,
+                                          twins.primary ? "" : " is not set", "); make the two agree"));
+  found.dependsOnGpu = &twins == &function.declared.waveSize && !twins.primary;
+  checker.relate(found, twins.primary ? twins.primary.setting->valueSite : descriptor.site,
+                 "the descriptor's value");
+  SettingEdits edits(checker.program);
+  edits.set(twins.metadata, inDescriptor);
+  // Loads may reach into what only the larger size covers.
+  if (&twins == &function.declared.kernargSize)
+    edits.distrust();
+  edits.offer(found, concat("Set ", setting.key, " to ", agreed));
+  if (&twins == &function.declared.waveSize)
+    return;
+  SettingEdits other(checker.program);
+  other.setOrAdd(twins.primary, descriptor, directive, twins.metadata.value);
+  other.distrust();
+  other.offer(found, concat("Set ", directive, " to ", twins.metadata.value));
+}
+
+void compareDynamicStack(const Checker& checker, const Function& function) {
+  const Declared& declared = function.declared;
+  const bool isSet = declared.dynamicStack.primary.value != 0;
+  const bool isNeeded = !function.stack.unbounded.empty();
+  // A flag that is needed and not set is `dynamic-stack-undeclared`.
+  if (isSet || !isNeeded)
+    compare(checker, function, declared.dynamicStack, ".amdhsa_uses_dynamic_stack", isSet ? 1 : 0);
+  if (!isSet || !isNeeded || declared.metadata->find(".uses_dynamic_stack"))
+    return;
+  Diagnostic& found = checker.warn(
+      declared.metadata->keySite, "metadata-mismatch",
+      concat("the descriptor of ", function.name,
+             " declares a dynamic stack and its metadata does not; add .uses_dynamic_stack: true"));
+  found.dependsOnGpu = false;
+  SettingEdits edits(checker.program);
+  edits.add(*declared.metadata, ".uses_dynamic_stack", "true");
+  edits.offer(found, "Add .uses_dynamic_stack: true");
+}
+
+void compareVgprs(const Checker& checker, const Function& function) {
+  const Twins& vgprs = function.declared.vgprs;
+  const Gpu& gpu = *checker.analysis.gpu;
+  const HighestRegisters& needed = function.counts.needed;
+  const unsigned granule = vgprEncodingGranule(gpu, function.waveSize);
+  const std::uint64_t allocated =
+      (std::max<std::uint64_t>(vgprs.primary.value, 1) + granule - 1) / granule * granule;
+  // A descriptor that is too small for the code is `register-budget`.
+  const bool isTooSmall = totalVgprs(gpu, needed[RegisterFile::Vgprs].count,
+                                     needed[RegisterFile::Agprs].count) > vgprs.primary.value;
+  if (!vgprs.primary || vgprs.metadata.value <= allocated || isTooSmall)
+    return;
+  Diagnostic& found =
+      checker.warn(vgprs.metadata.setting->valueSite, "metadata-mismatch",
+                   concat(".vgpr_count is ", vgprs.metadata.value, ", but the descriptor of ", function.name,
+                          " allocates ", allocated, " VGPRs (.amdhsa_next_free_vgpr ", vgprs.primary.value,
+                          "); make the two agree"));
+  checker.relate(found, vgprs.primary.setting->valueSite, "the descriptor's value");
+  SettingEdits edits(checker.program);
+  edits.set(vgprs.metadata, vgprs.primary.value);
+  edits.offer(found, concat("Set .vgpr_count to ", vgprs.primary.value));
+}
+
+} // namespace
+
+void checkMetadata(const Checker& checker, const Function& function) {
+  const Declared& declared = function.declared;
+  if (!declared.descriptor || declared.descriptor->kind != Declaration::Kind::Descriptor ||
+      !declared.metadata || declared.descriptorIsBroken || declared.metadataIsBroken)
+    return;
+  // A size of 0 means that the descriptor does not state one.
+  if (declared.kernargSize.primary.value != 0)
+    compare(checker, function, declared.kernargSize, ".amdhsa_kernarg_size",
+            declared.kernargSize.primary.value);
+  // A size that is too small for the code is `scratch-too-small`, whose fix sets both.
+  if (declared.scratchSize.primary.value >= function.stack.backendStackSize)
+    compare(checker, function, declared.scratchSize, ".amdhsa_private_segment_fixed_size",
+            declared.scratchSize.primary.value);
+  compare(checker, function, declared.ldsSize, ".amdhsa_group_segment_fixed_size",
+          declared.ldsSize.primary.value);
+  compare(checker, function, declared.waveSize, ".amdhsa_wavefront_size32", function.waveSize);
+  compareDynamicStack(checker, function);
+  compareVgprs(checker, function);
+}
+
+} // namespace wavelens

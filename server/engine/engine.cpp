@@ -1,0 +1,213 @@
+#include "engine/engine.h"
+
+#include "checks/checks.h"
+#include "checks/silencing.h"
+#include "engine/fragment.h"
+#include "engine/patch.h"
+#include "engine/reading.h"
+#include "engine/trials.h"
+#include "text/strings.h"
+
+#include <algorithm>
+#include <set>
+
+namespace wavelens {
+namespace {
+
+Diagnostic onFirstLine(const SourceFile& file, std::string_view code, Severity severity,
+                       std::string message) {
+  const std::string_view text = file.slice({0, 200});
+  return {std::string(code),
+          severity,
+          {0, static_cast<Offset>(std::min(text.find_first_of("\r\n"), text.size()))},
+          std::move(message)};
+}
+
+/// For a file that LLVM does not get to see.
+std::shared_ptr<Snapshot> unread(const Request& request, Diagnostic reason) {
+  auto snapshot = std::make_shared<Snapshot>(Snapshot{request.file, request.language});
+  snapshot->analysis.program = std::make_shared<Program>(Program{{request.file}});
+  snapshot->diagnostics.push_back(std::move(reason));
+  return snapshot;
+}
+
+std::string describeGuess(const Target& target, const Configuration& configuration, Language language) {
+  const std::string_view comment = language == Language::Mir ? "#" : ";";
+  const std::string_view basis = target.cpu == configuration.gpuInPath ? "from its path"
+                                 : language == Language::Assembly      ? "on which most of it assembles"
+                                                                       : "a guess";
+  return concat("the file does not state its GPU, so it is read for ", target.cpu,
+                target.features.empty() ? "" : " with ", target.features, ", ", basis,
+                "; checks that depend on the GPU give only information until you add a comment such as '",
+                comment, " wavelens: --mcpu=", target.cpu, "'");
+}
+
+/// One cause draws one diagnostic: a line in a repetition or a macro call gets each code once, and what is
+/// wrong with a stated target is not said again in LLVM's words.
+void removeRepeats(const SourceFile& file, std::vector<Diagnostic>& diagnostics,
+                   const std::vector<Diagnostic>& ofTarget) {
+  std::set<std::uint32_t> targetLines;
+  for (const Diagnostic& diagnostic : ofTarget)
+    if (diagnostic.severity == Severity::Error)
+      targetLines.insert(file.lineOf(diagnostic.range.begin));
+  std::set<std::tuple<Range, std::string, std::string>> seen;
+  std::erase_if(diagnostics, [&](const Diagnostic& d) {
+    if (!targetLines.empty() && contains(d.message, "target id") &&
+        targetLines.contains(file.lineOf(d.range.begin)))
+      return true;
+    const bool isOnePerPlace =
+        d.code != "llvm" && d.code != "metadata-mismatch" && d.code != "register-budget";
+    return !seen.emplace(d.range, d.code, isOnePerPlace ? "" : d.message).second;
+  });
+}
+
+void applyLimit(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
+  if (diagnostics.size() <= most || (diagnostics.size() == most + 1 && diagnostics.back().code == "limit"))
+    return;
+  const Range reached = diagnostics[most].range;
+  diagnostics.resize(most);
+  diagnostics.push_back({"limit", Severity::Error, reached,
+                         concat("more than the limit of ", most, " diagnostics; the rest are not shown")});
+}
+
+class Pass {
+public:
+  Pass(const Request& request, WorkerHost& workers)
+      : request_(request), workers_(workers), root_(request.includer ? request.includer : request.file),
+        files_(withBuffer(request.files, request.file)),
+        configuration_(configure(*root_, request.language, request.chosen, request.fallback, files_)),
+        job_{root_,          request.language, {},      configuration_.options,
+             request.limits, files_,           workers, request.cancellation} {}
+
+  /// Nothing if the edit calls for a full pass.
+  std::shared_ptr<Snapshot> quick() {
+    const Snapshot* previous = reusable();
+    if (!previous || request_.language != Language::Assembly || request_.includer ||
+        previous->file->text() == request_.file->text())
+      return nullptr;
+    Job job = job_;
+    job.target = previous->analysis.target;
+    std::optional<Program> program = patched(previous->program(), job);
+    return program ? conclude(std::move(*program), job.target) : nullptr;
+  }
+
+  std::shared_ptr<Snapshot> full() {
+    const Snapshot* previous = reusable();
+    Reading reading = read(job_, configuration_, previous ? &previous->program() : nullptr,
+                           previous ? previous->analysis.target : Target{});
+    if (request_.includer &&
+        !(reading.program && viewFromFragment(*reading.program, request_.file->path()))) {
+      Request alone = request_;
+      alone.includer = nullptr;
+      return Pass(alone, workers_).full();
+    }
+    if (!reading.program)
+      return foreign();
+    if (!request_.includer)
+      explainLoneFragment(*reading.program);
+    reading.program->countsAreRounded = request_.isDisassembly;
+    return conclude(std::move(*reading.program), reading.target);
+  }
+
+private:
+  static FileSystem withBuffer(FileSystem files, const SourceRef& buffer) {
+    files.open(buffer);
+    return files;
+  }
+
+  const Snapshot* reusable() const {
+    const Snapshot* previous = request_.previous.get();
+    const bool fits = previous && previous->analysis.gpu && previous->language == request_.language &&
+                      previous->options == configuration_.options;
+    return fits ? previous : nullptr;
+  }
+
+  std::shared_ptr<Snapshot> foreign() const {
+    const std::string& other = configuration_.otherArchitecture;
+    const std::shared_ptr<Snapshot> snapshot = unread(
+        request_, onFirstLine(*request_.file, "target-unknown", Severity::Information,
+                              other.empty() ? "nothing here looks like AMDGPU code, so it is not checked; if "
+                                              "it is, state its GPU with --mcpu"
+                                            : concat("this file is for ", other, ", so it is not checked")));
+    snapshot->isAmdgpu = false;
+    snapshot->options = configuration_.options;
+    snapshot->dependencies = configuration_.consulted;
+    std::erase_if(snapshot->diagnostics, [&](const Diagnostic& d) {
+      return configuration_.options.disabledChecks.contains(d.code);
+    });
+    return snapshot;
+  }
+
+  std::shared_ptr<Snapshot> conclude(Program program, const Target& target) const {
+    auto snapshot =
+        std::make_shared<Snapshot>(Snapshot{request_.file, request_.language, true, configuration_.options});
+    snapshot->analysis =
+        analyse(std::make_shared<Program>(std::move(program)), target, request_.cancellation);
+    snapshot->diagnostics = diagnosticsOf(snapshot->analysis);
+    std::vector<std::string>& dependencies = snapshot->dependencies = configuration_.consulted;
+    dependencies.insert(dependencies.end(), snapshot->program().missingFiles.begin(),
+                        snapshot->program().missingFiles.end());
+    for (const SourceRef& file : std::span(snapshot->program().files).subspan(1))
+      dependencies.push_back(file->path());
+    return snapshot;
+  }
+
+  std::vector<Diagnostic> diagnosticsOf(const Analysis& analysis) const {
+    const Program& program = *analysis.program;
+    std::vector<Diagnostic> all = program.diagnostics;
+    for (Diagnostic& found : runChecks(analysis, request_.language, request_.cancellation)) {
+      if (analysis.target.guessed && found.dependsOnGpu && found.severity == Severity::Warning) {
+        found.severity = Severity::Information;
+        found.message = concat("if this is for ", analysis.gpu->name, ": ", found.message);
+      }
+      all.push_back(std::move(found));
+    }
+    const std::vector<Diagnostic> none;
+    const std::vector<Diagnostic>& ofTarget = request_.includer ? none : configuration_.diagnostics;
+    if (request_.includer)
+      moveIntoFragment(program, all);
+    removeRepeats(*request_.file, all, ofTarget);
+    all.insert(all.end(), ofTarget.begin(), ofTarget.end());
+    if (analysis.target.guessed)
+      all.push_back(onFirstLine(*request_.file, "target-unknown", Severity::Information,
+                                describeGuess(analysis.target, configuration_, request_.language)));
+    std::erase_if(
+        all, [&](const Diagnostic& d) { return configuration_.options.disabledChecks.contains(d.code); });
+    removeSilenced(program, all);
+    std::ranges::stable_sort(all, {},
+                             [](const Diagnostic& d) { return std::pair(d.range.begin, d.code == "limit"); });
+    applyLimit(all, request_.limits.diagnostics);
+    return all;
+  }
+
+  const Request& request_;
+  WorkerHost& workers_;
+  SourceRef root_;
+  FileSystem files_;
+  Configuration configuration_;
+  Job job_;
+};
+
+} // namespace
+
+SnapshotRef Engine::analyse(const Request& request) {
+  if (request.file->text().size() > std::min<std::uint64_t>(request.limits.fileBytes(), INT32_MAX))
+    return unread(request, onFirstLine(*request.file, "limit", Severity::Error,
+                                       concat("the file is larger than the limit of ", request.limits.fileMiB,
+                                              " MiB")));
+  try {
+    Pass pass(request, workers_);
+    if (const std::shared_ptr<Snapshot> quick = request.onQuickResult ? pass.quick() : nullptr) {
+      dropUntriedFixes(*quick);
+      request.onQuickResult(quick);
+    }
+    const std::shared_ptr<Snapshot> snapshot = pass.full();
+    tryFixes(request, *snapshot, [&](const Request& changed) { return Pass(changed, workers_).full(); });
+    return snapshot;
+  } catch (const std::bad_alloc&) {
+    return unread(request, onFirstLine(*request.file, "limit", Severity::Error,
+                                       "there is not enough memory to analyse this file"));
+  }
+}
+
+} // namespace wavelens

@@ -1,0 +1,139 @@
+// The hover on a function.
+#include "features/figures_hover.h"
+
+#include "analysis/liveness.h"
+#include "features/figures_text.h"
+#include "text/markdown.h"
+#include "text/strings.h"
+
+#include <algorithm>
+
+namespace wavelens {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+constexpr std::size_t MostListed = 10;
+/// Liveness is worked out for the hover, which must not keep an editor waiting.
+constexpr InstructionId LargestForLiveness = 30'000;
+
+std::string heading(const Analysis& analysis, const Function& function) {
+  constexpr std::array<std::string_view, 7> Stages{"compute", "pixel",  "vertex", "geometry",
+                                                   "hull",    "export", "local"};
+  const bool hasStage =
+      function.kind == FunctionKind::Shader && (function.declared.statesStage || function.compiled);
+  return concat(markdown::code(function.name), " · ",
+                hasStage ? concat(Stages[static_cast<std::size_t>(function.stage)], ' ') : "",
+                nameOf(function.kind), function.kind == FunctionKind::Chain ? " function" : "", " · ",
+                function.compiled && !function.compiled->cpu.empty() ? markdown::text(function.compiled->cpu)
+                                                                     : analysis.gpu->name,
+                analysis.target.guessed ? " (a guess)" : "", ", wave", function.waveSize, "\n\n");
+}
+
+std::string stackSection(const Analysis& analysis, const Function& function) {
+  const StackFigures& stack = function.stack;
+  if (!stack.backendStackSize)
+    return "It did not compile, so it has no figures.\n\n";
+  std::string text =
+      concat("- `.backend_stack_size`: ", stackAmount(function, *stack.backendStackSize), " per lane\n");
+  text += concat("- Own frame: **", counted(*stack.frameSize, "byte"), "**",
+                 stack.padding > 0 ? concat(", ", stack.padding, " of them padding") : "", ", ",
+                 frameSource(analysis, function), '\n');
+  if (stack.scratchSize)
+    text += concat("- Scratch: ", stackAmount(function, *stack.scratchSize), " per lane, ",
+                   *scratchPerWave(analysis, function), " per wave\n");
+  const bool isPipeline = analysis.target.abi() == Abi::Pal && function.kind != FunctionKind::Function;
+  if (isPipeline && analysis.pipelineStackSize > stack.backendStackSize)
+    text += concat("- The pipeline needs **", counted(*analysis.pipelineStackSize, "byte"), "**, for ",
+                   markdown::code(analysis.functions[analysis.pipelineDeepest].name), '\n');
+  text += '\n' + stackReasons(analysis, function);
+  std::vector<std::string> chained;
+  for (const Call& call : function.calls)
+    if (call.kind == CallKind::Chain && chained.size() < MostListed)
+      chained.push_back(call.name.empty() ? "an unknown function" : markdown::code(call.name));
+  if (!chained.empty())
+    text += concat("Chains to ", listed(chained), ", which reuse", chained.size() == 1 ? "s" : "",
+                   " this frame.\n\n");
+  return text;
+}
+
+std::string frameTable(const Function& function) {
+  if (!function.compiled || function.compiled->frameParts.empty())
+    return {};
+  constexpr std::array<std::string_view, 4> Kinds{"local", "spill", "saved register", "padding"};
+  std::vector<FramePart> parts = function.compiled->frameParts;
+  std::ranges::stable_sort(parts, std::greater{}, &FramePart::size);
+  Rows rows{{"In the frame", "Bytes"}};
+  std::uint64_t rest = 0;
+  for (const FramePart& part : parts) {
+    if (rows.size() > MostListed)
+      rest += part.size;
+    else
+      rows.push_back(
+          {concat(Kinds[static_cast<std::size_t>(part.kind)], ' ',
+                  part.kind == FramePart::Kind::Local && !part.name.empty() ? markdown::code(part.name)
+                                                                            : markdown::text(part.name)),
+           std::to_string(part.size)});
+  }
+  if (rest > 0)
+    rows.push_back({concat(parts.size() - MostListed, " smaller parts"), std::to_string(rest)});
+  return markdown::table(rows) + '\n';
+}
+
+std::string placementSection(const Function& function) {
+  const Placement& placement = function.placement;
+  std::vector<std::string> places;
+  if (placement.srsrc)
+    places.push_back(concat("SRSRC in `", nameOf(RegRange{*placement.srsrc, 4}), '`'));
+  if (placement.gitPointer)
+    places.push_back(concat("GIT pointer in `", nameOf(*placement.gitPointer), '`'));
+  if (placement.waveOffset)
+    places.push_back(concat("wave offset in `", nameOf(*placement.waveOffset), '`'));
+  std::string text = places.empty() ? "" : concat("- Placement: ", join(places, ", "), '\n');
+  for (const std::string& note : placement.notes)
+    text += concat(places.empty() ? "- " : "  - ", markdown::text(note), '\n');
+  return text;
+}
+
+std::string registerSection(const Analysis& analysis, const Function& function) {
+  if (!function.counts.vgprs)
+    return {};
+  const bool hasAgprs = function.counts.agprs > 0U;
+  std::string text = concat("- Registers: ", registerAmount(function, RegisterFile::Vgprs), ", ",
+                            hasAgprs ? registerAmount(function, RegisterFile::Agprs) + ", " : "",
+                            registerAmount(function, RegisterFile::Sgprs), '\n');
+  if (function.end - function.first <= LargestForLiveness && !function.graph.nodes.empty()) {
+    const LiveCounts peak = livenessOf(analysis, function).peak;
+    text += concat("- Most live at once: ", counted(peak.vgprs, "VGPR"), ", ",
+                   hasAgprs ? counted(peak.agprs, "AGPR") + ", " : "", counted(peak.sgprs, "SGPR"), '\n');
+  }
+  if (function.ldsSize > 0U)
+    text += concat("- LDS: **", counted(*function.ldsSize, "byte"), "**\n");
+  if (function.occupancy)
+    text += concat("- Occupancy: ", occupancyText(*function.occupancy), '\n');
+  return text;
+}
+
+std::string entryTable(const Function& function) {
+  if (function.entry.registers.empty())
+    return {};
+  Rows rows{{"On entry", "Holds"}};
+  for (const EntryRegister& entry : function.entry.registers)
+    rows.push_back({markdown::code(nameOf(entry.registers)),
+                    concat(markdown::text(entry.name), entry.isCertain ? "" : " (by the declared counts)")});
+  return markdown::table(rows);
+}
+
+} // namespace
+
+std::string functionFigures(const Snapshot& snapshot, std::string_view name) {
+  const Analysis& analysis = snapshot.analysis;
+  const auto function = std::ranges::find(analysis.functions, name, &Function::name);
+  if (function == analysis.functions.end())
+    return {};
+  return concat(heading(analysis, *function), stackSection(analysis, *function), frameTable(*function),
+                placementSection(*function), registerSection(analysis, *function), '\n',
+                entryTable(*function));
+}
+
+} // namespace wavelens

@@ -1,0 +1,98 @@
+#include "target/resources.h"
+
+#include "text/strings.h"
+
+// The AMDGPU library has these, and does not install the header that declares them.
+namespace llvm {
+struct AMDGPUSubtarget {
+  enum Generation : unsigned { SouthernIslands = 5 };
+};
+namespace AMDGPU {
+unsigned getLdsDwGranularity(const MCSubtargetInfo& gpu);
+int getTotalNumVGPRs(bool unified, int agprs, int vgprs);
+namespace IsaInfo {
+unsigned getVGPREncodingGranule(const MCSubtargetInfo* gpu, std::optional<bool> wave32);
+unsigned getNumExtraSGPRs(const MCSubtargetInfo* gpu, bool vcc, bool flatScratch, bool xnack);
+unsigned getAddressableNumSGPRs(const MCSubtargetInfo* gpu);
+unsigned getMaxWavesPerEU(const MCSubtargetInfo* gpu);
+unsigned getEUsPerCU(const MCSubtargetInfo* gpu);
+unsigned getLocalMemorySize(const MCSubtargetInfo* gpu);
+unsigned getMaxWorkGroupsPerCU(const MCSubtargetInfo* gpu, unsigned workItems);
+unsigned getOccupancyWithNumSGPRs(unsigned sgprs, unsigned mostWaves, AMDGPUSubtarget::Generation generation);
+unsigned getNumWavesPerEUWithNumVGPRs(const MCSubtargetInfo* gpu, unsigned vgprs, unsigned dynamicBlock);
+} // namespace IsaInfo
+} // namespace AMDGPU
+} // namespace llvm
+
+namespace wavelens {
+
+namespace isa = llvm::AMDGPU::IsaInfo;
+
+const Gpu& variantOf(const Target& target, unsigned waveSize, bool cuMode) {
+  Target variant = target;
+  variant.features +=
+      concat(target.features.empty() ? "" : ",",
+             waveSize == 32 ? "-wavefrontsize64,+wavefrontsize32" : "-wavefrontsize32,+wavefrontsize64",
+             cuMode ? ",+cumode" : ",-cumode");
+  return Gpu::of(variant);
+}
+
+unsigned vgprEncodingGranule(const Gpu& gpu, unsigned waveSize) {
+  return isa::getVGPREncodingGranule(&gpu.subtarget(), waveSize == 32);
+}
+
+unsigned ldsGranule(const Gpu& gpu) { return llvm::AMDGPU::getLdsDwGranularity(gpu.subtarget()) * 4; }
+
+unsigned scratchGranule(const Gpu& gpu) { return gpu.major >= 11 ? 256 : 1024; }
+
+std::uint64_t mostScratchPerWave(const Gpu& gpu) {
+  // The width of WAVESIZE in COMPUTE_TMPRING_SIZE.
+  const unsigned bits = gpu.major >= 12 ? 18 : gpu.major == 11 ? 15 : 13;
+  return ((std::uint64_t{1} << bits) - 1) * scratchGranule(gpu);
+}
+
+unsigned extraSgprs(const Gpu& gpu, bool vcc, bool flatScratch, bool xnack) {
+  return isa::getNumExtraSGPRs(&gpu.subtarget(), vcc, flatScratch, xnack);
+}
+
+bool mayUseXnack(const Gpu& gpu, const Target& target) {
+  return gpu.has("xnack-support") && (gpu.has("xnack") || !contains(target.features, "-xnack"));
+}
+
+unsigned addressableSgprs(const Gpu& gpu) { return isa::getAddressableNumSGPRs(&gpu.subtarget()); }
+
+unsigned totalVgprs(const Gpu& gpu, unsigned vgprs, unsigned agprs) {
+  return llvm::AMDGPU::getTotalNumVGPRs(gpu.unifiedVgprFile, static_cast<int>(agprs),
+                                        static_cast<int>(vgprs));
+}
+
+unsigned mostWaves(const Gpu& gpu) { return isa::getMaxWavesPerEU(&gpu.subtarget()); }
+
+unsigned wavesBySgprs(const Gpu& gpu, unsigned sgprs) {
+  using Generation = llvm::AMDGPUSubtarget::Generation;
+  const auto generation = static_cast<Generation>(Generation::SouthernIslands + gpu.major - 6);
+  return std::min(mostWaves(gpu), isa::getOccupancyWithNumSGPRs(sgprs, mostWaves(gpu), generation));
+}
+
+unsigned wavesByVgprs(const Gpu& gpu, unsigned vgprs, unsigned dynamicBlock) {
+  return isa::getNumWavesPerEUWithNumVGPRs(&gpu.subtarget(), vgprs, dynamicBlock);
+}
+
+unsigned wavesByWorkgroups(const Gpu& gpu, std::uint64_t ldsBytes, unsigned smallest, unsigned largest) {
+  const unsigned byLds = isa::getLocalMemorySize(&gpu.subtarget()) / std::max<std::uint64_t>(ldsBytes, 1);
+  if (byLds == 0)
+    return 1;
+  const auto wavesIn = [&](unsigned size) { return (size + gpu.waveSize - 1) / gpu.waveSize; };
+  const auto groups = [&](unsigned size) {
+    return std::min(byLds, isa::getMaxWorkGroupsPerCU(&gpu.subtarget(), size));
+  };
+  const unsigned simds = isa::getEUsPerCU(&gpu.subtarget());
+  // llc looks only at the two ends of the range, and where the large end wins it also lets the small end's
+  // groups grow into the free slots. We give its figure, not the best over all sizes.
+  unsigned waves = groups(smallest) * wavesIn(smallest);
+  if (waves < groups(largest) * wavesIn(largest))
+    waves = groups(smallest) * std::min(mostWaves(gpu) * simds / groups(smallest), wavesIn(largest));
+  return std::clamp((waves + simds - 1) / simds, 1U, mostWaves(gpu));
+}
+
+} // namespace wavelens
