@@ -134,7 +134,7 @@ public:
       : paint_{colour}, withTree_(withTree), diagnostics_(diagnosticsOutput(colour)) {}
 
   std::string piece(const Checked& checked) const override {
-    const std::string diagnostics = diagnostics_->piece(checked);
+    std::string diagnostics = diagnostics_->piece(checked);
     const Analysis& analysis = checked.snapshot.analysis;
     if (!analysis.gpu)
       return diagnostics;

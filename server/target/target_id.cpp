@@ -20,7 +20,7 @@ std::string genericGpu(StringRef major, StringRef minor) {
   if (std::string name = concat("gfx", major, "-generic");
       (minor.empty() || minor == "0") && Gpu::isKnown(name))
     return name;
-  const std::string prefix = concat("gfx", major, minor);
+  std::string prefix = concat("gfx", major, minor);
   for (const std::string& name : Gpu::names())
     if (name.starts_with(prefix))
       return name;
