@@ -27,6 +27,8 @@ constexpr const char* Examples = R"(Examples:
 
 Exit status: 0 clean, 1 a warning or an error was found, 2 wrong usage or an unreadable file.)";
 
+constexpr std::size_t HelpColumn = 32;
+
 /// The options as typed, before they are checked.
 struct Typed {
   std::vector<std::string> features;
@@ -90,16 +92,18 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   repeatable("--mattr", typed.features, "Such as +wavefrontsize64,-xnack")->take_all()->type_name("FEATURES");
   repeatable("-I", options.includeDirs, "Look for included files here")->take_all()->type_name("DIR");
   repeatable("--defsym", typed.defsyms, "Define a symbol")->take_all()->type_name("NAME=VALUE");
-  repeatable("--disable", typed.disabled, "Turn checks off")->take_all()->type_name("CODE,...");
+  repeatable("--disable", typed.disabled, "Turn checks off, with commas between them")
+      ->take_all()
+      ->type_name("CODE");
   app.add_option("--language", typed.language, "Else by the extension, else asm")
-      ->check(CLI::IsMember({"asm", "mir", "ir"}))
-      ->type_name("");
+      ->check(CLI::IsMember({"asm", "mir", "ir"}).description(""))
+      ->type_name("asm|mir|ir");
   app.add_option("--format", typed.format, "Default: text")
-      ->check(CLI::IsMember({"text", "json", "sarif"}))
-      ->type_name("");
+      ->check(CLI::IsMember({"text", "json", "sarif"}).description(""))
+      ->type_name("text|json|sarif");
   app.add_option("--color", typed.colour, "Default: auto")
-      ->check(CLI::IsMember({"auto", "always", "never"}))
-      ->type_name("");
+      ->check(CLI::IsMember({"auto", "always", "never"}).description(""))
+      ->type_name("auto|always|never");
   app.add_option("-j,--jobs", invocation.jobs, "Files to work on at once; default: all cores")
       ->type_name("N");
   for (const LimitName& limit : LimitNames) {
@@ -159,6 +163,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
   Typed typed;
   CLI::App app("A linter and language server for AMDGPU assembly, MIR, LLVM IR and code objects.",
                "wavelens");
+  app.get_formatter()->column_width(HelpColumn);
   app.set_version_flag("--version", "wavelens " WAVELENS_VERSION);
   CLI::App* check = app.add_subcommand("check", "Print diagnostics");
   CLI::App* report =

@@ -3,6 +3,8 @@
 #include "cli/terminal.h"
 #include "text/strings.h"
 
+#include <utility>
+
 namespace wavelens::cli {
 namespace {
 
@@ -50,9 +52,13 @@ public:
       // It is about the whole file, not about its first line.
       if (diagnostic.code != "target-unknown")
         text += excerpt(checked, location);
-      for (const Related& related : diagnostic.related)
+      Location shown = location;
+      for (const Related& related : diagnostic.related) {
         text += concat(heading(checked, related.location), paint_(Style::Cyan, "note:"), ' ',
-                       shownMessage(related.message), '\n', excerpt(checked, related.location));
+                       shownMessage(related.message), '\n');
+        if (std::exchange(shown, related.location) != related.location)
+          text += excerpt(checked, related.location);
+      }
     }
     return text;
   }

@@ -116,7 +116,7 @@ std::string details(const Analysis& analysis, const Function& function) {
       {"deepest path", function.stack.deepestCall ? describeDeepestPath(analysis, function) : ""},
       {"at least    ", whyUnbounded(*analysis.program, function)},
       {"frame       ", frameParts(function)},
-      {"declared    ",
+      {function.compiled ? "LLVM writes " : "declared    ",
        function.stack.backendStackSize.value_or(0) > 0 ? declaredSizes(function.declared) : ""},
       {"LLVM 22 says", llvmFigures(function)},
       {"registers   ", function.isEntryPoint() ? placement(function.placement) : ""},

@@ -40,7 +40,7 @@ void Requests::begin(Message message) {
 
   auto query = std::make_shared<Query>();
   query->params = std::move(message.params);
-  const bool waits = route.needs == Needs::Analysis;
+  const bool waits = route.needs >= Needs::Analysis;
   const bool namesPlace = query->params.get("position") || query->params.get("range");
   std::unique_lock lock(mutex_);
   const Ticket ticket = ++tickets_;
@@ -52,7 +52,7 @@ void Requests::begin(Message message) {
     enqueue(ticket, route, query);
   };
   if (waits)
-    scheduler_.whenAnalysed(*path, proceed);
+    scheduler_.whenAnalysed(*path, {proceed, route.needs == Needs::FullAnalysis});
   else
     proceed(path ? scheduler_.find(*path) : std::nullopt);
 }

@@ -86,7 +86,7 @@ void Scheduler::close(const std::string& path) {
   invalidateDependents(path, /*checkNow=*/true);
   lock.unlock();
   for (const Waiter& waiter : node.mapped().waiters)
-    waiter(std::nullopt);
+    waiter.proceed(std::nullopt);
 }
 
 void Scheduler::changedOnDisk(const std::vector<std::string>& paths) {
@@ -123,7 +123,7 @@ void Scheduler::configure(const Settings& settings) {
 void Scheduler::whenAnalysed(const std::string& path, Waiter waiter) {
   std::unique_lock lock(mutex_);
   Entry* entry = entryAt(path);
-  if (entry && !entry->isCurrent()) {
+  if (entry && !entry->satisfies(waiter)) {
     // Where only saves are checked, a run may be of an older text.
     if (entry->waiters.empty() && !settings_.checkWhileTyping)
       schedule(*entry);
@@ -132,7 +132,7 @@ void Scheduler::whenAnalysed(const std::string& path, Waiter waiter) {
   }
   const std::optional<Document> document = entry ? std::optional(entry->document) : std::nullopt;
   lock.unlock();
-  waiter(document);
+  waiter.proceed(document);
 }
 
 void Scheduler::ifLatest(const Document& document, const std::function<void()>& action) const {
@@ -337,13 +337,14 @@ void Scheduler::accept(const Run& run, const SnapshotRef& snapshot, bool isFinal
     updateIncluded(entry);
     wake_.notify_one();
   }
-  const std::vector<Waiter> waiters =
-      entry.isCurrent() ? std::exchange(entry.waiters, {}) : std::vector<Waiter>();
+  std::vector<Waiter> waiters;
+  for (Waiter& waiter : std::exchange(entry.waiters, {}))
+    (entry.satisfies(waiter) ? waiters : entry.waiters).push_back(std::move(waiter));
   lock.unlock();
 
   hooks_.onResult(result);
   for (const Waiter& waiter : waiters)
-    waiter(result.document);
+    waiter.proceed(result.document);
 }
 
 } // namespace wavelens::lsp

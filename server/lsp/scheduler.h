@@ -31,8 +31,11 @@ public:
     std::function<std::string(const std::string& path)> findIncluder;
   };
 
-  /// Gets nothing if the document is closed first.
-  using Waiter = std::function<void(std::optional<Document>)>;
+  struct Waiter {
+    /// Gets nothing if the document is closed first.
+    std::function<void(std::optional<Document>)> proceed;
+    bool needsFinal = false;
+  };
 
   Scheduler(Hooks hooks, unsigned parallelRuns);
   ~Scheduler();
@@ -82,7 +85,9 @@ private:
     std::set<std::string> changedWhileRunning;
     std::vector<Waiter> waiters;
 
-    bool isCurrent() const { return isReusable && document.isAnalysed(); }
+    bool satisfies(const Waiter& waiter) const {
+      return isReusable && document.isAnalysed() && (isFinal || !waiter.needsFinal);
+    }
   };
 
   struct Run {

@@ -195,7 +195,7 @@ private:
     capabilities_["codeActionProvider"] = codeActionCapability();
     capabilities_["workspace"] =
         json::Object{{"workspaceFolders", json::Object{{"supported", true}, {"changeNotifications", true}}}};
-    onRequest("textDocument/codeAction", Needs::Analysis,
+    onRequest("textDocument/codeAction", Needs::FullAnalysis,
               [this](const Query& query) { return codeActions(*this, query, moreFixes_); });
 
     using Handler = void (Server::*)(const json::Object&);

@@ -25,6 +25,8 @@ enum class Needs {
   /// Also a snapshot of that very text; no thread is held meanwhile. If an edit comes first, a request with a
   /// position or a range fails with ContentModified, and any other waits for the new text.
   Analysis,
+  /// Likewise, and from a full pass: a quick one leaves out the fixes that need a trial.
+  FullAnalysis,
 };
 
 /// One request, with the world as it was when its turn came.

@@ -67,7 +67,7 @@ private:
   }
 
   void addCpu(const OptionSource& source, const std::string& name, Range range) {
-    const bool wins = result_.options.cpu.empty() && name.starts_with(family_.familyPrefix);
+    const bool wins = result_.options.cpu.empty() && (source.kind != Kind::Ours || isOfFamily(name));
     // A RUN line may leave the GPU to one of lit's substitutions.
     if (name.empty() || contains(name, "%") || (!wins && source.kind != Kind::Directive))
       return;
@@ -80,7 +80,7 @@ private:
     }
   }
 
-  /// A weaker source may still name one GPU of the family.
+  /// The file may still name a GPU, and a default may name one of the family.
   void addFamily(const OptionSource& source, const TargetId& id) {
     if (id.familyCpu.empty() || !result_.options.cpu.empty() || !family_.familyCpu.empty())
       return;
@@ -124,6 +124,10 @@ private:
     options.defsyms.insert(weaker.defsyms.begin(), weaker.defsyms.end());
     options.disabledChecks.insert(weaker.disabledChecks.begin(), weaker.disabledChecks.end());
     inheritLlvmFlags(options.llvmFlags, weaker.llvmFlags);
+  }
+
+  bool isOfFamily(const std::string& name) const {
+    return name.starts_with(family_.familyPrefix) || (family_.familyPrefix == "gfx94" && name == "gfx950");
   }
 
   bool isChosenGpu(const std::string& name) const {

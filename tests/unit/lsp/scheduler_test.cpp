@@ -62,10 +62,11 @@ protected:
              all.back().document.snapshot->diagnostics[0].message == seen;
     });
   }
-  std::future<std::optional<Document>> whenAnalysed(const std::string& path) {
+  std::future<std::optional<Document>> whenAnalysed(const std::string& path, bool needsFinal = false) {
     auto promise = std::make_shared<std::promise<std::optional<Document>>>();
     scheduler.whenAnalysed(
-        path, [promise](std::optional<Document> document) { promise->set_value(std::move(document)); });
+        path, {[promise](std::optional<Document> document) { promise->set_value(std::move(document)); },
+               needsFinal});
     return promise->get_future();
   }
 
@@ -98,6 +99,10 @@ TEST_F(Scheduling, AQuickResultComesBeforeTheFullPassEnds) {
   edit("/a.s", "hold");
   EXPECT_TRUE(comesTo("/a.s", "hold", /*isFinal=*/false));
   EXPECT_EQ(whenAnalysed("/a.s").get()->file->text(), "hold");
+  auto confirmed = whenAnalysed("/a.s", /*needsFinal=*/true);
+  EXPECT_EQ(confirmed.wait_for(std::chrono::seconds(0)), std::future_status::timeout);
+  isReleased = true;
+  EXPECT_TRUE(confirmed.get()->isAnalysed());
 }
 
 TEST_F(Scheduling, TypingIsNotHeldUpByOtherFiles) {
