@@ -23,6 +23,14 @@ async function isCodeObject(uri: vscode.Uri): Promise<boolean> {
   }
 }
 
+function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+}
+
+function fileOf({ input }: vscode.Tab): vscode.Uri | undefined {
+  return input instanceof vscode.TabInputText ? input.uri : undefined;
+}
+
 function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -47,7 +55,7 @@ export class ListingView implements vscode.TextDocumentContentProvider, vscode.D
         }
       }),
     );
-    this.replace(vscode.window.tabGroups.all.flatMap((group) => group.tabs));
+    this.replace(allTabs());
   }
 
   /** Returns false, after telling the user why, if the file cannot be listed. */
@@ -98,13 +106,11 @@ export class ListingView implements vscode.TextDocumentContentProvider, vscode.D
   }
 
   private async replaceIfCodeObject(tab: vscode.Tab): Promise<void> {
-    if (!(tab.input instanceof vscode.TabInputText) || !(await isCodeObject(tab.input.uri))) {
-      return;
-    }
-    const opened = await this.open(tab.input.uri, { viewColumn: tab.group.viewColumn, preview: tab.isPreview });
-    // A preview tab has already given way to the listing.
-    if (opened && tab.group.tabs.includes(tab)) {
-      await vscode.window.tabGroups.close(tab);
+    const file = fileOf(tab);
+    const options = { viewColumn: tab.group.viewColumn, preview: tab.isPreview };
+    if (file && (await isCodeObject(file)) && (await this.open(file, options))) {
+      // VS Code may have made its tab objects anew by now.
+      await vscode.window.tabGroups.close(allTabs().filter((other) => fileOf(other)?.toString() === file.toString()));
     }
   }
 }

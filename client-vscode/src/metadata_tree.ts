@@ -1,4 +1,5 @@
-// The descriptors and the HSA or PAL metadata of the followed document, as a tree in the side bar.
+// The descriptors and the HSA or PAL metadata of the followed document, as a tree in the panel: a side bar is too
+// narrow to show a value after a name such as .amdhsa_private_segment_fixed_size.
 
 import * as vscode from "vscode";
 import type { FollowedDocument } from "./followed_document";
@@ -19,9 +20,10 @@ function collapsibleState({ children }: MetadataNode): vscode.TreeItemCollapsibl
 }
 
 function treeItem(node: MetadataNode): vscode.TreeItem {
-  const item = new vscode.TreeItem(plainText(node.name), collapsibleState(node));
-  item.description = plainText(node.value ?? "");
-  item.tooltip = plainText([node.name, node.value, node.meaning].filter(Boolean).join("\n"));
+  const label = node.value === null ? node.name : `${node.name}: ${node.value}`;
+  const item = new vscode.TreeItem(plainText(label), collapsibleState(node));
+  item.description = plainText(node.meaning ?? "");
+  item.tooltip = plainText([label, node.meaning].filter(Boolean).join("\n"));
   if (node.location) {
     item.command = { title: "Go to Source", command: "wavelens.reveal", arguments: [node.location] };
   }
@@ -35,7 +37,6 @@ export function showMetadataTree(server: Server, followed: FollowedDocument): vs
       document && server.analysisOf(document)
         ? await server.request("wavelens/metadata", { textDocument: { uri: document.uri.toString() } })
         : null;
-    view.description = document && plainText(vscode.workspace.asRelativePath(document.uri));
     const whyEmpty = document ? "This file produces no descriptor and no metadata." : "Open an AMDGPU file.";
     view.message = nodes?.length ? undefined : whyEmpty;
     return nodes ?? [];

@@ -73,19 +73,19 @@ public:
   }
 
   json::Value generatedAssembly() const {
-    const std::optional<AssemblyLinks> links = linkAssembly(snapshot_);
-    if (!links)
+    std::optional<GeneratedAssembly> generated = generatedAssemblyOf(snapshot_);
+    if (!generated)
       return nullptr;
-    const auto toFunction = [](const AssemblyLinks::FunctionLink& link) {
+    const auto toFunction = [](const GeneratedAssembly::FunctionLink& link) {
       return json::Object{
           {"name", link.name}, {"source", toSpan(link.source)}, {"assembly", toSpan(link.assembly)}};
     };
-    const auto toLine = [](AssemblyLinks::LineLink link) {
+    const auto toLine = [](GeneratedAssembly::LineLink link) {
       return json::Object{{"source", link.source}, {"assembly", link.assembly}};
     };
-    return json::Object{{"text", program_.compilation->assembly->text()},
-                        {"functions", arrayOf(links->functions, toFunction)},
-                        {"lines", arrayOf(links->lines, toLine)}};
+    return json::Object{{"text", std::move(generated->text)},
+                        {"functions", arrayOf(generated->functions, toFunction)},
+                        {"lines", arrayOf(generated->lines, toLine)}};
   }
 
   json::Value metadata() const { return metadataNodes(metadataTreeOf(snapshot_)); }

@@ -35,7 +35,32 @@ std::uint32_t labelLine(const SourceFile& assembly, std::string_view name, std::
   return firstInstruction;
 }
 
+constexpr std::uint32_t CommentLines = 1;
+
+std::string targetComment(const Analysis& analysis) {
+  const Target& target = analysis.target;
+  std::vector<std::string> features;
+  if (!target.features.empty())
+    features.push_back(target.features);
+  // Attributes can choose the wave size function by function, and the assembler takes one for the file.
+  const auto usesOtherSize = [&](const Function& f) { return f.waveSize != analysis.gpu->waveSize; };
+  if (std::all_of(analysis.functions.begin(), analysis.functions.end(), usesOtherSize))
+    features.push_back(concat("-wavefrontsize", analysis.gpu->waveSize, ",+wavefrontsize",
+                              analysis.functions.front().waveSize));
+  return concat("; wavelens: --triple=", target.triple, " --mcpu=", target.cpu,
+                features.empty() ? "" : " --mattr=", join(features, ","), '\n');
+}
+
 } // namespace
+
+InstructionId codeEndOf(const Function& function) {
+  if (!function.graph.isComplete || function.graph.nodes.empty())
+    return function.end;
+  InstructionId end = function.first + 1;
+  for (const Node& node : function.graph.nodes)
+    end = std::max(end, node.end);
+  return std::min(end, function.end);
+}
 
 LineSpan linesOf(const Snapshot& snapshot, const Function& function) {
   const Program& program = snapshot.program();
@@ -45,20 +70,22 @@ LineSpan linesOf(const Snapshot& snapshot, const Function& function) {
     return {first, closingLine(file, snapshot.language, first)};
   if (function.first == function.end)
     return {first, first};
-  return {first,
-          std::max(first, file.lineOf(program.anchor(program.instructions[function.end - 1].site).end))};
+  return {
+      first,
+      std::max(first, file.lineOf(program.anchor(program.instructions[codeEndOf(function) - 1].site).end))};
 }
 
-std::optional<AssemblyLinks> linkAssembly(const Snapshot& snapshot) {
+std::optional<GeneratedAssembly> generatedAssemblyOf(const Snapshot& snapshot) {
   const Program& program = snapshot.program();
-  if (!program.compilation || !program.compilation->assembly || program.instructions.empty())
+  if (!program.compilation || !program.compilation->assembly || program.instructions.empty() ||
+      snapshot.analysis.functions.empty())
     return std::nullopt;
   const Compilation& compilation = *program.compilation;
   const auto assemblyLine = [&](InstructionId id) {
     return compilation.assembly->lineOf(compilation.assemblyRanges[id].begin);
   };
 
-  AssemblyLinks links;
+  GeneratedAssembly generated{targetComment(snapshot.analysis) + compilation.assembly->text()};
   std::uint32_t previousEnd = 0;
   for (const Function& function : snapshot.analysis.functions) {
     if (function.first == function.end)
@@ -66,14 +93,15 @@ std::optional<AssemblyLinks> linkAssembly(const Snapshot& snapshot) {
     const std::uint32_t start = assemblyLine(function.first);
     const std::uint32_t earliest = previousEnd <= start ? previousEnd : 0; // Sections may interleave.
     const LineSpan span{labelLine(*compilation.assembly, function.name, start, earliest),
-                        assemblyLine(function.end - 1)};
+                        assemblyLine(codeEndOf(function) - 1)};
     previousEnd = span.last;
-    links.functions.push_back({function.name, linesOf(snapshot, function), span});
-    for (InstructionId id = function.first; id < function.end; ++id)
+    generated.functions.push_back(
+        {function.name, linesOf(snapshot, function), {span.first + CommentLines, span.last + CommentLines}});
+    for (InstructionId id = function.first, end = codeEndOf(function); id < end; ++id)
       if (const Site site = program.instructions[id].site; site != function.site)
-        links.lines.push_back({snapshot.file->lineOf(site.range.begin), assemblyLine(id)});
+        generated.lines.push_back({snapshot.file->lineOf(site.range.begin), assemblyLine(id) + CommentLines});
   }
-  return links;
+  return generated;
 }
 
 } // namespace wavelens

@@ -14,12 +14,15 @@ struct LineSpan {
   bool operator==(const LineSpan&) const = default;
 };
 
+/// Function::end, less the padding and whatever else cannot run after the last instruction that can.
+InstructionId codeEndOf(const Function& function);
+
 /// The lines of the checked file that make up a function. One that a macro call or an `.include` brings in
 /// whole has that line alone.
 LineSpan linesOf(const Snapshot& snapshot, const Function& function);
 
-/// What ties an IR or MIR file to Compilation::assembly.
-struct AssemblyLinks {
+/// What an IR or MIR file compiles to, and what ties the two together.
+struct GeneratedAssembly {
   struct FunctionLink {
     std::string name;
     LineSpan source;
@@ -30,12 +33,14 @@ struct AssemblyLinks {
     std::uint32_t assembly = 0;
   };
 
+  /// Its first line states the target, which the code generator does only for some triples.
+  std::string text;
   std::vector<FunctionLink> functions;
   /// In the order of the assembly, for each instruction that is known to come from one line.
   std::vector<LineLink> lines;
 };
 
 /// Nothing if there is no generated assembly.
-std::optional<AssemblyLinks> linkAssembly(const Snapshot& snapshot);
+std::optional<GeneratedAssembly> generatedAssemblyOf(const Snapshot& snapshot);
 
 } // namespace wavelens

@@ -1,6 +1,8 @@
 // A function's registers for a view.
 #include "features/views/register_use.h"
 
+#include "features/views/function_lines.h"
+
 #include <algorithm>
 
 namespace wavelens {
@@ -41,7 +43,7 @@ std::vector<MappedRegister> registerMapOf(const Program& program, const Function
   };
   add(function.placement.gitPointer, 1, Input::GitPointer, "GIT pointer");
   add(function.placement.waveOffset, 1, Input::WaveOffset, "wave offset");
-  add(function.placement.srsrc, SrsrcSize, Input::Srsrc, "SRSRC, as scratch accesses use it");
+  add(function.placement.srsrc, SrsrcSize, Input::Srsrc, "SRSRC, once built");
 
   std::sort(map.begin(), map.end(), [](const auto& a, const auto& b) {
     return std::pair(a.registers, a.input) < std::pair(b.registers, b.input);
@@ -54,7 +56,8 @@ std::vector<LivePoint> livePointsOf(const Analysis& analysis, const Function& fu
                                     std::size_t mostPoints) {
   if (function.first == function.end)
     return {};
-  const std::vector<LiveCounts> before = livenessOf(analysis, function).before;
+  std::vector<LiveCounts> before = livenessOf(analysis, function).before;
+  before.resize(std::min<std::size_t>(before.size(), codeEndOf(function) - function.first));
   const std::size_t stretch = (before.size() + mostPoints - 1) / mostPoints;
   std::vector<LivePoint> points;
   for (std::size_t i = 0; i < before.size(); ++i) {

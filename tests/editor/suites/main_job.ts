@@ -31,6 +31,16 @@ export function mainJob(vscode: Workbench): void {
     await squiggle.waitFor();
   });
 
+  it("keeps a language that the user has chosen", async () => {
+    await vscode.openAnalysed("unstated.s");
+    await vscode.command("Change Language Mode");
+    await vscode.choose("Plain Text");
+    await vscode.page.keyboard.insertText("s_nop 0\n");
+    await vscode.openAnalysed("spill.s");
+    await vscode.open("unstated.s");
+    await shows(vscode.language, /Plain Text/);
+  });
+
   it("leaves x86 assembly alone", async () => {
     await vscode.open("x86.s");
     // Once a later file has been recognised, the extension has had its look at this one.

@@ -103,10 +103,10 @@ export function resourceView(vscode: Workbench): void {
         assert.ok(!pictures.has(picture) && (await inView(`body.${themes[theme].webviewClass}`).count()) === 1);
         pictures.add(picture);
       });
-      const colours = await inView(".legend .swatch").evaluateAll((swatches) =>
+      const colours = await inView(".legend .swatch:not(.input)").evaluateAll((swatches) =>
         swatches.map((swatch) => getComputedStyle(swatch).backgroundColor),
       );
-      assert.equal(new Set(colours).size, 4, "the three roles and other inputs differ");
+      assert.equal(new Set(colours).size, 3, "each of the three roles has its own colour");
       await vscode.screenshot(`resources-${theme}`);
     }
   });

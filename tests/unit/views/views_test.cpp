@@ -131,7 +131,7 @@ main:
 TEST(FunctionLines, EndAtTheLastInstructionOfAssembly) {
   const SnapshotRef snapshot = snapshotOf(MergedShader, on("gfx1010", "amdgcn--amdpal"));
   EXPECT_EQ(linesOf(*snapshot, functionNamed(*snapshot, "main")), (LineSpan{1, 9}));
-  EXPECT_FALSE(linkAssembly(*snapshot));
+  EXPECT_FALSE(generatedAssemblyOf(*snapshot));
 }
 
 constexpr std::string_view TwoKernels = R"(define amdgpu_kernel void @first() {
@@ -146,8 +146,8 @@ define amdgpu_kernel void @second(ptr addrspace(1) %out) {
 
 TEST(FunctionLines, LinkIrToItsAssembly) {
   const SnapshotRef snapshot = snapshotOf(TwoKernels, on("gfx1100"), "test.ll");
-  const AssemblyLinks links = linkAssembly(*snapshot).value();
-  const SourceFile& assembly = *snapshot->program().compilation->assembly;
+  const GeneratedAssembly links = generatedAssemblyOf(*snapshot).value();
+  const SourceFile assembly("generated.s", links.text);
   const auto text = [&](std::uint32_t line) {
     return std::string(trimmed(assembly.slice(assembly.lineRange(line))));
   };
@@ -155,11 +155,26 @@ TEST(FunctionLines, LinkIrToItsAssembly) {
   ASSERT_EQ(links.functions.size(), 2U);
   EXPECT_EQ(links.functions[1].source, (LineSpan{4, 7}));
   EXPECT_THAT(text(links.functions[1].assembly.first), ::testing::StartsWith("second:"));
+  EXPECT_EQ(text(links.functions[1].assembly.last), "s_endpgm");
   std::vector<std::string> ofStore;
-  for (const AssemblyLinks::LineLink link : links.lines)
+  for (const GeneratedAssembly::LineLink link : links.lines)
     if (link.source == 5)
       ofStore.push_back(text(link.assembly));
   EXPECT_THAT(ofStore, Contains(::testing::StartsWith("global_store_b32")));
+}
+
+TEST(FunctionLines, GiveAssemblyThatStatesItsOwnTarget) {
+  const SnapshotRef source =
+      snapshotOf(R"(define i32 @same(i32 %a, i32 %b) "target-features"="+wavefrontsize64" {
+  %equal = icmp eq i32 %a, %b
+  %result = select i1 %equal, i32 7, i32 %a
+  ret i32 %result
+}
+)",
+                 on("gfx1030", "amdgcn-mesa-mesa3d"), "test.ll");
+  const SnapshotRef assembly = check(generatedAssemblyOf(*source).value().text);
+  EXPECT_EQ(assembly->analysis.target.cpu, "gfx1030");
+  EXPECT_EQ(functionNamed(*assembly, "same").waveSize, 64U);
 }
 
 /// Each node as "PARENT/NAME=VALUE", with a star if the source states it.

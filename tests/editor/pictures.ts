@@ -1,0 +1,36 @@
+// Takes the pictures of the README and the manual from the packaged extension: npm run pictures
+
+import * as path from "node:path";
+import { root } from "./support/paths";
+import { shows, Workbench } from "./support/workbench";
+
+const vscode = new Workbench();
+
+function save(name: string): Promise<Buffer> {
+  return vscode.page.screenshot({ path: path.join(root, "docs/images", name) });
+}
+
+try {
+  await vscode.start();
+  await vscode.page.setViewportSize({ width: 1180, height: 760 });
+  await vscode.command("View: Toggle Primary Side Bar Visibility");
+
+  await vscode.openAnalysed("merged.s");
+  await shows(await vscode.problems(), /git-pointer-clobbered/);
+  const panel = await vscode.page.locator(".part.panel").boundingBox();
+  await vscode.page.mouse.move(600, panel?.y ?? 0);
+  await vscode.page.mouse.down();
+  await vscode.page.mouse.move(600, 615);
+  await vscode.page.mouse.up();
+  await shows(await vscode.hover(14, 3), /= 36/);
+  await save("hover.png");
+  await vscode.reset();
+
+  await vscode.openAnalysed("example.s");
+  await vscode.goTo(22);
+  await vscode.command("Wavelens: Show Resources");
+  await vscode.webview.locator("canvas").waitFor();
+  await save("resources.png");
+} finally {
+  await vscode.stop();
+}
