@@ -100,7 +100,9 @@ private:
       const std::string text = number.is_string()      ? number.get<std::string>()
                                : number.is_primitive() ? number.dump()
                                                        : number.type_name();
-      complain(addDefsym(options, concat(entry.key(), '=', text)));
+      // JSON does not tell 4.0 from 4.
+      const std::size_t fraction = number.is_number() && text.ends_with(".0") ? 2 : 0;
+      complain(addDefsym(options, concat(entry.key(), '=', text.substr(0, text.size() - fraction))));
     }
   }
 

@@ -1,10 +1,12 @@
-// The sources of options inside a file. Each search is one pass of memmem, however often its word occurs.
+// The sources of options inside a file. Each search is one pass over the text, however often its word occurs.
 #include "target/statements.h"
 
 #include "target/arguments.h"
 #include "text/file_system.h"
 #include "text/strings.h"
 
+#include <array>
+#include <bit>
 #include <cctype>
 #include <cstring>
 #include <utility>
@@ -14,16 +16,27 @@ namespace {
 
 constexpr std::size_t Nowhere = std::string_view::npos;
 constexpr std::string_view Blanks = " \t";
+/// Of all the comments together, and of one RUN command.
+constexpr Offset MostOptionBytes = 64 << 10;
 
 bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 
+/// It runs over the whole text on each keystroke. Comparing the word's first and last characters at 16 places
+/// at once is several times as fast as memmem on words this short.
 std::size_t search(std::string_view text, std::string_view word, std::size_t from) {
-  // memmem skips ahead by up to the word's length; for a short word, memchr on its first letter is quicker.
-  constexpr std::size_t ShortWord = 4;
-  if (word.size() <= ShortWord)
-    return text.find(word, from);
-  const void* found = memmem(text.data() + from, text.size() - from, word.data(), word.size());
-  return found ? static_cast<const char*>(found) - text.data() : Nowhere;
+  using Block = char __attribute__((vector_size(16)));
+  const std::size_t reach = sizeof(Block) + word.size() - 1;
+  for (; from + reach <= text.size(); from += sizeof(Block)) {
+    Block firsts;
+    Block lasts;
+    std::memcpy(&firsts, &text[from], sizeof(Block));
+    std::memcpy(&lasts, &text[from + word.size() - 1], sizeof(Block));
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>((firsts == word.front()) & (lasts == word.back()));
+    if ((low | high) != 0)
+      if (const std::size_t at = text.substr(from, reach).find(word); at != Nowhere)
+        return from + at;
+  }
+  return text.find(word, from);
 }
 
 /// A word's occurrence, and its line on either side.
@@ -90,6 +103,7 @@ OptionSource comments(const SourceFile& file) {
   constexpr std::size_t MostProblems = 100;
   OptionSource source{.origin = "wavelens comment"};
   Occurrences occurrences(file.text(), "wavelens:");
+  Offset bytes = 0;
   for (std::optional<Occurrence> found;
        (found = occurrences.next()) && source.problems.size() < MostProblems;) {
     const std::string_view before = trimmed(found->before);
@@ -100,6 +114,11 @@ OptionSource comments(const SourceFile& file) {
       continue;
     const Range words{found->rest.begin,
                       found->rest.begin + static_cast<Offset>(std::min(rest.find("*/"), rest.size()))};
+    bytes += words.size();
+    if (bytes > MostOptionBytes) {
+      source.problems.push_back({words, "these comments hold more than 64 KiB of options; the rest are ignored"});
+      break;
+    }
     readOwnArguments(splitWords(file, words), folderOf(file.path()), source);
   }
   source.problems.resize(std::min(source.problems.size(), MostProblems));
@@ -141,6 +160,7 @@ OptionSource runLine(const SourceFile& file) {
   OptionSource source{.kind = OptionSource::Kind::Advisory, .origin = "RUN line"};
   Occurrences occurrences(file.text(), "RUN:");
   std::vector<Word> words;
+  Offset bytes = 0;
   while (const std::optional<Occurrence> found = occurrences.next()) {
     if (!found->before.empty() && isWordCharacter(found->before.back()))
       continue;
@@ -149,8 +169,9 @@ OptionSource runLine(const SourceFile& file) {
     const bool continues = last != Nowhere && text[last] == '\\';
     const Range range{found->rest.begin,
                       continues ? found->rest.begin + static_cast<Offset>(last) : found->rest.end};
-    for (Word& word : splitWords(file, range))
-      words.push_back(std::move(word));
+    if (bytes + range.size() <= MostOptionBytes)
+      std::ranges::move(splitWords(file, range), std::back_inserter(words));
+    bytes = continues ? bytes + range.size() : 0;
     if (!continues && readCommands(std::exchange(words, {}), source))
       return source;
   }

@@ -198,8 +198,20 @@ TEST(Configuration, GoesOnAfterWrongOptions) {
     EXPECT_EQ(diagnostic.code, "configuration");
 }
 
+TEST(Configuration, FindsAStatementAtAnyOffset) {
+  for (std::size_t offset = 0; offset < 40; ++offset)
+    for (const std::size_t rest : {0, 40})
+      EXPECT_EQ(configured(std::string(offset, '\n') + "# RUN: llc -mcpu=gfx900" + std::string(rest, '\n')).options.cpu, "gfx900");
+}
+
+TEST(Configuration, RefusesEndlessOptions) {
+  const Configuration result = configured("; wavelens: -mcpu=gfx900\n; wavelens: -I" + std::string(1 << 20, 'a'));
+  EXPECT_EQ(result.options.cpu, "gfx900");
+  EXPECT_THAT(result.diagnostics.at(0).message, HasSubstr("64 KiB"));
+}
+
 TEST(ProjectFile, AppliesOverridesInOrder) {
-  const std::string project = R"({"mcpu": "gfx900", "defsyms": {"A": 1}, // comments are allowed
+  const std::string project = R"({"mcpu": "gfx900", "defsyms": {"A": 1.0}, // comments are allowed
     "overrides": [{"files": "mi300", "mcpu": "gfx942", "defsyms": {"B": "0x2"}},
                   {"files": ["**/new_*.{s,inc}"], "mcpu": "gfx950"}]})";
   EXPECT_EQ(configured("", {.name = "k.s", .project = project}).options.cpu, "gfx900");
