@@ -31,7 +31,8 @@ std::size_t search(std::string_view text, std::string_view word, std::size_t fro
     Block lasts;
     std::memcpy(&firsts, &text[from], sizeof(Block));
     std::memcpy(&lasts, &text[from + word.size() - 1], sizeof(Block));
-    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>((firsts == word.front()) & (lasts == word.back()));
+    const auto [low, high] =
+        std::bit_cast<std::array<std::uint64_t, 2>>((firsts == word.front()) & (lasts == word.back()));
     if ((low | high) != 0)
       if (const std::size_t at = text.substr(from, reach).find(word); at != Nowhere)
         return from + at;
@@ -116,7 +117,8 @@ OptionSource comments(const SourceFile& file) {
                       found->rest.begin + static_cast<Offset>(std::min(rest.find("*/"), rest.size()))};
     bytes += words.size();
     if (bytes > MostOptionBytes) {
-      source.problems.push_back({words, "these comments hold more than 64 KiB of options; the rest are ignored"});
+      source.problems.push_back(
+          {words, "these comments hold more than 64 KiB of options; the rest are ignored"});
       break;
     }
     readOwnArguments(splitWords(file, words), folderOf(file.path()), source);

@@ -201,11 +201,14 @@ TEST(Configuration, GoesOnAfterWrongOptions) {
 TEST(Configuration, FindsAStatementAtAnyOffset) {
   for (std::size_t offset = 0; offset < 40; ++offset)
     for (const std::size_t rest : {0, 40})
-      EXPECT_EQ(configured(std::string(offset, '\n') + "# RUN: llc -mcpu=gfx900" + std::string(rest, '\n')).options.cpu, "gfx900");
+      EXPECT_EQ(configured(std::string(offset, '\n') + "# RUN: llc -mcpu=gfx900" + std::string(rest, '\n'))
+                    .options.cpu,
+                "gfx900");
 }
 
 TEST(Configuration, RefusesEndlessOptions) {
-  const Configuration result = configured("; wavelens: -mcpu=gfx900\n; wavelens: -I" + std::string(1 << 20, 'a'));
+  const Configuration result =
+      configured("; wavelens: -mcpu=gfx900\n; wavelens: -I" + std::string(1 << 20, 'a'));
   EXPECT_EQ(result.options.cpu, "gfx900");
   EXPECT_THAT(result.diagnostics.at(0).message, HasSubstr("64 KiB"));
 }
