@@ -16,18 +16,32 @@ constexpr int MaxKills = 4;
 constexpr seconds Grace{2};
 constexpr seconds LongestTime = std::chrono::years(1);
 
-seconds timeLimit(const Limits& limits) {
-  return seconds(std::min<std::uint64_t>(limits.compileSeconds, LongestTime.count()));
+/// A snapshot that the pipeline cannot take may send a pass into an endless loop. Nothing is wrong with such
+/// a file, so its wait is kept in proportion: many times what sound MIR of its size needs.
+seconds timeToCarryOn(const Outline& outline) {
+  constexpr seconds Least{5};
+  constexpr std::uint64_t InstructionsPerSecond = 200;
+  std::uint64_t weight = 0;
+  for (const OutlinedFunction& function : outline.functions)
+    weight += function.weight;
+  return Least + seconds(weight / InstructionsPerSecond);
 }
 
 } // namespace
 
-// One function may use up its time and leave as much again to the others.
-Compiler::Compiler(const Job& job)
-    : job_(job), deadline_(Channel::Clock::now() + 2 * timeLimit(job.limits) + Grace) {}
+Compiler::Compiler(const Job& job) : job_(job) {
+  limitTime(seconds(std::min<std::uint64_t>(job.limits.compileSeconds, LongestTime.count())));
+}
+
+/// One function may use up its time and leave as much again to the others.
+void Compiler::limitTime(seconds limit) {
+  timeLimit_ = limit;
+  deadline_ = Channel::Clock::now() + 2 * limit + Grace;
+}
 
 Compiler Compiler::sibling() const {
   Compiler other(job_);
+  other.timeLimit_ = timeLimit_;
   other.deadline_ = deadline_;
   other.skipped_ = skipped_;
   other.outline_ = outline_;
@@ -35,7 +49,7 @@ Compiler Compiler::sibling() const {
 }
 
 seconds Compiler::timeLeft() const {
-  return std::min(timeLimit(job_.limits), std::chrono::floor<seconds>(deadline_ - Channel::Clock::now()));
+  return std::min(timeLimit_, std::chrono::floor<seconds>(deadline_ - Channel::Clock::now()));
 }
 
 Outline Compiler::start() {
@@ -59,8 +73,7 @@ Compiler::Failure Compiler::failureOf(const Death& death) const {
   case Death::Cause::OutOfMemory:
     return failure("limit", concat("LLVM passed the memory limit of ", job_.limits.memoryMiB, " MiB", where));
   case Death::Cause::OutOfTime:
-    return failure("limit",
-                   concat("LLVM passed the time limit of ", job_.limits.compileSeconds, " s", where));
+    return failure("limit", concat("LLVM passed the time limit of ", timeLimit_.count(), " s", where));
   case Death::Cause::StackOverflow:
     return failure("compiler-crash",
                    concat("LLVM ran out of stack", where, "; something is nested too deeply"));
@@ -96,6 +109,8 @@ const Outline& Compiler::read() {
     }
   }
   outline.diagnostics.insert(outline.diagnostics.end(), failures.begin(), failures.end());
+  if (job_.language == Language::Mir)
+    limitTime(std::min(timeLimit_, timeToCarryOn(outline)));
   outline_ = std::make_shared<const Outline>(std::move(outline));
   return *outline_;
 }

@@ -34,10 +34,12 @@ private:
   Attempt attempt(const Task& task);
   std::optional<FunctionIndex> culpritOf(const Failure& failure, const Task& task);
   Failure failureOf(const Death& death) const;
+  void limitTime(std::chrono::seconds limit);
   std::chrono::seconds timeLeft() const;
 
   const Job& job_;
-  /// For all attempts together.
+  /// For one attempt, and for all together.
+  std::chrono::seconds timeLimit_;
   Channel::Clock::time_point deadline_;
   std::vector<Offset> skipped_;
   std::shared_ptr<const Outline> outline_;

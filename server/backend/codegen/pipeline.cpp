@@ -150,6 +150,9 @@ Window windowOfSelected(const Names& names, const llvm::MachineFunction& functio
 } // namespace
 
 std::string_view nameOf(const llvm::Pass& pass) {
+  // The printer goes by the identity of its base class.
+  if (pass.getPassName() == "AMDGPU Assembly Printer")
+    return "amdgpu-asm-printer";
   const llvm::PassInfo* info = llvm::PassRegistry::getPassRegistry()->getPassInfo(pass.getPassID());
   return info ? std::string_view(info->getPassArgument()) : std::string_view();
 }

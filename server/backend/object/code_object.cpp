@@ -81,6 +81,7 @@ std::string cpuOf(const llvm::object::ELFObjectFileBase& file) {
       elf::EF_AMDGPU_MACH_AMDGCN_RESERVED_0X50, elf::EF_AMDGPU_MACH_AMDGCN_RESERVED_0X56,
       elf::EF_AMDGPU_MACH_AMDGCN_RESERVED_0X57};
   if (machine < elf::EF_AMDGPU_MACH_AMDGCN_FIRST || machine > elf::EF_AMDGPU_MACH_AMDGCN_LAST ||
+      (machine > elf::EF_AMDGPU_MACH_AMDGCN_GFX1251 && machine < elf::EF_AMDGPU_MACH_AMDGCN_GFX9_4_GENERIC) ||
       reserved.contains(machine))
     throw Unreadable{concat("this code object is for a GPU that LLVM 22 does not know (", hex(machine), ")")};
   return file.tryGetCPUName()->str();

@@ -1,0 +1,219 @@
+// Code objects as listings: they hold the object's code, and draw the findings of its source.
+#include "backend/object/disassemble.h"
+#include "cli/process.h"
+#include "text/strings.h"
+#include "unit/backend/compiling.h"
+#include "unit/support/check.h"
+#include "unit/support/paths.h"
+
+#include <gmock/gmock.h>
+
+namespace wavelens::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+constexpr std::string_view Hsa = "amdgcn-amd-amdhsa";
+constexpr std::string_view Pal = "amdgcn-amd-amdpal";
+
+std::string output(const Folder& folder, const std::vector<std::string>& command) {
+  const Outcome outcome = runProgram(command, folder.path());
+  if (outcome.status != 0)
+    throw std::runtime_error(outcome.errors);
+  return folder.read("out");
+}
+
+std::string objectOf(std::string_view assembly, const Target& target) {
+  const Folder folder;
+  return output(folder,
+                {llvmTool("llvm-mc"), "-triple=" + target.triple, "-mcpu=" + target.cpu,
+                 "-mattr=" + target.features, "-filetype=obj", folder.write("in.s", assembly), "-o", "out"});
+}
+
+std::string linked(std::string_view object, const std::string& flag = "-shared") {
+  const Folder folder;
+  return output(folder, {llvmTool("ld.lld"), "-shared", flag, folder.write("in.o", object), "-o", "out"});
+}
+
+Target target(std::string_view triple, std::string cpu, std::string features = {}) {
+  return {std::string(triple), std::move(cpu), std::move(features)};
+}
+
+Disassembly list(std::string_view bytes) { return disassemble(bytes, {}, engine().workers()); }
+
+SnapshotRef analyse(std::string_view bytes) {
+  const Disassembly listing = list(bytes);
+  if (!listing.error.empty())
+    throw std::runtime_error(listing.error);
+  return engine().analyse(
+      {.file = std::make_shared<const SourceFile>("a.o", listing.text), .isDisassembly = true});
+}
+
+std::vector<std::string> codesOf(const Snapshot& snapshot) {
+  std::vector<std::string> codes;
+  for (const Diagnostic& diagnostic : snapshot.diagnostics)
+    if (diagnostic.severity <= Severity::Warning)
+      codes.push_back(diagnostic.code);
+  std::ranges::sort(codes);
+  return codes;
+}
+
+constexpr std::string_view FaultyKernel = R"(
+.globl k
+.p2align 8
+.type k,@function
+k:
+  s_load_dwordx2 s[4:5], s[0:1], 16
+.Lagain:
+  v_mov_b32 v9, s4
+  s_waitcnt lgkmcnt(0)
+  scratch_store_dword off, v0, off offset:64
+  s_cmp_eq_u32 s4, 0
+  s_cbranch_scc1 .Lagain
+  s_endpgm
+.rodata
+.p2align 6
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_kernarg_size 16
+  .amdhsa_enable_private_segment 1
+  .amdhsa_private_segment_fixed_size 64
+  .amdhsa_accum_offset 8
+  .amdhsa_next_free_vgpr 8
+  .amdhsa_next_free_sgpr 6
+.end_amdhsa_kernel
+)";
+
+TEST(CodeObject, DrawsTheFindingsOfItsSource) {
+  const std::vector<std::string> codes = codesOf(*snapshotOf(FaultyKernel, on("gfx942")));
+  ASSERT_THAT(codes,
+              ElementsAre("kernarg-out-of-range", "missing-wait", "register-budget", "scratch-too-small"));
+  const std::string object = objectOf(FaultyKernel, target(Hsa, "gfx942"));
+  for (const std::string& bytes : {object, linked(object), linked(object, "--strip-all")})
+    EXPECT_EQ(codesOf(*analyse(bytes)), codes);
+}
+
+constexpr std::string_view Calling = R"(
+@table = addrspace(1) global i32 1
+define internal void @local() noinline {
+  %a = alloca [4 x i32], addrspace(5)
+  %last = getelementptr i32, ptr addrspace(5) %a, i32 3
+  store volatile i32 1, ptr addrspace(5) %last
+  ret void
+}
+define void @"an exported one"() noinline {
+  store volatile i32 1, ptr addrspace(1) @table
+  ret void
+}
+declare void @elsewhere()
+define amdgpu_kernel void @k(i32 %n) {
+  call void @local()
+  %c = icmp eq i32 %n, 0
+  br i1 %c, label %more, label %done
+more:
+  call void @"an exported one"()
+  call void @elsewhere()
+  br label %done
+done:
+  ret void
+})";
+
+TEST(CodeObject, CallsKeepTheirCalleesBeforeAndAfterLinking) {
+  for (const char* cpu : {"gfx803", "gfx90a", "gfx1030", "gfx1100", "gfx1201", "gfx1250"}) {
+    const std::string object = objectOf(llcOutput(Calling, {target(Hsa, cpu)}), target(Hsa, cpu));
+    for (const std::string& bytes : {object, linked(object)}) {
+      SCOPED_TRACE(list(bytes).text);
+      const SnapshotRef snapshot = analyse(bytes);
+      EXPECT_THAT(codesOf(*snapshot), IsEmpty());
+      std::vector<std::string> callees;
+      for (const Call& call : functionNamed(*snapshot, "k").calls)
+        callees.push_back(call.name);
+      EXPECT_THAT(callees, ElementsAre("local", "an exported one", "elsewhere"));
+    }
+  }
+}
+
+TEST(CodeObject, ItsListingAssemblesToTheSameObject) {
+  for (const Target& gpu :
+       {target(Hsa, "gfx803"), target(Hsa, "gfx90a", "+xnack,-sramecc"), target(Hsa, "gfx950"),
+        target(Hsa, "gfx1010", "+wavefrontsize64"), target(Hsa, "gfx1201"), target(Hsa, "gfx1250"),
+        target("amdgcn-amd-mesa3d", "gfx900")}) {
+    const std::string listing = list(objectOf(llcOutput(Calling, {gpu}), gpu)).text;
+    EXPECT_THAT(listing, Not(HasSubstr(" ; ")));
+    EXPECT_EQ(list(objectOf(listing, gpu)).text, listing);
+  }
+}
+
+TEST(CodeObject, PalStagesKeepTheirOwnWaveSizes) {
+  const Disassembly listing = list(objectOf(R"(
+.type vertex,@function
+vertex:
+  v_cmp_eq_u32 vcc_lo, 0, v0
+  s_endpgm
+.type pixel,@function
+pixel:
+  .long 0x7c940080
+  s_endpgm
+.amdgpu_pal_metadata
+---
+amdpal.pipelines:
+  - .hardware_stages:
+      .vs: { .entry_point_symbol: vertex, .wavefront_size: 32 }
+      .ps: { .entry_point_symbol: pixel, .wavefront_size: 64 }
+amdpal.version: [3, 0]
+...
+.end_amdgpu_pal_metadata
+)",
+                                            target(Pal, "gfx1100")));
+  EXPECT_THAT(listing.text,
+              AllOf(HasSubstr("  v_cmp_eq_u32_e32 vcc_lo, 0, v0"), HasSubstr("  v_cmp_eq_u32_e32 vcc, 0, v0"),
+                    HasSubstr(".entry_point_symbol: pixel")));
+}
+
+TEST(CodeObject, MesaGetsEachFunctionsOwnConfig) {
+  const Target mesa = target("amdgcn-amd-mesa3d", "gfx900");
+  std::string assembly = llcOutput(R"(
+define amdgpu_ps void @plain() { ret void }
+define amdgpu_cs void @spilling() {
+  %a = alloca [100 x i32], addrspace(5)
+  %last = getelementptr i32, ptr addrspace(5) %a, i32 99
+  store volatile i32 1, ptr addrspace(5) %last
+  ret void
+})",
+                                   {mesa});
+  EXPECT_THAT(codesOf(*analyse(objectOf(assembly, mesa))), IsEmpty());
+  const std::size_t size = assembly.find(".long", assembly.find(".long\t47200") + 1);
+  assembly.replace(size, assembly.find('\n', size) - size, ".long 4096");
+  EXPECT_THAT(codesOf(*analyse(objectOf(assembly, mesa))), ElementsAre("scratch-too-small"));
+}
+
+TEST(CodeObject, WordsThatDoNotAssembleBackStayWords) {
+  // The first is no instruction. The second reads two SGPRs, which the assembler refuses on this GPU.
+  const std::string object =
+      objectOf("f:\n.long 0xffffffff\n.long 0xd1010000, 0x00000200\ns_endpgm\n", target(Hsa, "gfx900"));
+  EXPECT_THAT(list(object).text,
+              AllOf(HasSubstr(".long 0xffffffff\n"), HasSubstr(".long 0xd1010000, 0x200 ; v_add_f32")));
+  EXPECT_THAT(codesOf(*analyse(object)), IsEmpty());
+}
+
+TEST(CodeObject, OtherFilesGetAClearError) {
+  const std::string object = objectOf(FaultyKernel, target(Hsa, "gfx942"));
+  for (const std::size_t size : {std::size_t{10}, std::size_t{70}, object.size() / 2, object.size() - 1})
+    EXPECT_THAT(list(object.substr(0, size)).error, HasSubstr("cut off")) << size;
+  EXPECT_THAT(list("s_nop 0").error, HasSubstr("not an ELF file"));
+  EXPECT_THAT(list("__CLANG_OFFLOAD_BUNDLE__").error, HasSubstr("clang-offload-bundler"));
+  EXPECT_THAT(list(objectOf("nop", target("x86_64-linux", "generic"))).error, HasSubstr("for x86_64"));
+  EXPECT_THAT(list(objectOf("s_endpgm", target(Hsa, "gfx700"))).error,
+              HasSubstr("cannot disassemble code for gfx700"));
+  std::string future = object;
+  constexpr std::size_t MachineFlag = 48;
+  future[MachineFlag] = '\xF0';
+  EXPECT_THAT(list(future).error, HasSubstr("does not know"));
+}
+
+} // namespace
+} // namespace wavelens::testing
