@@ -1,5 +1,6 @@
 #include "backend/codegen/compiled_part.h"
 
+#include "backend/codegen/scanning.h"
 #include "text/strings.h"
 
 #include <map>
@@ -99,11 +100,23 @@ std::vector<Diagnostic> keptDiagnostics(const Program& program, const std::vecto
   return kept;
 }
 
+/// The target is the module's, which a function may override, and the padding after the code is no function's.
+std::string withoutTargetAndPadding(const Generated& generated) {
+  std::string text = generated.assembly;
+  for (const std::string_view line : linesOf(generated.assembly)) {
+    const Offset begin = rangeOf(generated.assembly, line).begin;
+    if (startsWithAny(line, {"\t.amdgcn_target", "\t.amd_amdgpu_isa", "\t.p2alignl", "\t.fill"}) &&
+        !markAt(generated.marks, begin).isInlineAssembly)
+      text[begin] = ';';
+  }
+  return text;
+}
+
 /// Where occupancy depends on functions that come later, llc prints an expression, which the assembler works
 /// out.
 Program assembleGenerated(const Job& job, Generated& generated) {
-  std::string text = generated.assembly;
-  for (std::size_t i = 0; i < generated.functions.size(); ++i)
+  std::string text = withoutTargetAndPadding(generated);
+ for (std::size_t i = 0; i < generated.functions.size(); ++i)
     if (const std::string& waves = generated.functions[i].occupancy; !waves.empty() && !parseInteger(waves))
       text += concat("\n.set ", OccupancySymbol, i, ", ", waves, "\n");
   Job assembly = job;

@@ -82,7 +82,10 @@ Compiler::Failure Compiler::failureOf(const Death& death) const {
   case Death::Cause::Crash:
     break;
   }
-  return failure("compiler-crash", concat("LLVM crashed", where, ": ", trimmed(death.message)));
+  // These are the first passes to need an instruction's encoding.
+  const bool needsEncoding = isOneOf(activity.pass, {"Branch relaxation pass", "AMDGPU Assembly Printer"});
+  return failure("compiler-crash", concat("LLVM crashed", where, ": ", trimmed(death.message),
+     needsEncoding ? "; it does so where a function uses an instruction that its GPU lacks" : ""));
 }
 
 const Outline& Compiler::read() {

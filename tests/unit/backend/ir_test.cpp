@@ -153,7 +153,7 @@ define void @f(ptr addrspace(1) %p) {
 
 TEST(Ir, BackendErrorsAreOnTheirLinesAndOthersKeepTheirFigures) {
   const std::string text = concat(R"(define i32 @lacking(i32 %x) {
-  %y = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)
+  %y = call i32 @llvm.amdgcn.wave.id()
   ret i32 %y
 }
 define void @constrained() {
@@ -293,6 +293,7 @@ TEST(Ir, PlacementHasItsReasons) {
   const Program program = ir(
       R"(define amdgpu_hs void @hull(i32 inreg %a, i32 inreg %b, i32 inreg %c, i32 inreg %d, i32 inreg %e, i64 %v) {
   %slot = alloca i32, addrspace(5)
+  store volatile i32 %a, ptr addrspace(5) %slot
   store volatile i32 %e, ptr addrspace(5) %slot
   ret void
 })",

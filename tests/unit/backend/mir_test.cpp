@@ -103,7 +103,7 @@ done:
   const std::vector<std::vector<std::string>> stops = {{"-global-isel", "-stop-after=irtranslator"},
                                                        {"-global-isel", "-stop-after=legalizer"},
                                                        {"-global-isel", "-stop-after=regbankselect"},
-                                                       {"-stop-after=amdgpu-isel"},
+                                                       {"-stop-before=finalize-isel"},
                                                        {"-stop-after=finalize-isel"},
                                                        {"-stop-before=machine-scheduler"},
                                                        {"-stop-before=prologepilog"},
