@@ -3,6 +3,7 @@
 #include "backend/codegen/compiler.h"
 #include "backend/codegen/linking.h"
 
+#include <algorithm>
 #include <future>
 #include <thread>
 #include <unordered_map>
@@ -11,6 +12,17 @@ namespace wavelens {
 namespace {
 
 using namespace codegen;
+
+/// LLVM counts only LF as the end of a line. All offsets stay as they are.
+SourceRef withoutLoneReturns(const SourceRef& file) {
+  if (file->text().find('\r') == std::string::npos)
+    return file;
+  std::string text = file->text();
+  for (std::size_t i = 0; i < text.size(); ++i)
+    if (text[i] == '\r' && text[i + 1] != '\n')
+      text[i] = '\n';
+  return std::make_shared<const SourceFile>(file->path(), std::move(text));
+}
 
 /// Null for each part that has to be compiled.
 std::vector<PartRef> reusedParts(const std::vector<PlannedPart>& plan, const std::vector<PartRef>& earlier) {
@@ -31,6 +43,8 @@ void compileMissing(const Job& job, Compiler& compiler, const std::vector<Planne
   for (std::size_t i = 0; i < parts.size(); ++i)
     if (!parts[i])
       missing.push_back(i);
+  // The heaviest go first, so that the threads end together.
+  std::ranges::stable_sort(missing, std::greater(), [&](std::size_t i) { return plan[i].weight; });
   std::atomic<std::size_t> next = 0;
   const auto work = [&](Compiler& own) {
     for (std::size_t taken = next++; taken < missing.size(); taken = next++) {
@@ -38,8 +52,7 @@ void compileMissing(const Job& job, Compiler& compiler, const std::vector<Planne
       parts[missing[taken]] = assemblePart(job, planned, own.generate(planned.task));
     }
   };
-  // Another worker has to read the file first, which pays only if it then gets a few parts.
-  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), missing.size() / 2);
+  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), missing.size());
   std::vector<std::future<void>> helpers;
   for (std::size_t i = 1; i < threads; ++i)
     helpers.push_back(
@@ -51,16 +64,19 @@ void compileMissing(const Job& job, Compiler& compiler, const std::vector<Planne
 
 } // namespace
 
-Program compile(const Job& job, const Program* previous) {
+Program compile(const Job& original, const Program* previous) {
+  Job job = original;
+  job.file = withoutLoneReturns(original.file);
   const std::vector<PartRef> earlier =
       previous && previous->compilation ? previous->compilation->parts : std::vector<PartRef>();
   Compiler compiler(job);
   const Outline& outline = compiler.read();
-  const std::vector<PlannedPart> plan = planParts(job.file->text(), job.language, outline);
+  const std::vector<PlannedPart> plan =
+      planParts(job.file->text(), job.language, outline, /*expectsEdits=*/true);
   std::vector<PartRef> parts = reusedParts(plan, earlier);
   compileMissing(job, compiler, plan, parts);
   // While a line is half typed the file does not parse, and the parts from before are still worth keeping.
-  return link(job.file, outline, parts, outline.canCompile ? parts : earlier);
+  return link(original.file, outline, parts, outline.canCompile ? parts : earlier);
 }
 
 } // namespace wavelens

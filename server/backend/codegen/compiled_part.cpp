@@ -100,7 +100,8 @@ std::vector<Diagnostic> keptDiagnostics(const Program& program, const std::vecto
   return kept;
 }
 
-/// The target is the module's, which a function may override, and the padding after the code is no function's.
+/// The target is the module's, which a function may override, and the padding after the code is no
+/// function's.
 std::string withoutTargetAndPadding(const Generated& generated) {
   std::string text = generated.assembly;
   for (const std::string_view line : linesOf(generated.assembly)) {
@@ -116,7 +117,7 @@ std::string withoutTargetAndPadding(const Generated& generated) {
 /// out.
 Program assembleGenerated(const Job& job, Generated& generated) {
   std::string text = withoutTargetAndPadding(generated);
- for (std::size_t i = 0; i < generated.functions.size(); ++i)
+  for (std::size_t i = 0; i < generated.functions.size(); ++i)
     if (const std::string& waves = generated.functions[i].occupancy; !waves.empty() && !parseInteger(waves))
       text += concat("\n.set ", OccupancySymbol, i, ", ", waves, "\n");
   Job assembly = job;

@@ -84,8 +84,10 @@ Compiler::Failure Compiler::failureOf(const Death& death) const {
   }
   // These are the first passes to need an instruction's encoding.
   const bool needsEncoding = isOneOf(activity.pass, {"Branch relaxation pass", "AMDGPU Assembly Printer"});
-  return failure("compiler-crash", concat("LLVM crashed", where, ": ", trimmed(death.message),
-     needsEncoding ? "; it does so where a function uses an instruction that its GPU lacks" : ""));
+  return failure(
+      "compiler-crash",
+      concat("LLVM crashed", where, ": ", trimmed(death.message),
+             needsEncoding ? "; it does so where a function uses an instruction that its GPU lacks" : ""));
 }
 
 const Outline& Compiler::read() {

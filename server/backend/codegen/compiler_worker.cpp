@@ -90,6 +90,8 @@ void compilerMain(Channel& channel) {
   const Machine machine(source.target, source.flags, isMir);
   LoadedFile file{source.text, machine, isMir ? readMir(source, machine) : readIr(source.text, machine)};
   channel.send(outlineOf(file, source.language));
+  // The first call builds a table, which each copy would otherwise build again.
+  registersOf(0);
   // From here on each task has a time of its own.
   alarm(0);
   for (;;) {

@@ -13,8 +13,9 @@ namespace {
 
 /// A lighter module compiles in less time than a keystroke takes, and stays in one piece.
 constexpr std::uint64_t LightestCutModule = 1024;
-/// Below this, starting a part costs more than compiling it.
+/// Starting a part costs about as much as compiling this many instructions.
 constexpr std::uint64_t LightestPart = 128;
+constexpr std::uint64_t LightestPartOfOneRun = 1024;
 constexpr std::uint64_t PartsWanted = 48;
 /// Each part compiles the callees that it needs. That may add this share of the module's weight.
 constexpr double MostRepeatedWork = 0.3;
@@ -43,7 +44,7 @@ std::uint64_t hashOfSurroundings(std::string_view text, Language language, const
 
 class Planner {
 public:
-  explicit Planner(const Outline& outline) : outline_(outline) {
+  Planner(const Outline& outline, bool expectsEdits) : outline_(outline), expectsEdits_(expectsEdits) {
     // Assembly is read for one GPU at a time, and a run has one pipeline.
     std::map<std::tuple<std::string, std::string, std::uint32_t>, std::size_t> groupOf;
     for (FunctionIndex index = 0; index < outline.functions.size(); ++index) {
@@ -60,8 +61,9 @@ public:
   }
 
   std::vector<Task> plan() const {
+    const std::uint64_t lightest = expectsEdits_ ? LightestPart : LightestPartOfOneRun;
     if (weight_ >= LightestCutModule && !outline_.isIndivisible)
-      for (std::uint64_t size = std::max(LightestPart, std::bit_floor(weight_ / PartsWanted)); size < weight_;
+      for (std::uint64_t size = std::max(lightest, std::bit_floor(weight_ / PartsWanted)); size < weight_;
            size *= 2)
         if (std::optional<std::vector<Task>> tasks = cut(size))
           return std::move(*tasks);
@@ -73,17 +75,23 @@ public:
   }
 
 private:
-  /// Parts of `size` on average. Whether a part ends with a function depends on that function alone.
+  /// Parts of about `size`. Where edits are expected, whether a part ends with a function depends on that
+  /// function alone, so that the other cuts stay where they are.
   std::optional<std::vector<Task>> cut(std::uint64_t size) const {
     std::vector<Task> tasks;
     std::uint64_t work = 0;
     for (const std::vector<FunctionIndex>& group : groups_) {
       std::vector<FunctionIndex> owned;
+      std::uint64_t weight = 0;
       for (const FunctionIndex index : group) {
         const OutlinedFunction& function = outline_.functions[index];
         owned.push_back(index);
-        if (index != group.back() && hashOf(function.irName) % size >= function.weight)
+        weight += function.weight;
+        const bool endsPart =
+            expectsEdits_ ? hashOf(function.irName) % size < function.weight : weight >= size;
+        if (index != group.back() && !endsPart)
           continue;
+        weight = 0;
         tasks.push_back(taskFor(std::exchange(owned, {})));
         for (const FunctionIndex compiled : tasks.back().compiled)
           work += outline_.functions[compiled].weight;
@@ -127,16 +135,18 @@ private:
   }
 
   const Outline& outline_;
+  bool expectsEdits_;
   std::vector<std::vector<FunctionIndex>> groups_;
   std::uint64_t weight_ = 0;
 };
 
 } // namespace
 
-std::vector<PlannedPart> planParts(std::string_view text, Language language, const Outline& outline) {
+std::vector<PlannedPart> planParts(std::string_view text, Language language, const Outline& outline,
+                                   bool expectsEdits) {
   if (!outline.canCompile)
     return {};
-  std::vector<Task> tasks = Planner(outline).plan();
+  std::vector<Task> tasks = Planner(outline, expectsEdits).plan();
   if (tasks.empty() && language == Language::Ir)
     tasks.emplace_back();
   const std::uint64_t shared = hashOfSurroundings(text, language, outline);
@@ -154,6 +164,7 @@ std::vector<PlannedPart> planParts(std::string_view text, Language language, con
       mix(part.key, hashOf(textOf(function)));
       mix(part.key, hashOf(function.irName) + (std::ranges::binary_search(task.owned, index) ? 1 : 0));
       part.extents.push_back(function.extent);
+      part.weight += function.weight;
       // Its code also depends on the heads of callees that are not compiled with it.
       for (const FunctionIndex needed : function.needs)
         if (!std::ranges::binary_search(task.compiled, needed))

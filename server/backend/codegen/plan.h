@@ -12,8 +12,11 @@ struct PlannedPart {
   std::uint64_t key = 0;
   /// Of the functions in `task.compiled`.
   std::vector<Range> extents;
+  std::uint64_t weight = 0;
 };
 
-std::vector<PlannedPart> planParts(std::string_view text, Language language, const Outline& outline);
+/// Each part has a price of its own, so parts are small only where `expectsEdits`.
+std::vector<PlannedPart> planParts(std::string_view text, Language language, const Outline& outline,
+                                   bool expectsEdits);
 
 } // namespace wavelens::codegen

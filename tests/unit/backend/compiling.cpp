@@ -59,6 +59,13 @@ std::string sourceOf(const Program& program, std::string_view start) {
   return {};
 }
 
+std::string withLineEnds(std::string_view text, std::string_view end) {
+  std::string changed;
+  for (const std::string_view line : codegen::linesOf(text))
+    changed += concat(line, end);
+  return changed;
+}
+
 std::string llcOutput(std::string_view text, const Compiling& setup, std::vector<std::string> flags) {
   const Folder folder;
   flags.insert(flags.begin(),

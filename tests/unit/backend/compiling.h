@@ -25,6 +25,8 @@ std::vector<std::string> framePartsOf(const CompiledFunction& function);
 /// The source of the first generated instruction that starts with `start`; empty if there is none.
 std::string sourceOf(const Program& program, std::string_view start);
 
+std::string withLineEnds(std::string_view text, std::string_view end);
+
 /// What llc prints for IR.
 std::string llcOutput(std::string_view text, const Compiling& setup, std::vector<std::string> flags = {});
 /// The lines of each function's code, without comments and the numbers of labels.

@@ -72,11 +72,10 @@ TEST(Ir, InstructionsLeadBackToTheirLines) {
               program.compilation->assembly->slice(program.compilation->assemblyRanges[i]) == "s_sleep 3");
 }
 
-TEST(Ir, WindowsLineEndsGiveTheSamePlaces) {
-  std::string text;
-  for (const char c : Branching)
-    text += c == '\n' ? std::string("\r\n") : std::string(1, c);
-  EXPECT_EQ(sourceOf(ir(text), "global_store"), "store float %y, ptr addrspace(1) %at");
+TEST(Ir, OtherLineEndsGiveTheSamePlaces) {
+  for (const std::string_view end : {"\r\n", "\r"})
+    EXPECT_EQ(sourceOf(ir(withLineEnds(Branching, end)), "global_store"),
+              "store float %y, ptr addrspace(1) %at");
 }
 
 TEST(Ir, ParserErrorHasItsColumn) {

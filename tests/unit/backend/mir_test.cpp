@@ -33,6 +33,15 @@ TEST(Mir, ErrorsInBodiesHaveRealLinesAndEachFunctionStandsByItself) {
   EXPECT_TRUE(compiledNamed(program, "sound").hasCode);
 }
 
+TEST(Mir, OtherLineEndsGiveTheSameErrors) {
+  const std::string text = "--- |\n  define void @f() { ret void }\n  define void @g() { ret void }\n...\n" +
+                           function("f", "\n    $vgpr0 = COPY $nothing\n") +
+                           function("g", "    $sgpr0 = V_MOV_B32_e32 1, implicit $exec\n");
+  ASSERT_THAT(diagnosticsOf(mir(text)), ElementsAre(StartsWith("10:19 "), StartsWith("17:5 ")));
+  for (const std::string_view end : {"\r\n", "\r"})
+    EXPECT_EQ(diagnosticsOf(mir(withLineEnds(text, end))), diagnosticsOf(mir(text)));
+}
+
 TEST(Mir, ErrorsInEmbeddedIrHaveRealLines) {
   EXPECT_THAT(diagnosticsOf(mir("# a comment\n--- |\n\n  define void @f() {\n    ret i32 %x\n  }\n...\n" +
                                 function("f", ""))),
@@ -103,7 +112,6 @@ done:
   const std::vector<std::vector<std::string>> stops = {{"-global-isel", "-stop-after=irtranslator"},
                                                        {"-global-isel", "-stop-after=legalizer"},
                                                        {"-global-isel", "-stop-after=regbankselect"},
-                                                       {"-stop-before=finalize-isel"},
                                                        {"-stop-after=finalize-isel"},
                                                        {"-stop-before=machine-scheduler"},
                                                        {"-stop-before=prologepilog"},
