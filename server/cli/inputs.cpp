@@ -78,6 +78,22 @@ void useListing(Request& request, Engine& engine) {
   request.isDisassembly = true;
 }
 
+bool hasErrors(const Snapshot& snapshot) {
+  return std::ranges::any_of(snapshot.diagnostics, [](const Diagnostic& d) {
+    return d.code == "llvm" && d.severity == Severity::Error;
+  });
+}
+
+/// A target given for a whole folder does not say that each file in it is for a GPU. As a mere default, it
+/// lets the engine judge.
+std::optional<SnapshotRef> foreignAfterAll(Request request, Engine& engine) {
+  if (request.chosen.cpu.empty() && request.chosen.triple.empty())
+    return std::nullopt;
+  std::swap(request.chosen, request.fallback);
+  const SnapshotRef snapshot = engine.analyse(request);
+  return snapshot->isAmdgpu ? std::nullopt : std::optional(snapshot);
+}
+
 SnapshotRef tooLarge(const Request& request) {
   auto program = std::make_shared<Program>();
   program->files = {request.file};
@@ -125,7 +141,10 @@ Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& 
   request.file = read.file;
   if (isBinaryObject(read.file->text()) || (isCodeObjectPath(path) && !invocation.options.language))
     useListing(request, engine);
-  return {request, engine.analyse(request)};
+  SnapshotRef snapshot = engine.analyse(request);
+  if (input.wasFound && hasErrors(*snapshot))
+    snapshot = foreignAfterAll(request, engine).value_or(snapshot);
+  return {request, snapshot};
 }
 
 } // namespace wavelens::cli

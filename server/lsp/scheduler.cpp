@@ -17,6 +17,18 @@ bool dependsOn(const SnapshotRef& snapshot, const std::string& path) {
                          snapshot->dependencies.end();
 }
 
+/// Another run of the same text may fare better: a busy machine or a kill from outside can be the cause.
+bool wasCutShort(const Snapshot& snapshot) {
+  return std::ranges::any_of(
+      snapshot.diagnostics, [](const Diagnostic& d) { return isOneOf(d.code, {"limit", "compiler-crash"}); });
+}
+
+bool wasKilled(const Snapshot& snapshot) {
+  return std::ranges::any_of(snapshot.diagnostics, [](const Diagnostic& d) {
+    return d.code == "compiler-crash" && contains(d.message, " was killed");
+  });
+}
+
 } // namespace
 
 Scheduler::Scheduler(Hooks hooks, unsigned parallelRuns)
@@ -175,6 +187,7 @@ Scheduler::Entry* Scheduler::entryAt(const std::string& path) {
 void Scheduler::cancel(Entry& entry) {
   if (const std::optional<Cancellation> running = std::exchange(entry.running, std::nullopt))
     running->cancel();
+  cancelled_.notify_all();
 }
 
 void Scheduler::schedule(Entry& entry) {
@@ -275,12 +288,28 @@ void Scheduler::work() {
 void Scheduler::perform(Run& run) {
   Request& request = run.request;
   findIncluder(run);
-  if (request.previous && stampsOf(*request.previous) != run.previousStamps)
+  if (request.previous && (stampsOf(*request.previous) != run.previousStamps ||
+                           (request.previous->file == request.file && wasCutShort(*request.previous))))
     request.previous = nullptr;
   if (request.previous && request.previous->file == request.file && run.previousIsFinal)
     return accept(run, request.previous, /*isFinal=*/true);
   request.onQuickResult = [&](const SnapshotRef& snapshot) { accept(run, snapshot, /*isFinal=*/false); };
-  accept(run, hooks_.analyse(request), /*isFinal=*/true);
+  SnapshotRef snapshot = hooks_.analyse(request);
+  // The backend has tried again at once. Whatever kills its workers may be gone a little later.
+  using namespace std::chrono_literals;
+  for (auto delay = 250ms; wasKilled(*snapshot) && delay <= 8s; delay *= 2) {
+    accept(run, snapshot, /*isFinal=*/false);
+    pause(delay, request.cancellation);
+    request.previous = nullptr;
+    snapshot = hooks_.analyse(request);
+  }
+  accept(run, snapshot, /*isFinal=*/true);
+}
+
+void Scheduler::pause(std::chrono::milliseconds delay, const Cancellation& cancellation) {
+  std::unique_lock lock(mutex_);
+  cancelled_.wait_for(lock, delay, [&] { return cancellation.isCancelled(); });
+  cancellation.check();
 }
 
 void Scheduler::findIncluder(Run& run) const {

@@ -113,6 +113,7 @@ private:
   // On an analysis thread.
   void work();
   void perform(Run& run);
+  void pause(std::chrono::milliseconds delay, const Cancellation& cancellation);
   void findIncluder(Run& run) const;
   void accept(const Run& run, const SnapshotRef& snapshot, bool isFinal);
 
@@ -121,6 +122,7 @@ private:
 
   mutable std::mutex mutex_;
   std::condition_variable wake_;
+  std::condition_variable cancelled_;
   /// By path.
   std::map<std::string, Entry> entries_;
   FileSystem files_;

@@ -122,9 +122,10 @@ TEST_F(CommandLine, SearchesAFolderInOrder) {
   for (const char* name : {"z.s", "sub/b.S", "a.s", ".hidden/c.s", "part.inc", "notes.txt"})
     folder.write(name, Typo);
   folder.write("x86.ll", "target triple = \"x86_64-linux-gnu\"\n");
+  folder.write("x86.s", "twice:\n  leal (%rdi,%rdi), %eax\n  retq\n");
   fs::create_directory_symlink(folder.path(), folder.path("sub/loop"));
   std::vector<std::string> paths;
-  for (const Json& file : files({"-j4", ".", "a.s"}))
+  for (const Json& file : files({"-j4", "--mcpu=gfx942", ".", "a.s"}))
     paths.push_back(file["path"]);
   EXPECT_THAT(paths, ElementsAre("a.s", "sub/b.S", "z.s"));
   EXPECT_EQ(run({"check", "-j4", "."}).output, run({"check", "-j1", "."}).output);
@@ -188,6 +189,21 @@ TEST_F(CommandLine, ChecksCodeObjectsAndLeavesThemAlone) {
   EXPECT_EQ(files({"-"}, bytes)[0]["functions"], found[0]["functions"]);
   EXPECT_THAT(run({"check", "host.o"}).errors, HasSubstr("not an AMDGPU code object"));
   EXPECT_EQ(run({"check", "-"}, bytes.substr(0, 100)).status, 2);
+}
+
+TEST_F(CommandLine, ThePreCommitHookOfTheDocsStopsACommit) {
+  const std::string docs = runProgram({"cat", projectPath("docs/command-line.md")}, ".").output;
+  const std::size_t begin = docs.find("#!/bin/sh");
+  ASSERT_EQ(runProgram({"git", "init", "-q"}, folder.path()).status, 0);
+  const std::string hook = folder.write("hook", docs.substr(begin, docs.find("```", begin) - begin));
+  const std::string path =
+      concat("PATH=", fs::path(productBinary()).parent_path().string(), ':', std::getenv("PATH"));
+  const auto passes = [&](const std::string& text) {
+    runProgram({"git", "add", folder.write("my kernel.s", text)}, folder.path());
+    return runProgram({"env", path, "sh", hook}, folder.path()).status == 0;
+  };
+  EXPECT_TRUE(passes(CleanKernel));
+  EXPECT_FALSE(passes(ShortKernel));
 }
 
 /// Functions f0, f1 and so on, each of which calls the next; the last calls the first.

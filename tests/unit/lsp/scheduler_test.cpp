@@ -29,6 +29,8 @@ protected:
     seen += request.chosen.cpu.empty() ? "" : '@' + request.chosen.cpu;
     seen += request.includer ? " in " + request.includer->path() : "";
     snapshot->diagnostics.push_back({.message = seen});
+    if (text == "doomed" && started == 0)
+      snapshot->diagnostics = {{.code = "compiler-crash", .message = "the assembler was killed"}};
     hadPrevious = request.previous != nullptr;
     ++started;
     if (request.previous)
@@ -167,6 +169,12 @@ TEST_F(Scheduling, OnSaveOnlyAWaiterGetsAnAnalysisThatIsNotShown) {
   EXPECT_FALSE(resultsOf("/a.s").back().isToBeShown);
   scheduler.save("/a.s");
   EXPECT_TRUE(eventually([&] { return resultsOf("/a.s").back().isToBeShown; }));
+}
+
+TEST_F(Scheduling, AResultComesBackByItselfAfterKills) {
+  open("/a.s", "doomed");
+  EXPECT_TRUE(comesTo("/a.s", "doomed"));
+  EXPECT_EQ(started, 2);
 }
 
 TEST_F(Scheduling, ClosingReleasesWaiters) {
