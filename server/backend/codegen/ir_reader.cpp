@@ -40,6 +40,10 @@ public:
 
 private:
   bool parse() {
+    if (text_.starts_with("BC\xC0\xDE")) {
+      input_.diagnostics.push_back(llvmDiagnostic({}, "this is LLVM bitcode; llvm-dis turns it into text"));
+      return false;
+    }
     llvm::SourceMgr sources;
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text_), {});
     llvm::SMDiagnostic error;

@@ -11,6 +11,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/Regex.h>
 
+#include <map>
 #include <set>
 
 namespace wavelens::codegen {
@@ -54,23 +55,22 @@ public:
   Reporter(std::string_view text, llvm::Module& module, const InstructionPlaces& places)
       : text_(text), module_(module), places_(places) {}
 
-  void labelInstructions() {
+  /// What the verifier prints for a function, with a label on each instruction.
+  std::string verifyLabelled(llvm::Function& function) {
     llvm::MDNode* empty = llvm::MDNode::get(module_.getContext(), {});
-    for (llvm::Function& function : module_)
-      for (llvm::Instruction& instruction : llvm::instructions(function)) {
-        const unsigned kind = module_.getMDKindID((LabelPrefix + llvm::Twine(labelled_.size())).str());
-        instruction.setMetadata(kind, empty);
-        labelled_.emplace_back(&instruction, kind);
-      }
-  }
-
-  void removeLabels() {
-    for (const auto& [instruction, kind] : labelled_)
-      instruction->setMetadata(kind, nullptr);
+    labelled_.clear();
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      instruction.setMetadata(concat(LabelPrefix, labelled_.size()), empty);
+      labelled_.push_back(&instruction);
+    }
+    std::string printed;
+    llvm::raw_string_ostream stream(printed);
+    llvm::verifyFunction(function, &stream);
+    return printed;
   }
 
   /// `fallback` is for a complaint that names nothing with a place.
-  Diagnostic diagnose(const Complaint& complaint, Range fallback) const {
+  Diagnostic diagnose(const Complaint& complaint, Range fallback) {
     std::vector<Range> named;
     std::string_view global = globalIn(complaint.message);
     for (const llvm::StringRef subject : complaint.subjects) {
@@ -93,18 +93,22 @@ private:
     std::size_t index = 0;
     if (number.consumeInteger(10, index) || index >= labelled_.size())
       return std::nullopt;
-    const auto found = places_.find(labelled_[index].first);
+    const auto found = places_.find(labelled_[index]);
     return found == places_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  std::optional<Range> placeOfGlobal(std::string_view name) const {
-    return name.empty() ? std::nullopt : findGlobal(text_, name);
+  std::optional<Range> placeOfGlobal(std::string_view name) {
+    const auto [known, isNew] = globals_.try_emplace(std::string(name));
+    if (isNew && !name.empty())
+      known->second = findGlobal(text_, name);
+    return known->second;
   }
 
   std::string_view text_;
   llvm::Module& module_;
   const InstructionPlaces& places_;
-  std::vector<std::pair<llvm::Instruction*, unsigned>> labelled_;
+  std::vector<const llvm::Instruction*> labelled_;
+  std::map<std::string, std::optional<Range>> globals_;
 };
 
 /// Leaves a declaration that is sound, whatever was wrong with the function.
@@ -150,14 +154,11 @@ bool verifyIr(std::string_view text, llvm::Module& module, const InstructionPlac
         input.diagnostics.push_back(std::move(diagnostic));
   };
   llvm::StripDebugInfo(module);
-  reporter.labelInstructions();
   for (Definition& definition : input.definitions) {
-    std::string printed;
-    llvm::raw_string_ostream stream(printed);
-    definition.isSound = !llvm::verifyFunction(*definition.function, &stream);
-    report(printed, definition.name);
+    definition.isSound = !llvm::verifyFunction(*definition.function);
+    if (!definition.isSound)
+      report(reporter.verifyLabelled(*definition.function), definition.name);
   }
-  reporter.removeLabels();
   for (const Definition& definition : input.definitions)
     if (!definition.isSound)
       hollowOut(*definition.function);

@@ -5,6 +5,7 @@
 #include "backend/codegen/places.h"
 #include "backend/codegen/scanning.h"
 #include "backend/worker/worker.h"
+#include "text/strings.h"
 
 #include <llvm/CodeGen/MIRParser/MIRParser.h>
 #include <llvm/CodeGen/MachineFunction.h>
@@ -21,6 +22,9 @@
 
 namespace wavelens::codegen {
 namespace {
+
+/// Each error costs another run of the parser.
+constexpr std::size_t MostParserErrors = 100;
 
 /// One run of the parser over the IR and some of the documents.
 class Parse {
@@ -130,7 +134,7 @@ std::unique_ptr<Parse> parseSoundDocuments(std::string_view text, const MirLayou
   for (Definition& definition : input.definitions)
     if (definition.isSound)
       sound.push_back(&definition);
-  for (std::size_t first = 0;;) {
+  for (std::size_t first = 0, errors = 0;;) {
     auto parse = std::make_unique<Parse>(text, layout, std::span(sound).subspan(first));
     if (parse->run(machine)) {
       if (first == 0)
@@ -142,8 +146,16 @@ std::unique_ptr<Parse> parseSoundDocuments(std::string_view text, const MirLayou
     first += parse->parsed;
     if (first >= sound.size() || (layout.irDocument && !parse->module))
       return nullptr;
-    sound[first]->isSound = false;
-    sound.erase(sound.begin() + first);
+    const std::size_t end = ++errors < MostParserErrors ? first + 1 : sound.size();
+    if (end > first + 1)
+      input.diagnostics.push_back(
+          llvmDiagnostic(sound[first + 1]->name,
+                         concat("after ", errors, " functions with errors, those from here on were not read"),
+                         Severity::Information));
+    for (std::size_t i = first; i < end; ++i)
+      sound[i]->isSound = false;
+    sound.erase(sound.begin() + first, sound.begin() + end);
+    first = first < sound.size() ? first : 0;
   }
 }
 

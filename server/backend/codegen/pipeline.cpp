@@ -76,17 +76,25 @@ struct Evidence {
   bool hasPrologue = false;
 };
 
-void addOperandEvidence(const llvm::MachineOperand& operand, RegRange srsrc, Evidence& evidence) {
+void addOperandEvidence(const llvm::MachineOperand& operand, Evidence& evidence) {
   evidence.hasAbstractFrame |= operand.isFI();
-  if (!operand.isReg())
-    return;
-  if (operand.getReg().isVirtual()) {
+  if (operand.isReg() && operand.getReg().isVirtual()) {
     evidence.hasVirtualRegisters = true;
     evidence.isGeneric |= !operand.getParent()->getMF()->getRegInfo().getRegClassOrNull(operand.getReg());
-  } else if (operand.isDef() && !operand.isImplicit()) {
-    const RegRange written = registersOf(operand.getReg().id());
-    evidence.hasPrologue |= written.overlaps(srsrc) || written == RegRange{StackPointer, 1};
   }
+}
+
+/// It sets up the SRSRC or moves the stack pointer, as only a prologue and a dynamic alloca do.
+bool belongsToPrologue(const llvm::MachineInstr& instruction, std::string_view name, RegRange srsrc) {
+  if (instruction.getFlag(llvm::MachineInstr::FrameSetup))
+    return true;
+  if (instruction.getNumExplicitDefs() == 0 || !instruction.getOperand(0).getReg().isPhysical())
+    return false;
+  const RegRange written = registersOf(instruction.getOperand(0).getReg().id());
+  if (written == RegRange{StackPointer, 1})
+    return !instruction.getMF()->getFrameInfo().hasVarSizedObjects();
+  return !srsrc.empty() && !written.empty() && written.first == srsrc.first &&
+         startsWithAny(name, {"S_GETPC_B64", "S_LOAD_DWORDX4", "S_ADD_U32"});
 }
 
 Evidence evidenceOf(const llvm::MachineFunction& function, const FunctionInfo& info) {
@@ -101,9 +109,9 @@ Evidence evidenceOf(const llvm::MachineFunction& function, const FunctionInfo& i
       evidence.hasControlFlowPseudos |= isOneOf(name, {"SI_IF", "SI_ELSE", "SI_LOOP", "SI_END_CF"});
       evidence.hasSgprSpills |= name.starts_with("SI_SPILL_S") && name.ends_with("_SAVE");
       evidence.hasAbstractFrame |= name.starts_with("ADJCALLSTACK");
-      evidence.hasPrologue |= instruction.getFlag(llvm::MachineInstr::FrameSetup);
+      evidence.hasPrologue |= belongsToPrologue(instruction, name, srsrc);
       for (const llvm::MachineOperand& operand : instruction.operands())
-        addOperandEvidence(operand, srsrc, evidence);
+        addOperandEvidence(operand, evidence);
     }
   return evidence;
 }

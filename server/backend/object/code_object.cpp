@@ -189,7 +189,7 @@ private:
           code != codeSections_.end() && offset <= section.sh_size) {
         auto& labels = object_.sections[code->second].labels;
         labels.emplace_hint(labels.lower_bound(offset), offset,
-                            Label{uniqueName(symbol, name), isFunction, symbol.isExternal()});
+                            Label{uniqueName(symbol, name), isFunction, symbol.isExternal(), symbol.st_size});
       }
     }
     std::ranges::reverse(object_.descriptors);

@@ -20,6 +20,8 @@ struct Label {
   std::string name;
   bool isFunction = false;
   bool isGlobal = false;
+  /// 0 where the symbol states none.
+  std::uint64_t size = 0;
 };
 
 struct Relocation {

@@ -1,13 +1,13 @@
 #include "backend/object/listing.h"
 
 #include "backend/object/descriptors.h"
-#include "backend/object/statements.h"
+#include "backend/object/unnamed_functions.h"
 #include "target/gpu.h"
 #include "target/target_id.h"
 #include "text/strings.h"
 
 #include <bit>
-#include <cstring>
+
 #include <set>
 #include <span>
 
@@ -52,10 +52,6 @@ Target withFeature(Target target, std::string_view feature) {
   return target;
 }
 
-bool endsFlow(const Statement& statement) {
-  return startsWithAny(statement.decoded.text, {"s_endpgm", "s_setpc_b64", "s_set_pc_i64", "s_branch"});
-}
-
 class Writer {
 public:
   explicit Writer(CodeObject object) : object_(std::move(object)), configs_(configsOf(object_)) {}
@@ -67,8 +63,10 @@ public:
           concat("LLVM 22 cannot disassemble code for ", object_.target.cpu, "; it can from GFX8 on")};
     std::vector<std::vector<Stretch>> code;
     code.reserve(object_.sections.size());
-    for (const CodeSection& section : object_.sections)
+    for (CodeSection& section : object_.sections) {
+      nameUnnamedFunctions(object_, section, decoderFor(gpu.waveSize));
       code.push_back(stretchesOf(section));
+    }
     chooseWaveSize(code);
     writeTarget();
     for (std::size_t i = 0; i < code.size(); ++i)
@@ -229,21 +227,12 @@ private:
     }
   }
 
-  static std::uint32_t wordAt(const CodeSection& section, std::uint64_t offset) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, &section.bytes[offset], sizeof word);
-    return word;
-  }
-
   /// What follows a function's last jump and has no label is padding, if it is all no-ops and zeros.
   static std::size_t lengthWithoutPadding(const CodeSection& section, std::span<const Statement> statements) {
     std::size_t length = statements.size();
     for (; length > 0; --length) {
       const Statement& last = statements[length - 1];
-      const bool pads =
-          last.decoded.size == WordSize &&
-          (isOneOf(last.decoded.text, {"s_nop 0", "s_code_end"}) || wordAt(section, last.offset) == 0);
-      if (!pads || section.labels.contains(last.offset))
+      if (!isPadding(section, last) || section.labels.contains(last.offset))
         break;
     }
     return length == 0 || endsFlow(statements[length - 1]) ? length : statements.size();

@@ -96,6 +96,8 @@ private:
       const std::int64_t bias = address && !contains(relocation.specifier, "abs") ? at - address->counter : 0;
       if (const Label* label = labelAt(object_.sections[relocation.section], relocation.addend - bias, false))
         relocation = {relocation.specifier, label->name, bias};
+      else if (&object_.sections[relocation.section] == &section_)
+        statement.address = relocation.addend - bias;
     }
     const std::string expression = withAddend(relocation.symbol, relocation.specifier, relocation.addend);
     if (statement.decoded.target)
@@ -125,11 +127,12 @@ private:
       return setLiteral(statement, at, withAddend(address.symbol, concat(address.kind, "32@hi"), bias));
     if (mnemonicOf(statement).starts_with("s_addc") || mnemonicOf(statement).starts_with("s_add_co_ci"))
       return;
-    std::int32_t low = 0;
-    std::memcpy(&low, &section_.bytes[at], sizeof low);
+    const auto low = static_cast<std::int32_t>(wordAt(section_, at));
     const std::optional<Address> target = resolve(address.counter, low);
-    if (!target)
+    if (!target) {
+      statement.address = address.counter + low;
       return;
+    }
     if (statement.decoded.size > 2 * WordSize)
       return setLiteral(statement, at,
                         withAddend(target->symbol, target->kind == "@rel" ? "@rel64" : target->kind, bias));
@@ -145,6 +148,21 @@ private:
 };
 
 } // namespace
+
+std::uint32_t wordAt(const CodeSection& section, std::uint64_t offset) {
+  std::uint32_t word = 0;
+  std::memcpy(&word, &section.bytes[offset], sizeof word);
+  return word;
+}
+
+bool isPadding(const CodeSection& section, const Statement& statement) {
+  return statement.decoded.size == WordSize && (isOneOf(statement.decoded.text, {"s_nop 0", "s_code_end"}) ||
+                                                wordAt(section, statement.offset) == 0);
+}
+
+bool endsFlow(const Statement& statement) {
+  return startsWithAny(statement.decoded.text, {"s_endpgm", "s_setpc_b64", "s_set_pc_i64", "s_branch"});
+}
 
 void nameTarget(Statement& branch, std::string_view label) {
   std::string& text = branch.decoded.text;

@@ -13,10 +13,18 @@ struct Statement {
   /// Its text is empty for bytes that are no instruction.
   Decoded decoded;
   bool isSymbolic = false;
+  /// It forms the address of this offset in its own section, where no function has its label.
+  std::optional<std::uint64_t> address;
 };
 
 std::vector<Statement> statementsOf(const CodeObject& object, const CodeSection& section, std::uint64_t begin,
                                     std::uint64_t end, const Decoder& decoder);
+
+std::uint32_t wordAt(const CodeSection& section, std::uint64_t offset);
+/// What assemblers and linkers fill gaps with.
+bool isPadding(const CodeSection& section, const Statement& statement);
+/// The next statement is not reached from it.
+bool endsFlow(const Statement& statement);
 
 /// Puts a label in place of a branch's distance.
 void nameTarget(Statement& branch, std::string_view label);

@@ -213,6 +213,24 @@ TEST(Mir, ThePlaceholderMovesAndAStatedSrsrcStays) {
   EXPECT_EQ(sourceOf(stated, "s_getpc_b64"), "hull");
 }
 
+TEST(Mir, AStrayWriteToTheSrsrcIsNoPrologue) {
+  std::string text = hullShader("$sgpr12_sgpr13_sgpr14_sgpr15");
+  text.insert(text.find("    $vgpr0 ="), "    $sgpr14 = S_MOV_B32 7\n");
+  const Program program = mir(text, {{"amdgcn--amdpal", "gfx1010"}});
+  EXPECT_EQ(sourceOf(program, "s_load"), "hull");
+  EXPECT_EQ(sourceOf(program, "s_mov_b32 s14, 7"), "$sgpr14 = S_MOV_B32 7");
+}
+
+TEST(Mir, ReadingStopsAfterManyBrokenFunctions) {
+  std::string text = function("sound", "");
+  for (int i = 0; i < 150; ++i)
+    text += function(concat("f", i), "    NOTHING\n");
+  const Program program = mir(text);
+  EXPECT_EQ(program.diagnostics.size(), 101);
+  EXPECT_EQ(textAt(program, program.diagnostics.back().range), "f100");
+  EXPECT_TRUE(compiledNamed(program, "sound").hasCode);
+}
+
 TEST(Mir, AnAuthorsPrologueGetsNoSecondOne) {
   std::string text = hullShader("$sgpr8_sgpr9_sgpr10_sgpr11");
   text.insert(text.find("    $vgpr0 ="), "    $sgpr8_sgpr9 = S_GETPC_B64\n");

@@ -137,6 +137,27 @@ TEST(CodeObject, CallsKeepTheirCalleesBeforeAndAfterLinking) {
   }
 }
 
+TEST(CodeObject, FunctionsWithoutSymbolsAreFound) {
+  const Target gpu = target(Hsa, "gfx900");
+  const std::string object = objectOf(llcOutput(R"(
+define internal void @one() noinline { ret void }
+define internal void @other() noinline {
+  call void @one()
+  ret void
+}
+define amdgpu_kernel void @k() {
+  call void @other()
+  ret void
+})",
+                                                {gpu}),
+                                      gpu);
+  const SnapshotRef snapshot = analyse(linked(object, "--strip-all"));
+  EXPECT_THAT(codesOf(*snapshot), IsEmpty());
+  const Function& other = functionNamed(*snapshot, functionNamed(*snapshot, "k").calls.at(0).name);
+  EXPECT_THAT(other.name, HasSubstr("function_0x"));
+  EXPECT_NE(other.calls.at(0).callee, NoFunction);
+}
+
 TEST(CodeObject, ItsListingAssemblesToTheSameObject) {
   for (const Target& gpu :
        {target(Hsa, "gfx803"), target(Hsa, "gfx90a", "+xnack,-sramecc"), target(Hsa, "gfx950"),

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <random>
 
 namespace wavelens::testing {
@@ -16,7 +17,7 @@ class Module {
 public:
   explicit Module(unsigned seed) : random_(seed) {
     for (unsigned i = 0; i < 4; ++i)
-      functions_.push_back({concat("helper", i), i % 2 == 0 ? "internal" : "", 2});
+      functions_.push_back({concat("helper", i), std::array{"internal", "", "private", ""}[i], 2});
     for (unsigned i = 0; i < 24; ++i)
       addKernel();
     for (unsigned i = 0; i < 8; ++i)
@@ -50,7 +51,7 @@ public:
           below(2) == 0 ? "store volatile i32 1, ptr addrspace(3) @shared" : "call void @elsewhere()";
       break;
     case 7:
-      functions_[below(HelperCount)].linkage = below(2) == 0 ? "internal" : "";
+      functions_[below(HelperCount)].linkage = std::array{"internal", "private", ""}[below(3)];
       break;
     case 8:
       function.extra = below(2) == 0 ? "%self = add i32 %self, 1" : "%w = call i32 @llvm.amdgcn.wave.id()";
@@ -178,8 +179,8 @@ TEST(Parts, CallsCrossThem) {
   const Program program = compileText(Module(0).text(), Language::Ir);
   std::size_t references = 0;
   for (const Reference& reference : program.references)
-    if (const Symbol& symbol = program.symbols.at(reference.symbol); symbol.name.starts_with("helper")) {
-      EXPECT_EQ(textAt(program, symbol.site.range), "@" + symbol.name);
+    if (const Symbol& symbol = program.symbols.at(reference.symbol); contains(symbol.name, "helper")) {
+      EXPECT_EQ(textAt(program, symbol.site.range), "@" + symbol.name.substr(symbol.name.find("helper")));
       ++references;
     }
   EXPECT_GT(references, 0);
