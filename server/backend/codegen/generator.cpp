@@ -4,6 +4,7 @@
 #include "backend/codegen/dependencies.h"
 #include "backend/codegen/facts.h"
 #include "backend/codegen/function_info.h"
+#include "backend/codegen/places.h"
 #include "backend/codegen/scanning.h"
 #include "backend/codegen/transcript.h"
 #include "text/strings.h"
@@ -12,6 +13,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetLoweringObjectFile.h>
@@ -24,10 +26,10 @@
 namespace wavelens::codegen {
 namespace {
 
-/// Looks at each function between two passes, and changes nothing.
+/// Looks at each function between two passes, and changes no code.
 class Probe : public llvm::MachineFunctionPass {
 public:
-  explicit Probe(std::function<void(const llvm::MachineFunction&)> look)
+  explicit Probe(std::function<void(llvm::MachineFunction&)> look)
       : MachineFunctionPass(identity), look_(std::move(look)) {}
 
   llvm::StringRef getPassName() const override { return "wavelens probe"; }
@@ -42,7 +44,7 @@ public:
 
 private:
   static inline char identity = 0;
-  std::function<void(const llvm::MachineFunction&)> look_;
+  std::function<void(llvm::MachineFunction&)> look_;
 };
 
 std::string occupancyIn(std::string_view assembly) {
@@ -109,7 +111,10 @@ private:
       if (nameOf(*pass) == FrameLoweringPass) {
         manager.add(new Probe([this](auto& function) { noteBody(function); }));
         manager.add(pass);
-        manager.add(new Probe([this](auto& function) { noteFrame(function); }));
+        manager.add(new Probe([this](auto& function) {
+          placePrologue(function);
+          noteFrame(function);
+        }));
       } else if (transcript_.listenTo(*pass)) {
         manager.add(new Probe([this](auto&) { transcript_.beginFunction(facts_.range); }));
         manager.add(pass);
@@ -132,6 +137,16 @@ private:
     facts_ = headOf(function.getFunction(), definition ? definition->name : Range{}, file_.machine);
     addBodyFacts(function, info, definition && definition->document, facts_);
     before_ = registerUseOf(function, info);
+  }
+
+  /// Scheduling may yet move it in among the instructions that have places of their own.
+  void placePrologue(llvm::MachineFunction& function) const {
+    if (function.empty())
+      return;
+    llvm::DILocation* name = PlaceTags(module_).tag(facts_.range);
+    for (auto code = function.front().instr_begin();
+         code != function.front().instr_end() && !code->getDebugLoc(); ++code)
+      code->setDebugLoc(name);
   }
 
   void noteFrame(const llvm::MachineFunction& function) {

@@ -173,6 +173,8 @@ private:
     // Global symbols are last in the table, and have the first right to their names.
     for (const ElfSymbol& symbol : llvm::reverse(take(file_.symbols(&table)))) {
       const llvm::StringRef name = take(symbol.getName(strings));
+      if (symbol.isAbsolute())
+        object_.constants[assemblyName(name)] = symbol.st_value;
       if (name.empty() || symbol.isUndefined() || symbol.isReserved() || symbol.getType() == elf::STT_SECTION)
         continue;
       const SectionHeader& section = headerAt(symbol.st_shndx);

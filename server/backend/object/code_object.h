@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -60,6 +61,9 @@ struct CodeObject {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> config;
   /// By function, where a descriptor or the metadata states it.
   std::map<std::string, unsigned> waveSizes;
+  /// The names of all labels of functions, and the absolute symbols.
+  std::set<std::string> functions;
+  std::map<std::string, std::uint64_t> constants;
   /// In a linked file, by address: the symbols, and what each slot of the global offset table points to.
   std::map<std::uint64_t, std::string> symbols;
   std::map<std::uint64_t, std::string> slots;

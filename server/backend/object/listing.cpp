@@ -1,6 +1,7 @@
 #include "backend/object/listing.h"
 
 #include "backend/object/descriptors.h"
+#include "backend/object/frames.h"
 #include "backend/object/unnamed_functions.h"
 #include "target/gpu.h"
 #include "target/target_id.h"
@@ -66,6 +67,9 @@ public:
     for (CodeSection& section : object_.sections) {
       nameUnnamedFunctions(object_, section, decoderFor(gpu.waveSize));
       code.push_back(stretchesOf(section));
+      for (const auto& [offset, label] : section.labels)
+        if (label.isFunction)
+          object_.functions.insert(label.name);
     }
     chooseWaveSize(code);
     writeTarget();
@@ -211,6 +215,8 @@ private:
         listing_.text += kernelCodeBlock(section.bytes.substr(stretch.begin), Gpu::of(listing_.target));
       }
       writeStatements(section, stretch);
+      for (auto [label, end] = section.labels.equal_range(stretch.begin); label != end; ++label)
+        listing_.text += frameAssignment(object_, label->second.name, stretch.statements);
     }
     writeLabels(section, section.bytes.size());
   }
@@ -268,7 +274,7 @@ private:
     listing_.instructions.push_back({{begin, static_cast<Offset>(begin + decoded.text.size())},
                                      static_cast<std::uint32_t>(listing_.words.size()),
                                      static_cast<std::uint8_t>(decoded.size / WordSize),
-                                     statement.isSymbolic});
+                                     !statement.symbol.empty()});
     for (std::uint32_t at = 0; at + WordSize <= decoded.size; at += WordSize)
       listing_.words.push_back(wordAt(section, statement.offset + at));
     listing_.text += concat("  ", decoded.text, "\n");

@@ -26,8 +26,9 @@ std::optional<std::int64_t> destinationOf(const Statement& statement) {
   return parseInteger(text.substr(0, text.find_first_of(":,")));
 }
 
-std::string withAddend(std::string_view symbol, std::string_view specifier, std::int64_t addend) {
-  return concat(symbol, specifier, addend > 0 ? "+" : "", addend != 0 ? concat(addend) : "");
+std::string expressionOf(const Relocation& value) {
+  return concat(value.symbol, value.specifier, value.addend > 0 ? "+" : "",
+                value.addend != 0 ? concat(value.addend) : "");
 }
 
 const Label* labelAt(const CodeSection& section, std::uint64_t offset, bool onlyFunctions) {
@@ -69,12 +70,12 @@ private:
   /// A register that holds half of the program counter, on its way to becoming an address.
   struct Address {
     std::uint64_t counter = 0;
-    /// In the high half, once the low half is known to lead to a symbol: its name and the relocation's kind.
+    /// In the high half, once the low half is known to lead to a symbol or to its slot in the GOT.
     std::string symbol;
-    std::string_view kind;
+    bool isSlot = false;
   };
 
-  void setLiteral(Statement& statement, std::uint64_t at, const std::string& expression) const {
+  void setLiteral(Statement& statement, std::uint64_t at, const Relocation& value) const {
     std::string bytes(section_.bytes.substr(statement.offset, statement.decoded.size));
     const std::size_t width =
         std::min<std::size_t>(statement.offset + bytes.size() - at, sizeof LiteralMarker);
@@ -85,8 +86,8 @@ private:
     const std::size_t found = marked ? marked->text.find(marker) : std::string::npos;
     if (found == std::string::npos)
       return;
-    statement.decoded.text = marked->text.replace(found, marker.size(), expression);
-    statement.isSymbolic = true;
+    statement.decoded.text = marked->text.replace(found, marker.size(), expressionOf(value));
+    statement.symbol = value.symbol;
   }
 
   void applyRelocation(Statement& statement, std::uint64_t at, Relocation relocation,
@@ -99,24 +100,23 @@ private:
       else if (&object_.sections[relocation.section] == &section_)
         statement.address = relocation.addend - bias;
     }
-    const std::string expression = withAddend(relocation.symbol, relocation.specifier, relocation.addend);
     if (statement.decoded.target)
-      nameTarget(statement, expression);
+      nameTarget(statement, expressionOf(relocation));
     else
-      setLiteral(statement, at, expression);
+      setLiteral(statement, at, relocation);
   }
 
-  /// What a distance from the program counter leads to, and the kind of relocation that would have given it.
+  /// What a distance from the program counter leads to.
   std::optional<Address> resolve(std::uint64_t counter, std::int64_t distance) const {
     const std::uint64_t offset = counter + distance;
     if (const Label* function = labelAt(section_, offset, /*onlyFunctions=*/true))
-      return Address{counter, function->name, "@rel"};
+      return Address{counter, function->name};
     if (offset < section_.bytes.size())
       return std::nullopt;
     if (const auto slot = object_.slots.find(section_.address + offset); slot != object_.slots.end())
-      return Address{counter, slot->second, "@gotpcrel"};
+      return Address{counter, slot->second, true};
     if (const auto symbol = object_.symbols.find(section_.address + offset); symbol != object_.symbols.end())
-      return Address{counter, symbol->second, "@rel"};
+      return Address{counter, symbol->second};
     return std::nullopt;
   }
 
@@ -124,7 +124,8 @@ private:
     const std::uint64_t at = statement.offset + WordSize;
     const auto bias = static_cast<std::int64_t>(at - address.counter);
     if (!address.symbol.empty())
-      return setLiteral(statement, at, withAddend(address.symbol, concat(address.kind, "32@hi"), bias));
+      return setLiteral(statement, at,
+                        {address.isSlot ? "@gotpcrel32@hi" : "@rel32@hi", address.symbol, bias});
     if (mnemonicOf(statement).starts_with("s_addc") || mnemonicOf(statement).starts_with("s_add_co_ci"))
       return;
     const auto low = static_cast<std::int32_t>(wordAt(section_, at));
@@ -134,9 +135,8 @@ private:
       return;
     }
     if (statement.decoded.size > 2 * WordSize)
-      return setLiteral(statement, at,
-                        withAddend(target->symbol, target->kind == "@rel" ? "@rel64" : target->kind, bias));
-    setLiteral(statement, at, withAddend(target->symbol, concat(target->kind, "32@lo"), bias));
+      return setLiteral(statement, at, {target->isSlot ? "@gotpcrel" : "@rel64", target->symbol, bias});
+    setLiteral(statement, at, {target->isSlot ? "@gotpcrel32@lo" : "@rel32@lo", target->symbol, bias});
     pending_[sgpr + 1] = *target;
   }
 
@@ -168,7 +168,7 @@ void nameTarget(Statement& branch, std::string_view label) {
   std::string& text = branch.decoded.text;
   text.replace(text.rfind(' ') + 1, std::string::npos, label);
   branch.decoded.target.reset();
-  branch.isSymbolic = true;
+  branch.symbol = label;
 }
 
 std::vector<Statement> statementsOf(const CodeObject& object, const CodeSection& section, std::uint64_t begin,

@@ -12,7 +12,8 @@ struct Statement {
   std::uint64_t offset = 0;
   /// Its text is empty for bytes that are no instruction.
   Decoded decoded;
-  bool isSymbolic = false;
+  /// The symbol in its literal or its target, if any.
+  std::string symbol;
   /// It forms the address of this offset in its own section, where no function has its label.
   std::optional<std::uint64_t> address;
 };

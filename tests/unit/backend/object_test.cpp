@@ -137,6 +137,25 @@ TEST(CodeObject, CallsKeepTheirCalleesBeforeAndAfterLinking) {
   }
 }
 
+TEST(CodeObject, HasTheCompilersFrames) {
+  constexpr std::string_view Indexed = R"(
+define protected void @leaf(i32 %i) noinline {
+  %a = alloca [30 x i32], addrspace(5)
+  %at = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  store volatile i32 1, ptr addrspace(5) %at
+  ret void
+}
+define amdgpu_kernel void @k(i32 %i) {
+  call void @leaf(i32 %i)
+  ret void
+})";
+  const Target gpu = target(Hsa, "gfx942");
+  const SnapshotRef snapshot = analyse(linked(objectOf(llcOutput(Indexed, {gpu}), gpu)));
+  EXPECT_EQ(functionNamed(*snapshot, "leaf").stack.frameSize, 124);
+  EXPECT_EQ(functionNamed(*snapshot, "k").stack.frameSize, 0);
+  EXPECT_EQ(functionNamed(*snapshot, "k").stack.backendStackSize, 124);
+}
+
 TEST(CodeObject, FunctionsWithoutSymbolsAreFound) {
   const Target gpu = target(Hsa, "gfx900");
   const std::string object = objectOf(llcOutput(R"(
@@ -158,6 +177,12 @@ define amdgpu_kernel void @k() {
   EXPECT_NE(other.calls.at(0).callee, NoFunction);
 }
 
+std::string withoutAssignments(std::string listing) {
+  for (std::size_t at = listing.find("\n.set "); at != std::string::npos; at = listing.find("\n.set "))
+    listing.erase(at, listing.find('\n', at + 1) - at);
+  return listing;
+}
+
 TEST(CodeObject, ItsListingAssemblesToTheSameObject) {
   for (const Target& gpu :
        {target(Hsa, "gfx803"), target(Hsa, "gfx90a", "+xnack,-sramecc"), target(Hsa, "gfx950"),
@@ -165,7 +190,7 @@ TEST(CodeObject, ItsListingAssemblesToTheSameObject) {
         target("amdgcn-amd-mesa3d", "gfx900")}) {
     const std::string listing = list(objectOf(llcOutput(Calling, {gpu}), gpu)).text;
     EXPECT_THAT(listing, Not(HasSubstr(" ; ")));
-    EXPECT_EQ(list(objectOf(listing, gpu)).text, listing);
+    EXPECT_EQ(withoutAssignments(list(objectOf(listing, gpu)).text), withoutAssignments(listing));
   }
 }
 
@@ -196,7 +221,7 @@ amdpal.version: [3, 0]
 }
 
 TEST(CodeObject, MesaGetsEachFunctionsOwnConfig) {
-  const Target mesa = target("amdgcn-amd-mesa3d", "gfx900");
+  const Target mesa = target("amdgcn--", "gfx900");
   std::string assembly = llcOutput(R"(
 define amdgpu_ps void @plain() { ret void }
 define amdgpu_cs void @spilling() {

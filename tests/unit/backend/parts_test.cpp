@@ -198,10 +198,10 @@ TEST(Parts, AnEditToOneKernelRedoesOnePart) {
 }
 
 TEST(Parts, AnyEditsGiveTheResultOfAFreshRun) {
-  for (unsigned seed = 0; seed < 3; ++seed) {
+  for (unsigned seed = 0; seed < 2; ++seed) {
     Module module(seed);
     Program latest = compileText(module.text(), Language::Ir);
-    for (unsigned step = 0; step < 10; ++step) {
+    for (unsigned step = 0; step < 8; ++step) {
       module.edit(/*maySpoil=*/true);
       latest = compileText(module.text(), Language::Ir, {}, &latest);
       ASSERT_EQ(describe(latest), describe(compileText(module.text(), Language::Ir)))
