@@ -3,32 +3,25 @@
 namespace wavelens::timing {
 namespace {
 
-enum class ModeSwitch : std::uint8_t { None, On, Off, ByOperand };
+enum class Indexing : std::uint8_t { Unchanged, On, Off };
 
-ModeSwitch modeSwitchOf(Opcode opcode) {
+Indexing indexingAfter(Opcode opcode) {
   const std::string& mnemonic = infoOf(opcode).mnemonic;
   if (mnemonic == "s_set_gpr_idx_on")
-    return ModeSwitch::On;
-  if (mnemonic == "s_set_gpr_idx_off")
-    return ModeSwitch::Off;
-  return mnemonic == "s_set_vgpr_msb" ? ModeSwitch::ByOperand : ModeSwitch::None;
+    return Indexing::On;
+  return mnemonic == "s_set_gpr_idx_off" ? Indexing::Off : Indexing::Unchanged;
 }
 
 } // namespace
 
 Code::Code(const Analysis& analysis, const Function& function)
     : program(*analysis.program), gpu(*analysis.gpu), function(function) {
-  static constinit PerOpcode<ModeSwitch, modeSwitchOf> switches;
-  constexpr unsigned HighBitFields = 0xFF;
-  for (InstructionId id = function.first; id < function.end; ++id) {
-    const ModeSwitch change = switches[(*this)[id].opcode];
-    if (change == ModeSwitch::None)
-      continue;
-    const bool on = change == ModeSwitch::ByOperand ? (lastImmediate((*this)[id]) & HighBitFields) != 0
-                                                    : change == ModeSwitch::On;
-    if (on != (modeSwitches_.size() % 2 == 1))
-      modeSwitches_.push_back(id);
-  }
+  static constinit PerOpcode<Indexing, indexingAfter> indexing;
+  if (gpu.major != 8 && gpu.major != 9)
+    return;
+  for (InstructionId id = function.first; id < function.end; ++id)
+    if (indexing[(*this)[id].opcode] == (indexingSwitches_.size() % 2 == 0 ? Indexing::On : Indexing::Off))
+      indexingSwitches_.push_back(id);
 }
 
 unsigned Code::lastImmediate(const Instruction& instruction) const {
@@ -42,8 +35,8 @@ bool Code::writes(InstructionId id, RegRange registers) const {
   return found;
 }
 
-bool Code::isVgprModeOn(InstructionId id) const {
-  return (std::ranges::upper_bound(modeSwitches_, id) - modeSwitches_.begin()) % 2 == 1;
+bool Code::isIndexingOn(InstructionId id) const {
+  return (std::ranges::upper_bound(indexingSwitches_, id) - indexingSwitches_.begin()) % 2 == 1;
 }
 
 } // namespace wavelens::timing

@@ -31,12 +31,12 @@ public:
   unsigned lastImmediate(const Instruction& instruction) const;
   bool writes(InstructionId id, RegRange registers) const;
 
-  /// Leaves out the registers whose numbers M0 or a mode of the wave changes.
+  /// Leaves out the registers whose numbers M0 changes.
   template <typename Visitor>
   void forEachAccess(InstructionId id, Visitor visit) const {
     const Instruction& instruction = (*this)[id];
     const bool isIndexed = instruction.info().indexesRegisters;
-    const bool hidesVgprs = !modeSwitches_.empty() && isVgprModeOn(id);
+    const bool hidesVgprs = !indexingSwitches_.empty() && isIndexingOn(id);
     program.forEachAccess(instruction, function.waveSize, [&](const Access& access) {
       if (access.operand < 0 || !(isIndexed || (hidesVgprs && !isScalar(access.registers.first))))
         visit(access);
@@ -48,10 +48,10 @@ public:
   const Function& function;
 
 private:
-  bool isVgprModeOn(InstructionId id) const;
+  bool isIndexingOn(InstructionId id) const;
 
-  /// Where VGPR indexing or the high bits of VGPR numbers are turned on, off, on, and so on.
-  std::vector<InstructionId> modeSwitches_;
+  /// Where VGPR indexing is turned on, off, on, and so on.
+  std::vector<InstructionId> indexingSwitches_;
 };
 
 } // namespace wavelens::timing
