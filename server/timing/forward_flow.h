@@ -20,7 +20,10 @@ void flowForward(const FlowGraph& graph, const Cancellation& cancellation, Visit
   std::vector<State> atStart(count);
   std::vector<bool> isQueued(count, true);
   std::priority_queue<NodeId, std::vector<NodeId>, std::greater<>> again;
-  const auto keepsState = [&](NodeId node) { return node == 0 || graph.predecessors[node].size() != 1; };
+  // A loop that only an unknown jump enters has no such node, so the target of a back edge keeps one too.
+  const auto keepsState = [&](NodeId node) {
+    return graph.predecessors[node].size() != 1 || graph.predecessors[node][0] >= node;
+  };
   State state;
   for (NodeId unvisited = 0; unvisited < count || !again.empty();) {
     cancellation.check();

@@ -67,6 +67,15 @@ void keepWorst(std::vector<Violation>& violations, const Violation& violation) {
     *same = violation;
 }
 
+/// An MFMA cannot start until the one before it has made its passes, and tuned kernels count on that time.
+unsigned stallOfMfma(const Window& window) {
+  int stall = 0;
+  for (const Recent& recent : window.recents)
+    if (has(recent.kinds, Kind::Mfma))
+      stall = std::max(stall, static_cast<int>(passesOf(recent.kinds)) - 1 - recent.elapsed.waitStates);
+  return stall;
+}
+
 class Finder {
 public:
   explicit Finder(const Code& code)
@@ -147,12 +156,13 @@ private:
     const bool isValu = has(current.kinds, Kind::Valu) || has(current.kinds, Kind::LdsDma);
     const bool writesExec = has(current.kinds, Kind::Salu) && has(current.kinds, Kind::WritesExec);
     const RuleSet byWaitStates = rules_.countedIn(Unit::WaitStates), byValus = rules_.countedIn(Unit::Valus);
-    if (window.recents.size() >= MostRecents)
+    const unsigned waitStates = current.waitStates + (has(current.kinds, Kind::Mfma) ? stallOfMfma(window) : 0);
+ if (window.recents.size() >= MostRecents)
       window.recents.front().rules = 0;
     auto kept = window.recents.begin();
     for (Recent& recent : window.recents) {
       Elapsed& elapsed = recent.elapsed;
-      add(elapsed.waitStates, current.waitStates);
+      add(elapsed.waitStates, waitStates);
       recent.rules &= ~(resolved | (elapsed.waitStates >= recent.mostWaitStates ? byWaitStates : 0));
       if ((recent.rules & byValus) != 0) {
         add(elapsed.valus, isValu ? 1 : 0);

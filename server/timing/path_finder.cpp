@@ -107,6 +107,8 @@ private:
       ++visited_;
       const Node& node = graph.nodes[predecessor];
       Path longer{predecessor, node.end, path.distance, path.origin, path.conditions};
+      if (path.distance != PastOrigin && isComputedJump(predecessor))
+        continue;
       if (node.ending == Node::Ending::Call) {
         if (path.distance != PastOrigin)
           continue;
@@ -115,6 +117,12 @@ private:
       if (requireEdge(longer.conditions, node, path.node) && isNew(longer))
         open_.push(std::move(longer));
     }
+  }
+
+  /// The graph joins such a jump to all that it ever reaches, and we cannot tell which one this path does.
+  bool isComputedJump(NodeId id) const {
+    const FlowGraph& graph = code_.function.graph;
+    return graph.successors[id].size() > 1 && code_[graph.nodes[id].end - 1].info().control != Control::ConditionalBranch;
   }
 
   bool requireEdge(Conditions& conditions, const Node& from, NodeId to) {
