@@ -28,7 +28,7 @@ KindSet unitKindsOf(const OpcodeInfo& info) {
          when(info.is(Trait::Transcendental), Transcendental) |
          when(isVmem && info.is(Trait::FpAtomic), FloatAtomic) | when(info.is(Trait::Dot), Dot) |
          when(isVmem && !info.usage.empty() && info.usage[0].written, ReturnsData) |
-         when(isLdsDma || info.is(Trait::Vintrp) || name.ends_with("_addtid_b32"), AddressesByM0);
+         when((isLdsDma && !name.starts_with("buffer_load")) || info.is(Trait::Vintrp) || name.ends_with("_addtid_b32"), AddressesByM0);
 }
 
 KindSet namedKindsOf(std::string_view name) {
@@ -121,13 +121,12 @@ bool shiftsResult(const Program& program, const Instruction& instruction) {
     return hasHighBit && contains(info.mnemonic, "mixhi");
   if (hasHighBit || !info.mnemonic.starts_with("v_cvt_"))
     return hasHighBit;
-  if (startsWithAny(info.mnemonic,
-                    {"v_cvt_scalef32_sr_pk_fp4", "v_cvt_scalef32_pk_fp4_f16", "v_cvt_scalef32_pk_fp4_bf16"}))
+  if (info.mnemonic.starts_with("v_cvt_scalef32_sr_pk_fp4"))
     return true;
   // These pick a byte of the result with the modifier of their third source.
   const bool picksByte =
       startsWithAny(info.mnemonic, {"v_cvt_sr_fp8", "v_cvt_sr_bf8", "v_cvt_scalef32_sr_fp8",
-                                    "v_cvt_scalef32_sr_bf8", "v_cvt_scalef32_pk_fp4"});
+                                    "v_cvt_scalef32_sr_bf8", "v_cvt_scalef32_pk_fp4_f32"});
   const int third = info.operandOf(Role::Src2);
   return picksByte && third > 0 &&
          (program.immediate(program.operandsOf(instruction)[third - 1]).value_or(0) & HighSource) != 0;

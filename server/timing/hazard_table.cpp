@@ -125,12 +125,12 @@ std::vector<HazardRule> waitStateRules() {
     {"VALU writes a VGPR, then DPP reads it", {Gfx8 | Gfx9},
      {Valu, Results}, Link::Vgpr, {Dpp, Src0}, waitStates(2)},
     {"VALU writes EXEC, then DPP", {Gfx8 | Gfx9},
-     {Valu & WritesExec}, Link::None, {Dpp}, waitStates(5)},
+     {Valu & WritesExec}, Link::None, {Dpp}, waitStates(5), nullptr, Remedy::Nop, Salu & WritesExec},
 
     {"VALU writes an SGPR, then VALU reads it as a constant", {Gfx942On},
      {Valu & WritesSgpr, Results}, Link::Scalar, {Valu, Constants}, waitStates(2)},
     {"VALU writes EXEC, then a lane is read or written", {Gfx942On},
-     {Valu & WritesExec}, Link::None, {laneAccess}, waitStates(4)},
+     {Valu & WritesExec}, Link::None, {laneAccess}, waitStates(4), nullptr, Remedy::Nop, Salu & WritesExec},
     {"VALU writes a VGPR, then a lane of it is read", {Gfx942On},
      {Valu, Results}, Link::Vgpr, {ReadLane | ReadFirstLane, Src0}, waitStates(1)},
     {"VALU writes part of a VGPR by dst_sel or op_sel, then VALU reads it", {Gfx942On},
@@ -138,7 +138,7 @@ std::vector<HazardRule> waitStateRules() {
     {"a transcendental writes a VGPR, then other VALU reads it", {Gfx942On},
      {Transcendental, Results}, Link::Vgpr, {Valu - Transcendental, Sources}, waitStates(1)},
     {"v_cmpx, then v_permlane (gfx950)", {Gfx950},
-     {Valu & WritesExec}, Link::None, {Permlane}, waitStates(4)},
+     {Valu & WritesExec}, Link::None, {Permlane}, waitStates(4), nullptr, Remedy::Nop, Salu & WritesExec},
     {"VALU writes a VGPR, then v_permlane reads it", {Gfx950},
      {Valu, Results}, Link::Vgpr, {Permlane, Sources}, waitStates(2)},
 

@@ -68,10 +68,10 @@ void keepWorst(std::vector<Violation>& violations, const Violation& violation) {
 }
 
 /// An MFMA cannot start until the one before it has made its passes, and tuned kernels count on that time.
-unsigned stallOfMfma(const Window& window) {
+unsigned stallOfMfma(const Window& window, InstructionId except = NoInstruction) {
   int stall = 0;
   for (const Recent& recent : window.recents)
-    if (has(recent.kinds, Kind::Mfma))
+    if (has(recent.kinds, Kind::Mfma) && recent.id != except)
       stall = std::max(stall, static_cast<int>(passesOf(recent.kinds)) - 1 - recent.elapsed.waitStates);
   return stall;
 }
@@ -229,7 +229,7 @@ private:
     if (rule.distance.unit != Unit::Unlimited) {
       violation.needed = rule.distance.after(first.kinds);
       violation.found = first.elapsed.in(rule.distance.unit);
-      if (violation.found >= violation.needed)
+      if (violation.found >= violation.needed || (has(secondKinds, Kind::Mfma) && violation.found + stallOfMfma(window, first.id) >= violation.needed))
         return std::nullopt;
       violation.padding = addsDistance(rule) ? violation.needed - violation.found : 1;
     }

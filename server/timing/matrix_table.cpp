@@ -31,7 +31,7 @@ std::vector<HazardRule> accumulatorRules() {
     {"VALU writes a VGPR, then MFMA or v_accvgpr_write reads it", {Gfx908},
      {Valu, Results}, Link::Vgpr, {Mfma | AccWrite, Sources}, waitStates(2)},
     {"VALU writes EXEC, then MFMA or v_accvgpr_write", {Gfx908},
-     {Valu & WritesExec}, Link::None, {Mfma | AccWrite}, waitStates(4)},
+     {Valu & WritesExec}, Link::None, {Mfma | AccWrite}, waitStates(4), nullptr, Remedy::Nop, Salu & WritesExec},
     {"MFMA writes AGPRs, then MFMA reads some of them as C", {Gfx908},
      {Mfma, Results}, Link::Agpr, {Mfma, Accumulator}, waitStates(2), otherRegisters},
     {"MFMA writes AGPRs, then MFMA reads them as A or B", {Gfx908},
@@ -48,10 +48,10 @@ std::vector<HazardRule> accumulatorRules() {
      {AccWrite, Results}, Link::Agpr, {Mfma, Factors}, waitStates(3)},
     {"v_accvgpr_write, then v_accvgpr_read", {Gfx908},
      {AccWrite, Results}, Link::Agpr, {AccRead, Sources}, waitStates(3)},
-    {"v_accvgpr_read, then a memory instruction reads it", {Gfx908},
-     {AccRead, Results}, Link::Vgpr, {Vmem | Ds, Sources}, waitStates(2)},
-    {"VALU writes a VGPR, then an AGPR move, then a memory instruction reads it", {Gfx908},
-     {Valu - AccRead, Results}, Link::Vgpr, {Vmem | Ds, Sources}, waitStates(2), comesRightAfter<AccRead, AccWrite>},
+    {"v_accvgpr_read, then VMEM reads it", {Gfx908},
+     {AccRead, Results}, Link::Vgpr, {Vmem, Sources}, waitStates(2)},
+    {"VALU writes a VGPR, then an AGPR move, then VMEM reads it", {Gfx908},
+     {Valu - AccRead, Results}, Link::Vgpr, {Vmem, Sources}, waitStates(2), comesRightAfter<AccRead, AccWrite>},
   };
   // clang-format on
 }
@@ -64,7 +64,7 @@ std::vector<HazardRule> mfmaRules() {
     {"VALU writes a VGPR, then MFMA reads it", {Gfx90aOn},
      {Valu - Mfma - Dot, Results}, Link::Vector, {Mfma, Sources}, waitStates(2)},
     {"VALU writes EXEC, then MFMA", {Gfx90aOn},
-     {Valu & WritesExec}, Link::None, {Mfma}, waitStates(4)},
+     {Valu & WritesExec}, Link::None, {Mfma}, waitStates(4), nullptr, Remedy::Nop, Salu & WritesExec},
     {"a dot product writes a VGPR, then the same operation reads it as A or B", {Gfx90aOn},
      {Dot, Results}, Link::Vector, {Dot, Factors}, waitStates(3), sameOperation},
     {"a dot product writes a VGPR, then another operation uses it", {Gfx90aOn},
