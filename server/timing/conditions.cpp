@@ -88,6 +88,11 @@ bool Conditions::requireOrder(Expressions& expressions, ExpressionId order, Inte
 }
 
 bool Conditions::add(const Expressions& expressions, Fact fact) {
+  fact.isSettled = addsSettled_;
+  for (Fact& old : facts_) {
+    if (old.value == fact.value)
+      old.isSettled = fact.isSettled = old.isSettled || fact.isSettled;
+  }
   if (implies(fact))
     return true;
   std::erase_if(facts_,
@@ -106,21 +111,30 @@ bool Conditions::add(const Expressions& expressions, Fact fact) {
   return canHold;
 }
 
-bool Conditions::stepBack(Expressions& expressions, const Code& code, InstructionId id) {
-  if (facts_.empty())
-    return true;
-  std::uint64_t written = 0;
-  code.program.forEachAccess(code[id], code.function.waveSize, [&](const Access& access) {
-    if (access.usage.written)
-      written |= Expressions::maskOf(access.registers);
-  });
+bool Conditions::stepBack(Expressions& expressions, InstructionId id) {
+  const std::uint64_t written = facts_.empty() ? 0 : expressions.writtenBy(id);
   if ((written & registers_) == 0)
     return true;
   registers_ = 0;
-  return std::ranges::all_of(std::exchange(facts_, {}), [&](Fact fact) {
+  const bool canHold = std::ranges::all_of(std::exchange(facts_, {}), [&](Fact fact) {
+    addsSettled_ = fact.isSettled;
     const bool mayChange = (expressions.maskOf(fact.value) & written) != 0;
     return require(expressions, mayChange ? expressions.before(id, fact.value) : fact.value, fact.interval);
   });
+  addsSettled_ = false;
+  return canHold;
+}
+
+void Conditions::settle() {
+  for (Fact& fact : facts_)
+    fact.isSettled = true;
+}
+
+void Conditions::dropUnrelated(Expressions& expressions) {
+  // What SCC stands for shows only at the comparison, which may be in an earlier node.
+  const ExpressionId scc = expressions.read(Reg::Scc);
+  const bool hasSettled = std::ranges::any_of(facts_, &Fact::isSettled);
+  std::erase_if(facts_, [&](Fact fact) { return !fact.isSettled && (fact.value != scc || !hasSettled); });
 }
 
 bool Conditions::implies(Fact fact) const {

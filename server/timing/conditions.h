@@ -10,7 +10,12 @@ class Conditions {
 public:
   bool require(Expressions& expressions, ExpressionId value, Interval interval);
   /// Moves the point to just before the instruction, from just after it.
-  bool stepBack(Expressions& expressions, const Code& code, InstructionId id);
+  bool stepBack(Expressions& expressions, InstructionId id);
+
+  /// From here on, new facts matter only as far as they contradict those that there are now.
+  void settle();
+  /// Forgets the facts since settle() that are about other values than the settled ones.
+  void dropUnrelated(Expressions& expressions);
 
   bool empty() const { return facts_.empty(); }
   bool implies(const Conditions& other) const;
@@ -21,6 +26,7 @@ private:
   struct Fact {
     ExpressionId value = UnknownValue;
     Interval interval;
+    bool isSettled = false;
   };
 
   bool requireOrder(Expressions& expressions, ExpressionId order, Interval interval);
@@ -32,6 +38,8 @@ private:
   std::vector<Fact> facts_;
   /// A filter for the registers that the facts depend on.
   std::uint64_t registers_ = 0;
+  /// The fact that is being rewritten is settled, and so are those that it becomes.
+  bool addsSettled_ = false;
 };
 
 } // namespace wavelens::timing

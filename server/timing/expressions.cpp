@@ -76,6 +76,15 @@ std::uint64_t Expressions::maskOf(RegRange registers) {
   return mask;
 }
 
+std::uint64_t Expressions::writtenBy(InstructionId id) const {
+  std::uint64_t written = 0;
+  code_.program.forEachAccess(code_[id], code_.function.waveSize, [&](const Access& access) {
+    if (access.usage.written)
+      written |= maskOf(access.registers);
+  });
+  return written;
+}
+
 ExpressionId Expressions::read(Reg reg) { return intern({Operation::Register, indexOf(reg)}); }
 
 ExpressionId Expressions::intern(const Expression& expression) {

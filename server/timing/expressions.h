@@ -73,6 +73,8 @@ public:
   static std::uint64_t maskOf(RegRange registers);
   std::uint64_t maskOf(ExpressionId id) const { return entries_[id].registers; }
 
+  std::uint64_t writtenBy(InstructionId id) const;
+
   /// The value that `id` has after an instruction, in terms of the registers before it.
   ExpressionId before(InstructionId instruction, ExpressionId id);
 

@@ -28,7 +28,9 @@ KindSet unitKindsOf(const OpcodeInfo& info) {
          when(info.is(Trait::Transcendental), Transcendental) |
          when(isVmem && info.is(Trait::FpAtomic), FloatAtomic) | when(info.is(Trait::Dot), Dot) |
          when(isVmem && !info.usage.empty() && info.usage[0].written, ReturnsData) |
-         when((isLdsDma && !name.starts_with("buffer_load")) || info.is(Trait::Vintrp) || name.ends_with("_addtid_b32"), AddressesByM0);
+         when((isLdsDma && !name.starts_with("buffer_load")) || info.is(Trait::Vintrp) ||
+                  name.ends_with("_addtid_b32"),
+              AddressesByM0);
 }
 
 KindSet namedKindsOf(std::string_view name) {

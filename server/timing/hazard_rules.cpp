@@ -85,7 +85,7 @@ HazardRules::HazardRules(const Gpu& gpu, unsigned waveSize) {
   const Families family = familyOf(gpu);
   for (const HazardRule& rule : allHazardRules()) {
     const Scope& scope = rule.scope;
-    if ((scope.families & family) == 0 || (scope.onlyWave64 && waveSize != 64) ||
+    if ((scope.families & family) == 0 || (scope.waveSize != 0 && scope.waveSize != waveSize) ||
         (!scope.feature.empty() && !gpu.has(scope.feature)))
       continue;
     if (rules_.size() == std::numeric_limits<RuleSet>::digits)

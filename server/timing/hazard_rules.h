@@ -21,7 +21,8 @@ struct Scope {
   Families families = 0;
   /// Only where the GPU has this feature of LLVM's.
   std::string_view feature;
-  bool onlyWave64 = false;
+  /// 0 for both sizes.
+  unsigned waveSize = 0;
 };
 
 /// A choice of instructions: `Valu & WritesExec`, `Vmem | Ds`, `Valu - Mfma`.

@@ -179,13 +179,14 @@ std::vector<HazardRule> dependencyRules() {
      {FloatAtomic}, Link::None, {DenormMode}, waitStates(3), nullptr,
      Remedy::Nop, Valu | Waits},
 
-    {"a transcendental writes a VGPR, then VALU reads it (GFX11)", {Gfx11, "valu-trans-use-hazard"},
+    // LLVM also waits in wave64, but the manual does not ask for it and AMD's own wave64 kernels do without.
+    {"a transcendental writes a VGPR, then VALU reads it (GFX11)", {Gfx11, "valu-trans-use-hazard", 32},
      {Transcendental, Results}, Link::Vgpr, {Valu, Sources}, valus(6), followsClosely,
      Remedy::VaVdst, drainsValu},
-    {"VALU reads VGPRs from both sides of a write of EXEC", {Gfx11, "", true},
+    {"VALU reads VGPRs from both sides of a write of EXEC", {Gfx11, "", 64},
      {Valu, Results}, Link::Vgpr, {Valu, Sources}, valus(8), mixesAcrossExecWrite,
      Remedy::VaVdst, drainsValu},
-    {"SALU overwrites a lane mask that VALU read, then it is read", {Gfx11, "", true},
+    {"SALU overwrites a lane mask that VALU read, then it is read", {Gfx11, "", 64},
      {Salu & WritesHeldSgpr, Results}, Link::Sgpr, {Salu | Valu, AllSources}, waitStates(10), nullptr,
      Remedy::SaSdst, WaitsSaSdst},
 

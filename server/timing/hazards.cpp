@@ -156,8 +156,9 @@ private:
     const bool isValu = has(current.kinds, Kind::Valu) || has(current.kinds, Kind::LdsDma);
     const bool writesExec = has(current.kinds, Kind::Salu) && has(current.kinds, Kind::WritesExec);
     const RuleSet byWaitStates = rules_.countedIn(Unit::WaitStates), byValus = rules_.countedIn(Unit::Valus);
-    const unsigned waitStates = current.waitStates + (has(current.kinds, Kind::Mfma) ? stallOfMfma(window) : 0);
- if (window.recents.size() >= MostRecents)
+    const unsigned waitStates =
+        current.waitStates + (has(current.kinds, Kind::Mfma) ? stallOfMfma(window) : 0);
+    if (window.recents.size() >= MostRecents)
       window.recents.front().rules = 0;
     auto kept = window.recents.begin();
     for (Recent& recent : window.recents) {
@@ -229,7 +230,9 @@ private:
     if (rule.distance.unit != Unit::Unlimited) {
       violation.needed = rule.distance.after(first.kinds);
       violation.found = first.elapsed.in(rule.distance.unit);
-      if (violation.found >= violation.needed || (has(secondKinds, Kind::Mfma) && violation.found + stallOfMfma(window, first.id) >= violation.needed))
+      if (violation.found >= violation.needed ||
+          (has(secondKinds, Kind::Mfma) &&
+           violation.found + stallOfMfma(window, first.id) >= violation.needed))
         return std::nullopt;
       violation.padding = addsDistance(rule) ? violation.needed - violation.found : 1;
     }

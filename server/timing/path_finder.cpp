@@ -46,20 +46,26 @@ public:
     if (start.distance == PastOrigin)
       return start.origin;
     branchOut(start);
-    while (!open_.empty() && visited_ < budget) {
+    std::size_t pastOrigin = 0;
+    while (!open_.empty()) {
       Path path = open_.top();
       open_.pop();
-      if (!walk(path))
+      // A path that has held up for this long after its origin is as good as we can ask for.
+      if (path.distance == PastOrigin && pastOrigin >= budget)
+        return path.origin;
+      if (path.distance != PastOrigin && (visited_ - pastOrigin >= budget || pastOrigin >= budget))
+        return std::nullopt;
+      const std::size_t before = visited_;
+      const bool wasPastOrigin = path.distance == PastOrigin, goesOn = walk(path);
+      pastOrigin += wasPastOrigin ? visited_ - before : 0;
+      if (!goesOn)
         continue;
       const bool reachesStart = path.node == 0 || code_.function.graph.nodes[path.node].hasUnknownPredecessor;
       if (path.distance == PastOrigin && (path.conditions.empty() || reachesStart))
         return path.origin;
       branchOut(path);
     }
-    // A path that has held up for this long is as good as we can ask for.
-    for (; !open_.empty(); open_.pop())
-      if (open_.top().distance == PastOrigin)
-        return open_.top().origin;
+
     return std::nullopt;
   }
 
@@ -73,8 +79,10 @@ private:
     InstructionId origin = NoInstruction;
     Conditions conditions;
 
-    /// Later nodes go first, so that paths arrive together where they meet.
-    bool operator<(const Path& other) const { return node < other.node; }
+    /// Those past an origin go first. Then later nodes do, so that paths arrive together where they meet.
+    bool operator<(const Path& other) const {
+      return std::pair(distance == PastOrigin, node) < std::pair(other.distance == PastOrigin, other.node);
+    }
   };
 
   /// Takes a path to the start of its node, unless it is safe or impossible.
@@ -88,6 +96,7 @@ private:
         if (verdict == Verdict::Origin) {
           path.distance = PastOrigin;
           path.origin = id;
+          path.conditions.settle();
         }
       }
       if (code_[id].opcode == Opcode::Opaque)
@@ -95,9 +104,11 @@ private:
       // In the first node no branch has been passed, so there is nothing to contradict.
       if (path.distance == PastOrigin && (path.conditions.empty() || seen_.empty()))
         return true;
-      if (!path.conditions.stepBack(expressions_, code_, id))
+      if (!path.conditions.stepBack(expressions_, id))
         return false;
     }
+    if (path.distance == PastOrigin)
+      path.conditions.dropUnrelated(expressions_);
     return true;
   }
 
@@ -119,10 +130,17 @@ private:
     }
   }
 
-  /// The graph joins such a jump to all that it ever reaches, and we cannot tell which one this path does.
+  /// Whether the node ends in a jump through a register that may go elsewhere on this path than the graph
+  /// says, or in a call that the graph steps over.
   bool isComputedJump(NodeId id) const {
     const FlowGraph& graph = code_.function.graph;
-    return graph.successors[id].size() > 1 && code_[graph.nodes[id].end - 1].info().control != Control::ConditionalBranch;
+    const Node& node = graph.nodes[id];
+    const Control control = code_[node.end - 1].info().control;
+    if (control != Control::IndirectJump && control != Control::IndirectCall)
+      return false;
+    const std::span<const NodeId> targets = graph.successors[id];
+    return !graph.isComplete || targets.size() > 1 ||
+           (control == Control::IndirectCall && graph.nodes[targets[0]].first == node.end);
   }
 
   bool requireEdge(Conditions& conditions, const Node& from, NodeId to) {
