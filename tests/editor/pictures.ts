@@ -22,14 +22,19 @@ try {
   await vscode.page.mouse.down();
   await vscode.page.mouse.move(600, 615);
   await vscode.page.mouse.up();
+  await vscode.page.mouse.move(20, 450);
   await shows(await vscode.hover(14, 3), /= 36/);
   await save("hover.png");
   await vscode.reset();
 
-  await vscode.openAnalysed("example.s");
-  await vscode.goTo(22);
+  await vscode.openAnalysed("merged.s");
+  await vscode.goTo(36, 100);
+  await vscode.page.keyboard.press("Control+Backspace");
+  await vscode.page.keyboard.insertText("24");
+  await vscode.goTo(27);
+  await vscode.editor().locator(".codelens-decoration").first().waitFor();
   await vscode.command("Wavelens: Show Resources");
-  await vscode.webview.locator("canvas").waitFor();
+  await shows(vscode.webview.locator("main"), /too few/);
   await save("resources.png");
 } finally {
   await vscode.stop();

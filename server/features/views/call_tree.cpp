@@ -124,7 +124,7 @@ Stated declaredStackOf(const Function& function) {
   const Declared& declared = function.declared;
   Stated smallest;
   for (const Stated& stated :
-       {declared.scratchSize.primary, declared.scratchSize.metadata, declared.backendStackSize})
+       {declared.backendStackSize, declared.scratchSize.primary, declared.scratchSize.metadata})
     if (stated && (!smallest || stated.value < smallest.value))
       smallest = stated;
   return smallest;
