@@ -17,6 +17,7 @@ export class FollowedDocument implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
       vscode.window.onDidChangeActiveTextEditor(this.follow.bind(this)),
+      vscode.window.onDidChangeVisibleTextEditors(this.follow.bind(this)),
       // Fires also when the active document is given one of our languages.
       vscode.workspace.onDidOpenTextDocument(this.follow.bind(this)),
       vscode.workspace.onDidCloseTextDocument((document) => {
@@ -58,8 +59,10 @@ export class FollowedDocument implements vscode.Disposable {
   }
 
   private follow(): void {
-    const editor = vscode.window.activeTextEditor;
-    if (!editor || !languages.includes(editor.document.languageId)) {
+    // A restored window may have the focus in a view, with the file only visible beside it.
+    const candidates = [vscode.window.activeTextEditor, ...(this.followed ? [] : vscode.window.visibleTextEditors)];
+    const editor = candidates.find((candidate) => candidate && languages.includes(candidate.document.languageId));
+    if (!editor) {
       return;
     }
     this.column = editor.viewColumn;

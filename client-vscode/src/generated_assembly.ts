@@ -85,7 +85,7 @@ export class GeneratedAssemblyView implements vscode.TextDocumentContentProvider
   async provideTextDocumentContent({ query: uri }: vscode.Uri): Promise<string> {
     const shown = this.shown.get(uri) ?? { text: placeholder, current: null };
     this.shown.set(uri, shown);
-    // A restored window may bring back the assembly without its source, which the server must have open.
+    // Going back in the editor's history may bring up the assembly without its source, which the server must have.
     const source = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
     shown.current = this.server.analysisOf(source)
       ? await this.server.request("wavelens/generatedAssembly", { textDocument: { uri } })

@@ -1,4 +1,5 @@
-// Some kernels are nothing but `.include` lines, so only the files that they name show their architecture.
+// Some kernels are nothing but `.include` lines, and some included files hold no instruction. Only the other end
+// shows their architecture.
 
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
@@ -9,7 +10,7 @@ import { looksLikeAmdgpu } from "./languages";
 const mostFiles = 32;
 const bytesSearched = 1 << 20;
 
-function includedPaths(text: string, includer: string): string[] {
+export function includedPaths(text: string, includer: string): string[] {
   const directives = [...text.matchAll(/^[ \t]*[.#]include[ \t]+"([^"\n]+)"/gim)];
   return directives.map(([, name = ""]) => path.resolve(path.dirname(includer), name));
 }

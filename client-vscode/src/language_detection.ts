@@ -1,15 +1,24 @@
 // Gives AMDGPU assembly its language by its text, and leaves x86 and Arm files to their own extensions.
 
+import { basename } from "node:path";
 import * as vscode from "vscode";
-import { includesAmdgpu } from "./included_files";
+import { includedPaths, includesAmdgpu } from "./included_files";
 import { assemblyLanguage, generatedScheme, hasAssemblyExtension, listingScheme, looksLikeAmdgpu } from "./languages";
 
 /** Generated kernels open with long tables of symbols, so the first instruction can be far down. */
-const linesSearched = 50_000;
+const searchedLines = new vscode.Range(0, 0, 50_000, 0);
 
 function isAssociatedByUser(document: vscode.TextDocument): boolean {
   const associations = vscode.workspace.getConfiguration("files", document).get<object>("associations", {});
   return Object.keys(associations).some((glob) => vscode.languages.match({ pattern: `**/${glob}` }, document) > 0);
+}
+
+/** By its name alone, since the includer may find it in any of its include folders. */
+function isIncludedByOurs(file: string): boolean {
+  return vscode.workspace.textDocuments
+    .filter(({ languageId }) => languageId === assemblyLanguage)
+    .flatMap((includer) => includedPaths(includer.getText(searchedLines), includer.uri.fsPath))
+    .some((included) => basename(included) === basename(file));
 }
 
 async function isOurs(document: vscode.TextDocument, range: vscode.Range): Promise<boolean> {
@@ -21,17 +30,14 @@ async function isOurs(document: vscode.TextDocument, range: vscode.Range): Promi
     return false;
   }
   const text = document.getText(range);
-  return looksLikeAmdgpu(text) || includesAmdgpu(text, fsPath);
+  return looksLikeAmdgpu(text) || isIncludedByOurs(fsPath) || includesAmdgpu(text, fsPath);
 }
 
 export function detectAssembly(): vscode.Disposable {
   // A change of language closes and reopens a document, and a user's own choice must survive that.
   const settled = new WeakSet<vscode.TextDocument>();
 
-  async function consider(
-    document: vscode.TextDocument,
-    range = new vscode.Range(0, 0, linesSearched, 0),
-  ): Promise<void> {
+  async function consider(document: vscode.TextDocument, range = searchedLines): Promise<void> {
     if (document.languageId === assemblyLanguage) {
       settled.add(document);
     }

@@ -26,7 +26,7 @@ const mnemonic = [
 const notADefinition = String.raw`(?![ \t]*(?:[:=(,]|(?:d[bwdq]|res[bwdq]|equ|proc)\b))`;
 const signs = [
   new RegExp(String.raw`^[ \t\uFEFF]*(?:[\w.$]+:[ \t]*)?(?:${directive}|(?:${mnemonic})\b${notADefinition})`, "im"),
-  /\.amdgcn\.(?:gfx_generation_|next_free_)/,
+  /\.amdgcn\.(?:gfx_generation_|next_free_)|\.option\.machine_version_/,
   /file format elf64-amdgpu/i,
   /^[ \t\uFEFF]*(?:;|\/\/|#)[ \t]*(?:wavelens:|RUN:.*triple[= ]amd(?:gcn|gpu))/m,
 ];

@@ -68,6 +68,9 @@ function summary({ size, lowerBound, declared }: Stack): HTMLElement {
 }
 
 export function callTree(stack: Stack): Node[] {
+  if (stack.size === 0 && stack.calls.length === 1) {
+    return [summary(stack)];
+  }
   const ends = stack.calls.map(({ offset, frameSize }) => offset + (frameSize ?? 0));
   const scale = Math.max(1, stack.size ?? 0, stack.declared?.size ?? 0, ...ends);
   const rows = stack.calls.map((call) => treeRow(call, stack.declared, scale));

@@ -1,6 +1,7 @@
 // The sortable table of a file's functions.
 
 import type { FunctionFigures } from "../protocol";
+import { sharedPrefixLength } from "../short_names";
 import { element, hint, navigateWithArrows, onActivate, redraw } from "./dom";
 import { reveal, savedSortOrder, saveSortOrder, send } from "./host";
 
@@ -50,14 +51,15 @@ function sorted(functions: FunctionFigures[]): FunctionFigures[] {
   });
 }
 
-function cell(figures: FunctionFigures, { key, isText, whyBound }: Column): HTMLElement {
+function cell(figures: FunctionFigures, { key, isText, whyBound }: Column, sharedPrefix: number): HTMLElement {
   const value = figures[key];
   const text = String(value ?? "–");
   const reason = value === null ? "" : whyBound?.(figures);
   if (reason) {
     return element("td", { title: `At least ${text}: ${reason}` }, `≥ ${text}`);
   }
-  return element("td", isText ? { className: `text ${key}`, title: text } : {}, text);
+  const shown = key === "name" && sharedPrefix > 0 ? `…${text.slice(sharedPrefix)}` : text;
+  return element("td", isText ? { className: `text ${key}`, title: text } : {}, shown);
 }
 
 export class FunctionTable {
@@ -65,6 +67,7 @@ export class FunctionTable {
   private readonly content = element("div", { className: "table" });
   readonly root = element("section", { ariaLabel: "Functions" }, this.filter, this.content);
   private functions: FunctionFigures[] = [];
+  private sharedPrefix = 0;
   private selected: string | undefined;
 
   constructor() {
@@ -76,6 +79,7 @@ export class FunctionTable {
 
   show(functions: FunctionFigures[]): void {
     this.functions = functions;
+    this.sharedPrefix = sharedPrefixLength(functions.map(({ name }) => name));
     this.root.hidden = functions.length === 0;
     this.filter.hidden = functions.length < fewestRowsWithFilter && this.filter.value === "";
     this.draw();
@@ -122,7 +126,7 @@ export class FunctionTable {
   }
 
   private row(figures: FunctionFigures, shown: Column[]): HTMLElement {
-    const row = element("tr", {}, ...shown.map((column) => cell(figures, column)));
+    const row = element("tr", {}, ...shown.map((column) => cell(figures, column, this.sharedPrefix)));
     row.ariaSelected = String(figures.name === this.selected);
     onActivate(row, (preserveFocus) => {
       send({ kind: "select", name: figures.name });

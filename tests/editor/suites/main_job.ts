@@ -41,6 +41,12 @@ export function mainJob(vscode: Workbench): void {
     await shows(vscode.language, /Plain Text/);
   });
 
+  it("recognises files by what they include and by what includes them", async () => {
+    await vscode.openAnalysed("wrapper.s");
+    await vscode.open("sizes.inc");
+    await shows(vscode.language, /AMDGPU Assembly/);
+  });
+
   it("leaves x86 assembly alone", async () => {
     await vscode.open("x86.s");
     // Once a later file has been recognised, the extension has had its look at this one.

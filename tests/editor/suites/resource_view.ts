@@ -19,7 +19,7 @@ export function resourceView(vscode: Workbench): void {
   async function showFor(file: string): Promise<void> {
     await vscode.openAnalysed(file);
     await vscode.command("Wavelens: Show Resources");
-    await inView(".call").first().waitFor();
+    await inView("canvas").waitFor();
   }
 
   it("sorts the functions and goes to the one that is clicked", async () => {
@@ -63,6 +63,12 @@ export function resourceView(vscode: Workbench): void {
     await vscode.openAnalysed("merged.s");
     await vscode.editor().locator(".codelens-decoration a").first().click();
     await shows(inView("h2"), /^leaf$/);
+  });
+
+  it("comes back with the window", async () => {
+    await showFor("merged.s");
+    await Promise.all([vscode.page.waitForEvent("load"), vscode.command("Developer: Reload Window")]);
+    await shows(names(), /leaf/);
   });
 
   it("works from the keyboard", async () => {

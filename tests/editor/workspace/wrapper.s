@@ -1,0 +1,2 @@
+.include "sizes.inc"
+.include "spill.s"
