@@ -11,10 +11,10 @@ import type { Server } from "./server";
 const mostChildrenExpanded = 8;
 
 function collapsibleState({ children }: MetadataNode): vscode.TreeItemCollapsibleState {
-  if (children.length === 0) {
+  if (children?.length === 0) {
     return vscode.TreeItemCollapsibleState.None;
   }
-  return children.filter((child) => child.children.length > 0).length <= mostChildrenExpanded
+  return children && children.filter((child) => child.children?.length !== 0).length <= mostChildrenExpanded
     ? vscode.TreeItemCollapsibleState.Expanded
     : vscode.TreeItemCollapsibleState.Collapsed;
 }
@@ -30,25 +30,32 @@ function treeItem(node: MetadataNode): vscode.TreeItem {
   return item;
 }
 
+interface PlacedNode extends MetadataNode {
+  path: number[];
+}
+
 export function showMetadataTree(server: Server, followed: FollowedDocument): vscode.Disposable {
-  async function roots(): Promise<MetadataNode[]> {
+  async function fetch(path: number[]): Promise<MetadataNode[]> {
     const document = followed.document;
-    const nodes =
-      document && server.analysisOf(document)
-        ? await server.request("wavelens/metadata", { textDocument: { uri: document.uri.toString() } })
-        : null;
-    const whyEmpty = document ? "This file produces no descriptor and no metadata." : "Open an AMDGPU file.";
-    view.message = nodes?.length ? undefined : whyEmpty;
-    return nodes ?? [];
+    if (!document || !server.analysisOf(document)) {
+      return [];
+    }
+    return (await server.request("wavelens/metadata", { textDocument: { uri: document.uri.toString() }, path })) ?? [];
   }
 
-  const view = vscode.window.createTreeView<MetadataNode>("wavelens.metadata", {
+  async function getChildren(parent?: PlacedNode): Promise<PlacedNode[]> {
+    const path = parent?.path ?? [];
+    const nodes = parent?.children ?? (await fetch(path));
+    if (!parent) {
+      const whyEmpty = followed.document ? "This file produces no descriptor and no metadata." : "Open an AMDGPU file.";
+      view.message = nodes.length > 0 ? undefined : whyEmpty;
+    }
+    return nodes.map((node, index) => ({ ...node, path: [...path, index] }));
+  }
+
+  const view = vscode.window.createTreeView<PlacedNode>("wavelens.metadata", {
     showCollapseAll: true,
-    treeDataProvider: {
-      onDidChangeTreeData: followed.onDidChange,
-      getChildren: (node) => node?.children ?? roots(),
-      getTreeItem: treeItem,
-    },
+    treeDataProvider: { onDidChangeTreeData: followed.onDidChange, getChildren, getTreeItem: treeItem },
   });
   return view;
 }

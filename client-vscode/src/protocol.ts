@@ -124,7 +124,8 @@ export interface MetadataNode {
   value: string | null;
   meaning: string | null;
   location: Location | null;
-  children: MetadataNode[];
+  /** Null where a large file's are left to be asked for by their path. */
+  children: MetadataNode[] | null;
 }
 
 interface DocumentParams {
@@ -136,6 +137,6 @@ export interface Requests {
   "wavelens/resources": { params: DocumentParams; result: Resources | null };
   "wavelens/functionResources": { params: DocumentParams & { name: string }; result: FunctionResources | null };
   "wavelens/generatedAssembly": { params: DocumentParams; result: GeneratedAssembly | null };
-  "wavelens/metadata": { params: DocumentParams; result: MetadataNode[] | null };
+  "wavelens/metadata": { params: DocumentParams & { path: number[] }; result: MetadataNode[] | null };
   "wavelens/listing": { params: { uri: string }; result: { text: string } };
 }

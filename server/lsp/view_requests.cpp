@@ -16,6 +16,7 @@ namespace {
 /// More than a screen can show, and few enough to send after each edit.
 constexpr std::size_t MostCallRows = 500;
 constexpr std::size_t MostLivePoints = 2000;
+constexpr std::size_t MostMetadataNodes = 5000;
 
 template <typename Items, typename Convert>
 json::Value arrayOf(const Items& items, Convert convert) {
@@ -88,7 +89,19 @@ public:
                         {"lines", arrayOf(generated->lines, toLine)}};
   }
 
-  json::Value metadata() const { return metadataNodes(metadataTreeOf(snapshot_)); }
+  json::Value metadata() const {
+    const std::vector<MetadataNode> roots = metadataTreeOf(snapshot_);
+    const std::vector<MetadataNode>* level = &roots;
+    if (const json::Array* path = query_.params.getArray("path")) {
+      for (const json::Value& step : *path) {
+        const std::uint64_t index = step.getAsUINT64().value_or(level->size());
+        if (index >= level->size())
+          return nullptr;
+        level = &(*level)[index].children;
+      }
+    }
+    return metadataNodes(*level, MostMetadataNodes);
+  }
 
 private:
   /// The line of this document that led to the site, so that a click never leaves the file.
@@ -165,13 +178,18 @@ private:
                    [](auto step) { return json::Object{{"waves", step.first}, {"vgprs", step.second}}; });
   }
 
-  json::Value metadataNodes(const std::vector<MetadataNode>& nodes) const {
+  /// The nodes share the budget equally, and the children of one that has more than its share are left out.
+  json::Value metadataNodes(const std::vector<MetadataNode>& nodes, std::size_t budget) const {
+    const auto parents =
+        std::count_if(nodes.begin(), nodes.end(), [](auto& node) { return !node.children.empty(); });
+    const std::size_t share = (budget - std::min(budget, nodes.size())) / std::max<std::size_t>(parents, 1);
     return arrayOf(nodes, [&](const MetadataNode& node) {
-      return json::Object{{"name", node.name},
-                          {"value", orNull(node.value)},
-                          {"meaning", orNull(node.meaning)},
-                          {"location", node.site ? locate(*node.site) : nullptr},
-                          {"children", metadataNodes(node.children)}};
+      return json::Object{
+          {"name", node.name},
+          {"value", orNull(node.value)},
+          {"meaning", orNull(node.meaning)},
+          {"location", node.site ? locate(*node.site) : nullptr},
+          {"children", node.children.size() <= share ? metadataNodes(node.children, share) : nullptr}};
     });
   }
 

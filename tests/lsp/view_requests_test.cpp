@@ -54,6 +54,30 @@ TEST(ViewRequests, DetailOneFunction) {
   EXPECT_EQ(functionResources(client, "a.s", "absent"), nullptr);
 }
 
+TEST(ViewRequests, LeaveTheMetadataOfALibraryToBeAskedFor) {
+  Client client;
+  client.open("a.s", R"(.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+.rept 1000
+.text
+k\+: s_endpgm
+.rodata
+.amdhsa_kernel k\+
+  .amdhsa_next_free_vgpr \+ % 200 + 1
+  .amdhsa_next_free_sgpr 8
+  .amdhsa_ieee_mode 1
+  .amdhsa_dx10_clamp 1
+.end_amdhsa_kernel
+.endr
+)");
+  Json params = client.document("a.s");
+  EXPECT_EQ(client.request("wavelens/metadata", params).at(41).at("children"), nullptr);
+  params["path"] = {41};
+  EXPECT_THAT(client.request("wavelens/metadata", params).at(0)["value"].get<std::string>(),
+              ::testing::StartsWith("42"));
+  params["path"] = {1000};
+  EXPECT_EQ(client.request("wavelens/metadata", params), nullptr);
+}
+
 TEST(ViewRequests, PlaceIncludedCodeOnItsInclude) {
   Client client;
   client.open("kernel.inc", Kernel);
