@@ -62,23 +62,7 @@ std::vector<Place> asAssembled(const Subject& subject, const Name& name) {
   return place ? std::vector{*place} : std::vector<Place>();
 }
 
-std::vector<Place> definitionsOfName(const Subject& subject, const Name& name) {
-  const std::vector<Occurrence> definitions = definitionsOf(subject, name);
-  std::vector<Place> places(definitions.size());
-  std::transform(definitions.begin(), definitions.end(), places.begin(),
-                 [](const Occurrence& o) { return o.place(); });
-  if (places.empty() && name.space == TokenKind::Symbol)
-    places = asAssembled(subject, name);
-  const bool isOnlyDeclared =
-      name.space == TokenKind::Global && !definitions.empty() && !definitions.front().token.defines();
-  if (isOnlyDeclared || (places.empty() && name.space == TokenKind::Symbol && !name.text.starts_with(".L")))
-    if (std::vector<Place> elsewhere = findInWorkspace(subject, name.text); !elsewhere.empty())
-      return elsewhere;
-  return places;
-}
-
-} // namespace
-
+/// A function or a variable that other files of the workspace define.
 std::vector<Place> findInWorkspace(const Subject& subject, std::string_view name) {
   std::vector<Place> places;
   for (const std::string& path : subject.workspace().filesDefining(name)) {
@@ -99,6 +83,23 @@ std::vector<Place> findInWorkspace(const Subject& subject, std::string_view name
   }
   return places;
 }
+
+std::vector<Place> definitionsOfName(const Subject& subject, const Name& name) {
+  const std::vector<Occurrence> definitions = definitionsOf(subject, name);
+  std::vector<Place> places(definitions.size());
+  std::transform(definitions.begin(), definitions.end(), places.begin(),
+                 [](const Occurrence& o) { return o.place(); });
+  if (places.empty() && name.space == TokenKind::Symbol)
+    places = asAssembled(subject, name);
+  const bool isOnlyDeclared =
+      name.space == TokenKind::Global && !definitions.empty() && !definitions.front().token.defines();
+  if (isOnlyDeclared || (places.empty() && name.space == TokenKind::Symbol && !name.text.starts_with(".L")))
+    if (std::vector<Place> elsewhere = findInWorkspace(subject, name.text); !elsewhere.empty())
+      return elsewhere;
+  return places;
+}
+
+} // namespace
 
 std::vector<Place> findDefinitions(const Subject& subject, Offset offset) {
   const syntax::Line line = subject.index().lineAt(offset);

@@ -6,7 +6,5 @@
 namespace wavelens {
 
 std::vector<Place> findDefinitions(const Subject& subject, Offset offset);
-/// A function or a variable that other files of the workspace define.
-std::vector<Place> findInWorkspace(const Subject& subject, std::string_view name);
 
 } // namespace wavelens

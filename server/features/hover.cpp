@@ -30,8 +30,12 @@ std::string shortened(std::string_view line) {
   return concat(line.substr(0, size), "…");
 }
 
+/// A rule of stars or dashes ends a comment, as what stands above it is about a whole section.
 bool isComment(std::string_view line) {
+  constexpr std::size_t LongestPlainOpener = 3;
   line = trimmed(line);
+  if (line.find_first_not_of(";/*-=# ") == std::string_view::npos && line.size() > LongestPlainOpener)
+    return false;
   // Tests of LLVM keep their expected output in comments.
   return (startsWithAny(line, {";", "//"}) || (line.starts_with("/*") && line.ends_with("*/"))) &&
          !contains(line, "-LABEL:") && !contains(line, "-NEXT:") && !contains(line, "RUN:");
@@ -57,12 +61,14 @@ std::string excerpt(std::string_view text, Language language) {
   while (!text.empty() && lines.size() < MostLines) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    indent = std::min(indent, line.find_first_not_of(" \t"));
+    // The assembler keeps a macro's body from its first word on, so that line has lost its indent.
+    if (const std::size_t own = line.find_first_not_of(" \t"); own > 0 || !lines.empty())
+      indent = std::min(indent, own);
     if (!trimmed(line).empty())
       lines.push_back(shortened(line));
   }
   for (std::string& line : lines)
-    line.erase(0, indent);
+    line.erase(0, std::min(indent, line.find_first_not_of(" \t")));
   if (!trimmed(text).empty())
     lines.emplace_back("…");
   return lines.empty() ? ""

@@ -2,7 +2,7 @@
 #include "features/figures_hover.h"
 #include "features/hover_parts.h"
 #include "features/macros.h"
-#include "reference/descriptions.h"
+#include "reference/glossary.h"
 #include "reference/settings.h"
 #include "syntax/statement.h"
 #include "text/markdown.h"
@@ -56,19 +56,6 @@ std::string ofDirective(const Spot& spot, const Token& directive) {
   if (const std::string_view meaning = reference::Directives.meaningOf(name); !meaning.empty())
     return entry(name, "directive", meaning);
   return ofSetting(reference::descriptorDirective(name, spot.subject.gpuOrDefault()), spot.subject);
-}
-
-/// The instructions that words such as `.long` decode to.
-std::string ofDecodedWords(const Spot& spot) {
-  const Token* directive = syntax::operationAt(spot.line);
-  if (!spot.subject.current() || !directive || !directive->has(syntax::IsDotted))
-    return {};
-  const std::vector<InstructionId> ids =
-      AssembledLines(spot.subject, spot.line.range).instructionsOn(spot.line.range);
-  if (ids.empty())
-    return {};
-  const std::string& mnemonic = spot.subject.current()->program().instructions[ids.front()].info().mnemonic;
-  return entry(mnemonic, "decoded from here", reference::describeMnemonic(mnemonic));
 }
 
 std::string expansionAt(const Spot& spot, const Snapshot& snapshot) {
@@ -229,7 +216,8 @@ std::string ofValue(const Spot& spot) {
   const std::string meaning = !key                          ? ""
                               : key->kind == TokenKind::Key ? ofKey(spot, *key)
                                                             : ofDirective(spot, *key);
-  return sections({meaning, ofDeclared(spot), ofPackedValue(spot), ofDecodedWords(spot)});
+  const std::string decoded = ofDecodedWords(spot);
+  return decoded.empty() ? sections({meaning, ofDeclared(spot), ofPackedValue(spot)}) : decoded;
 }
 
 } // namespace

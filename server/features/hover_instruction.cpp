@@ -106,7 +106,8 @@ std::string ofMnemonic(const Spot& spot) {
       ids.empty() ? Instruction{.opcode = forms.front().opcode} : program.instructions[ids.front()];
   std::vector<reference::OperandForm> operands =
       ids.empty() ? forms.front().operands : reference::writtenOperands(instruction.opcode, subject.gpu());
-  keepHalf(operands, &spot.token != syntax::operationAt(spot.line));
+  if (!forms.empty())
+    keepHalf(operands, &spot.token != syntax::operationAt(spot.line));
   const std::string mnemonic = forms.empty() ? instruction.info().mnemonic : lowerCase(spot.text());
   const std::vector<std::string> counters = countersOf(program, instruction, subject.gpuOrDefault());
   const std::string facts = concat(!ids.empty() && subject.current() ? encodingLine(program, ids) : "",
@@ -120,6 +121,24 @@ std::string ofMnemonic(const Spot& spot) {
       {paragraphs({heading(mnemonic, encoding), markdown::text(reference::describeMnemonic(mnemonic))}),
        instructionFiguresOf(subject, ids), paragraphs({operandTable(operands), facts}),
        ofPackedOperand(spot)});
+}
+
+std::string ofDecodedWords(const Spot& spot) {
+  const syntax::Token* directive = syntax::operationAt(spot.line);
+  const Snapshot* snapshot = spot.subject.current();
+  if (!snapshot || !directive || !directive->has(syntax::IsDotted))
+    return {};
+  const Program& program = snapshot->program();
+  const std::vector<InstructionId> ids =
+      AssembledLines(spot.subject, spot.line.range).instructionsOn(spot.line.range);
+  if (ids.empty())
+    return {};
+  constexpr std::size_t MostShown = 16;
+  std::string listing;
+  for (const InstructionId id : std::span(ids).first(std::min(ids.size(), MostShown)))
+    listing += concat(spellDecoded(program, program.instructions[id], *snapshot->analysis.gpu), '\n');
+  return sections({paragraphs({"Decodes to, without modifiers:", excerpt(listing, Language::Assembly)}),
+                   ids.size() == 1 ? ofMnemonic(spot) : ""});
 }
 
 std::string ofMachineOpcode(const Spot& spot) {

@@ -118,6 +118,10 @@ std::string ofPackedOperand(const Spot& spot) {
   if (!operation)
     return {};
   std::string mnemonic = lowerCase(spot.index().text(*operation));
+  const std::optional<InstructionId> decoded =
+      operation->has(syntax::IsDotted) ? currentInstruction(spot) : std::nullopt;
+  if (decoded)
+    mnemonic = spot.subject.current()->program().instructions[*decoded].info().mnemonic;
   if (mnemonic.ends_with("_soft"))
     mnemonic.erase(mnemonic.rfind('_'));
   const Gpu& gpu = spot.subject.gpuOrDefault();
@@ -131,7 +135,7 @@ std::string ofPackedOperand(const Spot& spot) {
   std::erase_if(operands, [&](syntax::Tokens operand) {
     return operand.empty() || spot.index().text(operand.front()).starts_with("implicit");
   });
-  if (!operands.empty()) {
+  if (!operands.empty() && !decoded) {
     const Range packed = syntax::rangeOf(isFirst ? operands.front() : operands.back());
     if (&spot.token != operation && mnemonic.starts_with("s_setreg") &&
         !packed.touches(spot.token.range.begin))

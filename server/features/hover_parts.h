@@ -22,6 +22,8 @@ std::string inAssembly(const Spot& spot);
 std::string inIrOrMir(const Spot& spot);
 
 std::string ofMnemonic(const Spot& spot);
+/// The instruction that words such as `.long` decode to.
+std::string ofDecodedWords(const Spot& spot);
 std::string ofMachineOpcode(const Spot& spot);
 /// For a register, or for a token between its brackets.
 std::string ofRegister(const Spot& spot, const AssembledLines& lines, const RegisterOperand& operand);

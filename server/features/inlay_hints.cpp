@@ -2,6 +2,7 @@
 
 #include "analysis/liveness.h"
 #include "features/register_operands.h"
+#include "syntax/statement.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -17,6 +18,10 @@ public:
     const Range whole{lineAt(range_.begin).begin, lineAt(range_.end).end};
     const AssembledLines lines(subject_, whole);
     subject_.index().forEachLine(whole, [&](const syntax::Line& line) {
+      if (const syntax::Token* operation = syntax::operationAt(line);
+          operation && operation->has(syntax::IsDotted))
+        addDecoded(lines.instructionsOn(line.range),
+                   syntax::rangeOf(syntax::tokensAfter(subject_.index(), line, *operation)).end);
       for (const RegisterOperand& operand : lines.registersOn(line))
         if (operand.isSymbolic && !operand.values.empty())
           add(operand.range.end, describeValues(operand));
@@ -83,6 +88,13 @@ private:
   void add(Offset offset, std::string label) {
     if (range_.touches(offset))
       hints_.emplace(offset, std::move(label));
+  }
+
+  /// Code that is written as numbers hides its registers even better than symbols do.
+  void addDecoded(const std::vector<InstructionId>& ids, Offset end) {
+    if (!ids.empty() && end > 0)
+      add(end, concat(spellDecoded(program_, program_.instructions[ids.front()], *analysis_.gpu),
+                      ids.size() > 1 ? concat(", and ", ids.size() - 1, " more") : ""));
   }
 
   void addNeed(const Stated& stated, std::optional<std::uint64_t> need, bool isLowerBound,

@@ -163,10 +163,15 @@ ArgumentTracer::ArgumentTracer(std::span<const IndexRef> files) {
 std::vector<std::pair<Range, ArgumentFate>> ArgumentTracer::fatesOnLine(const IndexRef& index,
                                                                         Offset offset) {
   std::vector<std::pair<Range, ArgumentFate>> fates;
+  // Most lines are instructions, which the index tells without reading the line again.
+  const auto passes = [&](const Token& token) {
+    return token.kind == TokenKind::Operation &&
+           (token.has(syntax::IsDotted) || macros_.contains(index->text(token)));
+  };
+  if (std::ranges::none_of(index->namesIn(index->file().lineRange(index->file().lineOf(offset))), passes))
+    return fates;
   const syntax::Line line = index->lineAt(offset);
   const Token* operation = syntax::operationAt(line);
-  if (!operation)
-    return fates;
   const syntax::Tokens rest = syntax::tokensAfter(*index, line, *operation);
   if (const auto called = macros_.find(index->text(*operation)); called != macros_.end()) {
     const Macro macro = macroOf(called->second.first, *called->second.second);
@@ -192,8 +197,6 @@ std::vector<std::pair<Range, ArgumentFate>> ArgumentTracer::fatesOnLine(const In
 }
 
 ArgumentFate ArgumentTracer::fateOf(const IndexRef& index, const Token& token) {
-  if (macros_.empty() && index->structure().nests.empty())
-    return {};
   const SourceFile& file = index->file();
   const char* line = file.text().data() + file.lineRange(file.lineOf(token.range.begin)).begin;
   if (lines_.try_emplace(line).second)

@@ -12,6 +12,29 @@ using syntax::TokenKind;
 
 namespace {
 
+/// A long run of `.set` becomes one item, so that it does not bury the functions and labels.
+std::vector<OutlineItem> withConstantsGrouped(std::vector<OutlineItem> items) {
+  constexpr std::ptrdiff_t ShortestGroup = 8;
+  std::vector<OutlineItem> grouped;
+  for (auto run = items.begin(); run != items.end();) {
+    const auto end = std::find_if(run, items.end(),
+                                  [](const OutlineItem& item) { return item.kind != OutlineKind::Constant; });
+    if (end - run < ShortestGroup) {
+      run->children = withConstantsGrouped(std::move(run->children));
+      grouped.push_back(std::move(*run++));
+      continue;
+    }
+    grouped.push_back({counted(end - run, "symbol"),
+                       concat(run->name, " to ", end[-1].name),
+                       OutlineKind::Block,
+                       {run->range.begin, end[-1].range.end},
+                       run->selection});
+    grouped.back().children.assign(std::make_move_iterator(run), std::make_move_iterator(end));
+    run = end;
+  }
+  return grouped;
+}
+
 class Outliner {
 public:
   explicit Outliner(const syntax::Index& index) : index_(index), structure_(index.structure()) {}
@@ -33,7 +56,7 @@ public:
       return std::tuple(a.range.begin, b.range.end, a.selection) <
              std::tuple(b.range.begin, a.range.end, b.selection);
     });
-    return nested();
+    return withConstantsGrouped(nested());
   }
 
 private:

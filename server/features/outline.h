@@ -14,7 +14,7 @@ enum class OutlineKind : std::uint8_t {
   Constant,
   Variable,
   Type,
-  /// A descriptor, metadata or a group of attributes.
+  /// A descriptor, metadata, a group of attributes or a run of constants.
   Block,
 };
 

@@ -222,20 +222,42 @@ std::vector<RegisterOperand> AssembledLines::registersOn(const syntax::Line& lin
 bool AssembledLines::isWritten(const syntax::Line& line, const RegisterOperand& operand) const {
   if (operand.usage)
     return operand.usage->written;
+  constexpr std::size_t MostTokensOfInstruction = 200;
   const syntax::Index& index = subject_.index();
-  const Token* operation = syntax::operationAt(line, operand.range.begin);
+  const Token* operation =
+      line.tokens.size() > MostTokensOfInstruction ? nullptr : syntax::operationAt(line, operand.range.begin);
   if (!operation)
     return false;
   const Tokens tokens = syntax::tokensAfter(index, line, *operation);
-  constexpr std::size_t MostTokens = 200;
-  if (tokens.size() > MostTokens)
-    return false;
   const std::size_t position =
       syntax::argumentAt(index, tokens, syntax::Separators::CommasAndBlanks, operand.range.begin);
   const std::vector<reference::InstructionForm> forms =
       reference::formsOf(index.text(*operation), subject_.gpu());
   return !forms.empty() && position < forms.front().operands.size() &&
          forms.front().operands[position].usage.written;
+}
+
+std::string spellDecoded(const Program& program, const Instruction& instruction, const Gpu& gpu) {
+  const std::span<const Operand> assembled = program.operandsOf(instruction);
+  std::vector<std::string> words;
+  std::optional<std::int64_t> offset = program.immediate(instruction, Role::Offset);
+  for (const reference::OperandForm& form : reference::writtenOperands(instruction.opcode, &gpu)) {
+    if (form.indexes.empty())
+      words.push_back(form.name);
+    for (const unsigned at : form.indexes) {
+      const Operand operand = at < assembled.size() ? assembled[at] : Operand();
+      const std::optional<std::int64_t> value = program.immediate(operand);
+      constexpr std::int64_t LargestDecimal = 64;
+      words.push_back(!operand.registers().empty()         ? nameOf(operand.registers())
+                      : !value                             ? "…"
+                      : std::abs(*value) <= LargestDecimal ? concat(*value)
+                                                           : hex(static_cast<std::uint32_t>(*value)));
+      if (static_cast<int>(at) == instruction.info().operandOf(Role::Offset))
+        offset.reset();
+    }
+  }
+  return concat(instruction.info().mnemonic, words.empty() ? "" : " ", join(words, ", "),
+                offset.value_or(0) != 0 ? concat(" offset:", *offset) : "");
 }
 
 const RegisterOperand* operandAt(const std::vector<RegisterOperand>& operands, Offset offset) {

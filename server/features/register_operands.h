@@ -44,6 +44,9 @@ private:
   mutable std::unordered_map<std::string_view, const Symbol*> symbols_;
 };
 
+/// For code that is written as numbers: the mnemonic and the operands, with no modifier but an offset.
+std::string spellDecoded(const Program& program, const Instruction& instruction, const Gpu& gpu);
+
 const RegisterOperand* operandAt(const std::vector<RegisterOperand>& operands, Offset offset);
 /// "v4", or "v4, v8, v12, ..." for many.
 std::string describeValues(const RegisterOperand& operand);

@@ -5,6 +5,7 @@
 #include "reference/glossary.h"
 #include "reference/mnemonics.h"
 #include "syntax/scanner.h"
+#include "syntax/statement.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -31,7 +32,21 @@ bool isSpeltWith(std::string_view name, Predicate isAllowed) {
 
 /// The assembler would take the word for something other than a symbol.
 bool isReserved(std::string_view word) {
-  return syntax::isRegisterName(word) || syntax::isFlag(word) || isOneOf(word, {".", "v", "s", "a", "ttmp"});
+  return syntax::isRegisterName(word) || isOneOf(word, {".", "abs", "neg", "sext", "lit", "lit64"});
+}
+
+/// Whether a word such as `done` stands where the index takes it for a modifier, though a macro may be meant.
+bool mayBeMistakenForFlag(const syntax::Index& index, std::string_view word) {
+  bool found = false;
+  index.forEachLine({0, ~0U}, [&](const syntax::Line& line) {
+    const auto isWord = [&](const Token& token) {
+      return token.kind == TokenKind::Modifier && index.text(token) == word;
+    };
+    const Token* operation = syntax::operationAt(line);
+    found |= operation && std::ranges::any_of(line.tokens, isWord) &&
+             gpusWithMnemonic(index.text(*operation)).empty();
+  });
+  return found;
 }
 
 class Renamer {
@@ -41,6 +56,12 @@ public:
         all_(occurrencesIn(files_, name_)) {}
 
   Refusal checkOldName() const {
+    const auto isInFragment = [&](const Occurrence& o) {
+      return o.index != files_.front() || lowerCase(o.index->file().path()).ends_with(".inc");
+    };
+    if (subject_.workspace().isBeingScanned && std::ranges::any_of(all_, isInFragment))
+      return "The workspace is still being indexed, so files that include this name might be missed. Try "
+             "again in a moment.";
     switch (name_.space) {
     case TokenKind::Symbol:
       return checkOldSymbol();
@@ -116,7 +137,10 @@ private:
                     inQuotes(syntax::stemOfDerived(name_.text)), "; rename that.");
     if (subject_.options().defsyms.contains(name_.text))
       return concat(inQuotes(name_.text), " is given by --defsym, which a rename cannot change.");
-    if (isReserved(name_.text))
+    const auto isAmbiguous = [&](const syntax::IndexRef& index) {
+      return mayBeMistakenForFlag(*index, name_.text);
+    };
+    if (isReserved(name_.text) || (syntax::isFlag(name_.text) && std::ranges::any_of(files_, isAmbiguous)))
       return concat(inQuotes(name_.text),
                     " is also a word of the assembler, so its uses cannot be told apart.");
     if (Refusal refusal = checkBuilt(name_.text); !refusal.empty())
@@ -257,8 +281,9 @@ private:
                      !wanted.starts_with(".amd")
                  ? ""
                  : concat(inQuotes(wanted), " is an instruction or a directive.");
-    if (isReserved(wanted) || wanted.ends_with(".kd") || !syntax::stemOfDerived(wanted).empty() ||
-        !reference::PredefinedSymbols.meaningOf(wanted).empty())
+    const bool isLabel = any([](const Token& token) { return token.has(syntax::IsLabel); });
+    if (isReserved(wanted) || (syntax::isFlag(wanted) && !isLabel) || wanted.ends_with(".kd") ||
+        !syntax::stemOfDerived(wanted).empty() || !reference::PredefinedSymbols.meaningOf(wanted).empty())
       return concat(inQuotes(wanted), " has a meaning of its own to the assembler.");
     if (wanted.starts_with(".L") && !name_.text.starts_with(".L") &&
         any([](const Token& t) { return t.has(syntax::IsExported) || t.has(syntax::IsFunction); }))

@@ -14,6 +14,18 @@ bool equalLetters(char a, char b) {
   return lower(a) == lower(b);
 }
 
+void addSymbols(const std::vector<OutlineItem>& items, Columns& columns,
+                std::vector<WorkspaceSymbol>& symbols) {
+  for (const OutlineItem& item : items) {
+    // Generated kernels have thousands of labels each, which the file's own outline lists.
+    if (item.kind != OutlineKind::Label && item.kind != OutlineKind::Block &&
+        item.kind != OutlineKind::Declaration)
+      symbols.push_back({item.name, item.kind, columns.position(item.selection.begin),
+                         columns.position(item.selection.end)});
+    addSymbols(item.children, columns, symbols);
+  }
+}
+
 } // namespace
 
 Match matchOf(std::string_view query, std::string_view name) {
@@ -150,17 +162,7 @@ FileSummary summarise(const syntax::Index& index, const std::vector<std::string>
                       const FileSystem& files) {
   FileSummary summary;
   Columns columns(index.file());
-  const auto add = [&](const OutlineItem& item) {
-    // Generated kernels have thousands of labels each, which the file's own outline lists.
-    if (item.kind != OutlineKind::Label && item.kind != OutlineKind::Block &&
-        item.kind != OutlineKind::Declaration)
-      summary.symbols.push_back({item.name, item.kind, columns.position(item.selection.begin),
-                                 columns.position(item.selection.end)});
-  };
-  for (const OutlineItem& item : outlineOf(index)) {
-    add(item);
-    std::for_each(item.children.begin(), item.children.end(), add);
-  }
+  addSymbols(outlineOf(index), columns, summary.symbols);
   std::set<std::string_view> seen;
   for (const syntax::Token& include : index.structure().includes) {
     const std::string_view written = index.text(include);

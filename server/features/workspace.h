@@ -5,6 +5,7 @@
 #include "features/outline.h"
 #include "text/file_system.h"
 
+#include <atomic>
 #include <set>
 
 namespace wavelens {
@@ -50,6 +51,9 @@ public:
   std::vector<FoundSymbol> search(std::string_view query, std::size_t most) const;
   /// The files that define a function or a variable of just this name.
   std::vector<std::string> filesDefining(std::string_view name) const;
+
+  /// While it is set, includersOf may miss some.
+  std::atomic<bool> isBeingScanned = false;
 
 private:
   struct Cached {

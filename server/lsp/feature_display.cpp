@@ -5,36 +5,41 @@
 #include "features/inlay_hints.h"
 #include "features/semantic_tokens.h"
 #include "lsp/feature_handlers.h"
+#include "text/strings.h"
 
 namespace wavelens::lsp {
 namespace {
 
-json::Value hover(Answer& answer) {
+JsonText hover(Answer& answer) {
   const std::optional<Hover> found = getHover(answer.subject, answer.query.offset());
   if (!found)
-    return nullptr;
-  return json::Object{{"contents", json::Object{{"kind", "markdown"}, {"value", toText(found->markdown)}}},
-                      {"range", answer.range(found->range)}};
+    return toJson(nullptr);
+  return toJson(
+      json::Object{{"contents", json::Object{{"kind", "markdown"}, {"value", toText(found->markdown)}}},
+                   {"range", answer.range(found->range)}});
 }
 
-json::Value toDocumentSymbol(Answer& answer, const OutlineItem& item) {
-  json::Object symbol{
-      {"name", toText(item.name)}, {"detail", toText(item.detail)}, {"kind", toSymbolKind(item.kind)}};
-  symbol["range"] = answer.range(item.range);
-  symbol["selectionRange"] = answer.range(item.selection);
-  if (!item.children.empty())
-    symbol["children"] =
-        toArray(item.children, [&](const OutlineItem& child) { return toDocumentSymbol(answer, child); });
-  return symbol;
+void writeSymbols(json::OStream& out, Answer& answer, const std::vector<OutlineItem>& items) {
+  for (const OutlineItem& item : items)
+    out.object([&] {
+      out.attribute("name", toText(item.name));
+      out.attribute("detail", toText(item.detail));
+      out.attribute("kind", toSymbolKind(item.kind));
+      out.attribute("range", answer.range(item.range));
+      out.attribute("selectionRange", answer.range(item.selection));
+      if (!item.children.empty())
+        out.attributeArray("children", [&] { writeSymbols(out, answer, item.children); });
+    });
 }
 
-json::Value outline(Answer& answer) {
-  return toArray(outlineOf(answer.subject.index()),
-                 [&](const OutlineItem& item) { return toDocumentSymbol(answer, item); });
+JsonText outline(Answer& answer) {
+  return written([&](json::OStream& out) {
+    out.array([&] { writeSymbols(out, answer, outlineOf(answer.subject.index())); });
+  });
 }
 
-json::Value folding(Answer& answer) {
-  return toArray(findFolds(answer.subject.index()), [](const Fold& fold) {
+JsonText folding(Answer& answer) {
+  return toList(findFolds(answer.subject.index()), [](const Fold& fold) {
     json::Object range{{"startLine", fold.firstLine}, {"endLine", fold.lastLine}};
     if (fold.isComment)
       range["kind"] = "comment";
@@ -49,10 +54,10 @@ json::Value legend() {
       {"tokenModifiers", json::Array{"definition", "defaultLibrary"}}};
 }
 
-json::Value semanticTokens(Answer& answer) {
+JsonText semanticTokens(Answer& answer) {
   const SourceRef& file = answer.subject.index().source();
   const Range range = answer.query.params.get("range") ? answer.query.range() : Range{0, ~0U};
-  json::Array data;
+  std::vector<std::uint32_t> data;
   Position last;
   for (const SemanticToken& token : getSemanticTokens(answer.subject, range)) {
     const Position start = answer.positionOf(file, token.range.begin);
@@ -61,12 +66,10 @@ json::Value semanticTokens(Answer& answer) {
           answer.positionOf(file, token.range.end).column - start.column,
           static_cast<std::uint32_t>(token.kind),
           (token.isDefinition ? 1U : 0U) | (token.isBuiltin ? 2U : 0U)})
-      data.emplace_back(number);
+      data.push_back(number);
     last = start;
   }
-  json::Object result;
-  result["data"] = std::move(data);
-  return result;
+  return concat("{\"data\":", toList(data, std::identity()), '}');
 }
 
 /// VS Code draws `$(name)` in a title as an icon, and a quoted symbol may hold that.
@@ -76,13 +79,13 @@ std::string withoutIcons(std::string title) {
   return title;
 }
 
-json::Value codeLenses(Answer& answer) {
+JsonText codeLenses(Answer& answer) {
   if (!answer.query.settings.codeLens)
-    return json::Array{};
+    return toJson(json::Array{});
   // An editor that has a view of a function's figures names the command that opens it.
   const json::Value* offered = answer.session.clientCapability("experimental.resourceViewCommand");
   const std::string command = offered ? offered->getAsString().value_or("").str() : "";
-  return toArray(getCodeLenses(answer.subject), [&](const CodeLens& lens) {
+  return toList(getCodeLenses(answer.subject), [&](const CodeLens& lens) {
     return json::Object{{"range", answer.range(lens.range)},
                         {"command", json::Object{{"title", toText(withoutIcons(lens.title))},
                                                  {"command", command},
@@ -91,15 +94,15 @@ json::Value codeLenses(Answer& answer) {
   });
 }
 
-json::Value inlayHints(Answer& answer) {
+JsonText inlayHints(Answer& answer) {
   const Settings::InlayHints& on = answer.query.settings.inlayHints;
-  return toArray(getInlayHints(answer.subject, answer.query.range(),
-                               {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters}),
-                 [&](const InlayHint& hint) {
-                   return json::Object{{"position", answer.position(hint.offset)},
-                                       {"label", toText(hint.label)},
-                                       {"paddingLeft", true}};
-                 });
+  return toList(getInlayHints(answer.subject, answer.query.range(),
+                              {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters}),
+                [&](const InlayHint& hint) {
+                  return json::Object{{"position", answer.position(hint.offset)},
+                                      {"label", toText(hint.label)},
+                                      {"paddingLeft", true}};
+                });
 }
 
 void refresh(Session& session, std::initializer_list<std::string> features) {

@@ -24,12 +24,38 @@ json::Value Answer::location(const Place& place) {
   return location;
 }
 
-void FeatureRegistry::on(std::string method, json::Value (*answer)(Answer&), Needs needs) const {
-  session.onRequest(std::move(method), needs,
-                    [&session = session, workspace = workspace, answer](const Query& query) {
-                      Answer context(session, *workspace, query, query.document);
-                      return answer(context);
-                    });
+void FeatureRegistry::on(std::string method, JsonText (*answer)(Answer&), Needs needs) const {
+  onAny(std::move(method), needs, [&session = session, workspace = workspace, answer](const Query& query) {
+    Answer context(session, *workspace, query, query.document);
+    return answer(context);
+  });
+}
+
+void FeatureRegistry::onAcrossFiles(std::string method, JsonText (*answer)(Answer&)) const {
+  onAny(std::move(method), Needs::Text, [registry = *this, answer](const Query& query) {
+    registry.indexer->summariseOpenDocuments();
+    Answer context(registry.session, *registry.workspace, query, query.document);
+    return answer(context);
+  });
+}
+
+void FeatureRegistry::onAny(std::string method, Needs needs,
+                            std::function<JsonText(const Query&)> handler) const {
+  session.onRequest(std::move(method), needs, [handler = std::move(handler)](const Query& query) {
+    return llvm::cantFail(json::parse(handler(query)));
+  });
+}
+
+JsonText written(const std::function<void(json::OStream&)>& write) {
+  JsonText text;
+  llvm::raw_string_ostream stream(text);
+  json::OStream out(stream);
+  write(out);
+  return text;
+}
+
+JsonText toJson(const json::Value& value) {
+  return written([&](json::OStream& out) { out.value(value); });
 }
 
 json::Value toText(const std::string& text) { return json::isUTF8(text) ? text : json::fixUTF8(text); }
@@ -71,7 +97,7 @@ int toSymbolKind(OutlineKind kind) {
 }
 
 void registerFeatures(Session& session) {
-  const FeatureRegistry registry(session, std::make_shared<Workspace>());
+  const FeatureRegistry registry(session);
   registerNavigation(registry);
   registerTyping(registry);
   registerDisplay(registry);

@@ -3,10 +3,14 @@
 #pragma once
 
 #include "features/subject.h"
-#include "lsp/session.h"
+#include "lsp/workspace_indexer.h"
 #include "syntax/columns.h"
 
 namespace wavelens::lsp {
+
+/// A result that is already written out. A json::Object takes kilobytes, so a list of thousands is never held
+/// as values.
+using JsonText = std::string;
 
 /// One request being answered.
 class Answer {
@@ -33,14 +37,19 @@ private:
 
 class FeatureRegistry {
 public:
-  FeatureRegistry(Session& session, std::shared_ptr<Workspace> workspace)
-      : session(session), workspace(std::move(workspace)) {}
+  explicit FeatureRegistry(Session& session) : session(session) {}
 
   /// For a request about an open document.
-  void on(std::string method, json::Value (*answer)(Answer&), Needs needs = Needs::Text) const;
+  void on(std::string method, JsonText (*answer)(Answer&), Needs needs = Needs::Text) const;
+
+  /// The same, for one that must see the unsaved texts of other documents.
+  void onAcrossFiles(std::string method, JsonText (*answer)(Answer&)) const;
+  /// For one whose document need not be open.
+  void onAny(std::string method, Needs needs, std::function<JsonText(const Query&)> handler) const;
 
   Session& session;
-  const std::shared_ptr<Workspace> workspace;
+  const std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
+  const std::shared_ptr<WorkspaceIndexer> indexer = std::make_shared<WorkspaceIndexer>(session, workspace);
 };
 
 template <typename Items, typename Convert>
@@ -50,6 +59,22 @@ json::Value toArray(const Items& items, Convert convert) {
   for (const auto& item : items)
     array.push_back(convert(item));
   return array;
+}
+
+JsonText written(const std::function<void(json::OStream&)>& write);
+JsonText toJson(const json::Value& value);
+
+template <typename Items, typename Convert>
+void writeList(json::OStream& out, const Items& items, Convert convert) {
+  out.array([&] {
+    for (const auto& item : items)
+      out.value(convert(item));
+  });
+}
+
+template <typename Items, typename Convert>
+JsonText toList(const Items& items, Convert convert) {
+  return written([&](json::OStream& out) { writeList(out, items, convert); });
 }
 
 /// Text from a file, which may hold bytes that are not UTF-8.

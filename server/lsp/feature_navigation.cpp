@@ -9,24 +9,24 @@
 namespace wavelens::lsp {
 namespace {
 
-json::Value locations(Answer& answer, const std::vector<Place>& places) {
-  return toArray(places, [&](const Place& place) { return answer.location(place); });
+JsonText locations(Answer& answer, const std::vector<Place>& places) {
+  return toList(places, [&](const Place& place) { return answer.location(place); });
 }
 
-json::Value definition(Answer& answer) {
+JsonText definition(Answer& answer) {
   return locations(answer, findDefinitions(answer.subject, answer.query.offset()));
 }
 
-json::Value references(Answer& answer) {
+JsonText references(Answer& answer) {
   const json::Value* flag = lookUp(answer.query.params, "context.includeDeclaration");
   return locations(answer, findReferences(answer.subject, answer.query.offset(),
                                           flag && flag->getAsBoolean().value_or(false)));
 }
 
-json::Value highlights(Answer& answer) {
+JsonText highlights(Answer& answer) {
   constexpr int Read = 2;
   constexpr int Write = 3;
-  return toArray(findHighlights(answer.subject, answer.query.offset()), [&](const Highlight& highlight) {
+  return toList(findHighlights(answer.subject, answer.query.offset()), [&](const Highlight& highlight) {
     return json::Object{{"range", answer.range(highlight.range)},
                         {"kind", highlight.isWritten ? Write : Read}};
   });
@@ -38,25 +38,34 @@ Renaming unlessRefused(Renaming renaming) {
   return renaming;
 }
 
-json::Value prepareToRename(Answer& answer) {
-  return answer.range(unlessRefused(prepareRename(answer.subject, answer.query.offset())).range);
+JsonText prepareToRename(Answer& answer) {
+  return toJson(answer.range(unlessRefused(prepareRename(answer.subject, answer.query.offset())).range));
 }
 
-json::Value rename(Answer& answer) {
+JsonText rename(Answer& answer) {
   const std::string newName = stringAt(answer.query.params, "newName");
-  std::map<std::string, json::Array> edits;
-  for (const Replacement& replacement :
+  std::map<std::string, std::vector<Replacement>> byFile;
+  for (Replacement& replacement :
        unlessRefused(renameAt(answer.subject, answer.query.offset(), newName)).replacements)
-    edits[replacement.place.file->path()].push_back(
-        json::Object{{"range", answer.range(replacement.place)}, {"newText", replacement.text}});
-  json::Object changes;
-  for (auto& [path, list] : edits)
-    changes[answer.session.uriOf(path)] = std::move(list);
-  return json::Object{{"changes", std::move(changes)}};
+    byFile[replacement.place.file->path()].push_back(std::move(replacement));
+  const auto toEdit = [&](const Replacement& edit) {
+    return json::Object{{"range", answer.range(edit.place)}, {"newText", edit.text}};
+  };
+  return written([&](json::OStream& out) {
+    out.object([&] {
+      out.attributeObject("changes", [&] {
+        for (const auto& [path, edits] : byFile) {
+          out.attributeBegin(answer.session.uriOf(path));
+          writeList(out, edits, toEdit);
+          out.attributeEnd();
+        }
+      });
+    });
+  });
 }
 
-json::Value links(Answer& answer) {
-  return toArray(getDocumentLinks(answer.subject), [&](const DocumentLink& link) {
+JsonText links(Answer& answer) {
+  return toList(getDocumentLinks(answer.subject), [&](const DocumentLink& link) {
     return json::Object{{"range", answer.range(link.range)}, {"target", answer.session.uriOf(link.path)}};
   });
 }
@@ -70,13 +79,13 @@ json::Value toItem(Answer& answer, const Callable& callable) {
                       {"selectionRange", answer.range({callable.file, callable.selection})}};
 }
 
-json::Value prepareCalls(Answer& answer) {
+JsonText prepareCalls(Answer& answer) {
   const std::optional<Callable> callable = callableAt(answer.subject, answer.query.offset());
-  return callable ? json::Value(json::Array{toItem(answer, *callable)}) : nullptr;
+  return toJson(callable ? json::Value(json::Array{toItem(answer, *callable)}) : nullptr);
 }
 
 /// An item of the hierarchy may lie in a file that is not open.
-json::Value calls(const Session& session, Workspace& workspace, const Query& query, bool isIncoming) {
+JsonText calls(const Session& session, Workspace& workspace, const Query& query, bool isIncoming) {
   Document document = query.document;
   if (!document.file) {
     const std::string path = pathOfUri(stringAt(query.params, "item.uri"));
@@ -84,36 +93,41 @@ json::Value calls(const Session& session, Workspace& workspace, const Query& que
     document.language = languageOfPath(path).value_or(Language::Assembly);
   }
   if (!document.file)
-    return nullptr;
+    return toJson(nullptr);
   Answer answer(session, workspace, query, document);
   const Offset offset = offsetAt(query.params, "item.selectionRange.start", *document.file);
   const std::optional<Callable> own = callableAt(answer.subject, offset);
-  return toArray(
-      (isIncoming ? incomingCalls : outgoingCalls)(answer.subject, offset), [&](const CallSites& sites) {
-        const SourceRef& file = isIncoming ? sites.other.file : own->file;
-        return json::Object{
-            {isIncoming ? "from" : "to", toItem(answer, sites.other)},
-            {"fromRanges", toArray(sites.ranges, [&](Range range) { return answer.range({file, range}); })}};
-      });
+  return written([&](json::OStream& out) {
+    out.array([&] {
+      for (const CallSites& sites : (isIncoming ? incomingCalls : outgoingCalls)(answer.subject, offset))
+        out.object([&] {
+          out.attribute(isIncoming ? "from" : "to", toItem(answer, sites.other));
+          out.attributeBegin("fromRanges");
+          writeList(out, sites.ranges, [&](Range range) {
+            return answer.range({isIncoming ? sites.other.file : own->file, range});
+          });
+          out.attributeEnd();
+        });
+    });
+  });
 }
 
 } // namespace
 
 void registerNavigation(const FeatureRegistry& registry) {
   registry.on("textDocument/definition", definition);
-  registry.on("textDocument/references", references);
+  registry.onAcrossFiles("textDocument/references", references);
   registry.on("textDocument/documentHighlight", highlights);
   registry.on("textDocument/prepareRename", prepareToRename);
-  registry.on("textDocument/rename", rename);
+  registry.onAcrossFiles("textDocument/rename", rename);
   registry.on("textDocument/documentLink", links);
   registry.on("textDocument/prepareCallHierarchy", prepareCalls);
   Session& session = registry.session;
   for (const bool isIncoming : {true, false})
-    session.onRequest(isIncoming ? "callHierarchy/incomingCalls" : "callHierarchy/outgoingCalls",
-                      Needs::Nothing,
-                      [&session, workspace = registry.workspace, isIncoming](const Query& query) {
-                        return calls(session, *workspace, query, isIncoming);
-                      });
+    registry.onAny(isIncoming ? "callHierarchy/incomingCalls" : "callHierarchy/outgoingCalls", Needs::Nothing,
+                   [&session, workspace = registry.workspace, isIncoming](const Query& query) {
+                     return calls(session, *workspace, query, isIncoming);
+                   });
 
   json::Object& capabilities = session.capabilities();
   for (const char* provider :

@@ -32,7 +32,7 @@ int toCompletionKind(CompletionItem::Kind kind) {
   return Kinds.at(kind);
 }
 
-json::Value completion(Answer& answer) {
+JsonText completion(Answer& answer) {
   constexpr int SnippetFormat = 2;
   constexpr std::size_t FirstSortKey = 10000;
   const Completions completions = complete(answer.subject, answer.query.offset());
@@ -40,7 +40,7 @@ json::Value completion(Answer& answer) {
       answer.session.clientSupports("textDocument.completion.completionItem.snippetSupport");
   const json::Value range = answer.range(completions.replaced);
   std::size_t rank = FirstSortKey;
-  json::Value items = toArray(completions.items, [&](const CompletionItem& item) {
+  const JsonText items = toList(completions.items, [&](const CompletionItem& item) {
     const bool isSnippet = item.kind == CompletionItem::Kind::Snippet;
     const std::string& insertion = item.insertion.empty() ? item.label : item.insertion;
     json::Object result{{"label", toText(item.label)},
@@ -57,9 +57,14 @@ json::Value completion(Answer& answer) {
       result["documentation"] = item.documentation;
     return result;
   });
-  json::Object list{{"isIncomplete", completions.isIncomplete}};
-  list["items"] = std::move(items);
-  return list;
+  return written([&](json::OStream& out) {
+    out.object([&] {
+      out.attribute("isIncomplete", completions.isIncomplete);
+      out.attributeBegin("items");
+      out.rawValue(items);
+      out.attributeEnd();
+    });
+  });
 }
 
 json::Value toSignature(const Signature& signature, bool takesOffsets) {
@@ -76,17 +81,17 @@ json::Value toSignature(const Signature& signature, bool takesOffsets) {
                       {"parameters", toArray(signature.parameters, toParameter)}};
 }
 
-json::Value signatureHelp(Answer& answer) {
+JsonText signatureHelp(Answer& answer) {
   const std::optional<SignatureHelp> help = getSignatureHelp(answer.subject, answer.query.offset());
   if (!help)
-    return nullptr;
+    return toJson(nullptr);
   const bool takesOffsets = answer.session.clientSupports(
       "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport");
-  return json::Object{
-      {"signatures",
-       toArray(help->signatures, [&](const Signature& s) { return toSignature(s, takesOffsets); })},
-      {"activeSignature", help->activeSignature},
-      {"activeParameter", help->activeParameter}};
+  return toJson(
+      json::Object{{"signatures", toArray(help->signatures,
+                                          [&](const Signature& s) { return toSignature(s, takesOffsets); })},
+                   {"activeSignature", help->activeSignature},
+                   {"activeParameter", help->activeParameter}});
 }
 
 } // namespace

@@ -94,6 +94,7 @@ WorkspaceIndexer::WorkspaceIndexer(Session& session, std::shared_ptr<Workspace> 
 void WorkspaceIndexer::scanFolders() {
   const std::scoped_lock lock(mutex_);
   wantsScan_ = true;
+  workspace_->isBeingScanned = true;
   wake_.notify_one();
 }
 
@@ -131,6 +132,8 @@ void WorkspaceIndexer::work() {
     if (wantsScan || !scanned_)
       scan();
     revisitFragments();
+    lock.lock();
+    workspace_->isBeingScanned = wantsScan_;
   }
 }
 

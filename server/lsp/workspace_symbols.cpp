@@ -1,14 +1,13 @@
 // Ties the workspace's index to the session: the events that it follows, and the requests that it answers.
 #include "lsp/feature_handlers.h"
-#include "lsp/workspace_indexer.h"
 
 namespace wavelens::lsp {
 namespace {
 
 constexpr std::size_t MostSymbols = 500;
 
-json::Value workspaceSymbols(const Session& session, const Workspace& workspace, const Query& query) {
-  return toArray(
+JsonText workspaceSymbols(const Session& session, const Workspace& workspace, const Query& query) {
+  return toList(
       workspace.search(stringAt(query.params, "query"), MostSymbols), [&](const FoundSymbol& found) {
         const json::Value range =
             json::Object{{"start", toPosition(found.symbol.begin)}, {"end", toPosition(found.symbol.end)}};
@@ -22,7 +21,7 @@ json::Value workspaceSymbols(const Session& session, const Workspace& workspace,
 
 void registerWorkspace(const FeatureRegistry& registry) {
   Session& session = registry.session;
-  const auto indexer = std::make_shared<WorkspaceIndexer>(session, registry.workspace);
+  const std::shared_ptr<WorkspaceIndexer>& indexer = registry.indexer;
   const auto update = [indexer](const Document& document) { indexer->update({document.file->path()}); };
   session.listen(
       {.initialized = [indexer] { indexer->scanFolders(); },
@@ -33,11 +32,11 @@ void registerWorkspace(const FeatureRegistry& registry) {
        .settingsChanged = [indexer] { indexer->scanFolders(); },
        .stopping = [indexer] { indexer->stop(); }});
   session.findIncludersWith([indexer](const std::string& path) { return indexer->includerOf(path); });
-  session.onRequest("workspace/symbol", Needs::Nothing,
-                    [&session, workspace = registry.workspace, indexer](const Query& query) {
-                      indexer->summariseOpenDocuments();
-                      return workspaceSymbols(session, *workspace, query);
-                    });
+  registry.onAny("workspace/symbol", Needs::Nothing,
+                 [&session, workspace = registry.workspace, indexer](const Query& query) {
+                   indexer->summariseOpenDocuments();
+                   return workspaceSymbols(session, *workspace, query);
+                 });
   session.capabilities()["workspaceSymbolProvider"] = true;
 }
 

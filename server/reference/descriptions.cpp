@@ -16,7 +16,8 @@ constexpr Term TypeLetters[]{{"b", "value"},
 
 constexpr Term Comparisons[]{
     {"eq", "src0 == src1"},
-    {"ne lg", "src0 != src1"},
+    {"ne", "src0 != src1"},
+    {"lg", "src0 < src1 or src0 > src1"},
     {"lt", "src0 < src1"},
     {"le", "src0 <= src1"},
     {"gt", "src0 > src1"},
@@ -78,8 +79,8 @@ constexpr Term Sizes[]{{"byte", "a byte"},
                        {"xyzw", "four channels"},
                        {"block", "the VGPRs of a block of 32 that M0 selects"}};
 
-constexpr Term AccessParts[]{{"format", "Each channel is converted by the buffer's format."},
-                             {"d16", "The data takes half a register."},
+constexpr Term AccessParts[]{{"format", "Each channel is converted by the format."},
+                             {"d16", "Each value takes half a register."},
                              {"hi", "It is the high half."},
                              {"lds", "The other end is LDS, not a register."},
                              {"async", "It runs asynchronously."},
@@ -94,6 +95,10 @@ constexpr Term AccessParts[]{{"format", "Each channel is converted by the buffer
                              {"sgn", "Its sign is extended."},
                              {"src2", "The data comes from a second LDS address."},
                              {"rtn", "It returns the old value."}};
+
+constexpr Term AtomicTypes[]{{"smin smax min_int max_int", "signed integer"},
+                             {"umin umax min_uint max_uint", "unsigned integer"},
+                             {"fmin fmax fcmpswap min_flt max_flt add_flt", "float"}};
 
 constexpr Term SampleParts[]{{"c", "a depth comparison"},
                              {"b", "a bias on the level of detail"},
@@ -169,7 +174,7 @@ struct Parts {
   }
   std::string operation() const { return join({words.begin(), words.end()}, "_"); }
   std::string ofTypes() const {
-    if (types.size() < 2)
+    if (types.size() < 2 || std::count(types.begin(), types.end(), types.front()) == std::ssize(types))
       return types.empty() ? "" : concat(" (", types.front(), ')');
     return concat(" (", types.front(), " from ", types[1],
                   types.back() == types[1] ? "" : " and " + types.back(), ')');
@@ -203,6 +208,8 @@ std::string describeAlu(Parts parts, bool isScalar) {
   const bool isDual = parts.takeFirst("dual");
   const bool isPacked = parts.takeFirst("pk");
   const bool isUniform = parts.takeFirst("s");
+  if (!parts.types.empty() && parts.types.front().starts_with("16") && parts.take("legacy"))
+    parts.notes += " It treats the destination's high half as GFX8 did.";
   parts.takeNotes(Variants);
   if (parts.words.empty())
     return {};
@@ -236,13 +243,18 @@ std::string describeAccess(Parts parts, std::string_view space) {
       what = concat(parts.types.front().starts_with('8') ? "an " : "a ", parts.types.front());
     return concat(loads ? "Loads " : "Stores ", what, loads ? " from " : " to ", space, '.', parts.notes);
   }
-  parts.takeFirst("atomic");
+  if (parts.takeFirst("atomic"))
+    parts.notes += " A modifier (glc, sc0 or th) makes it return the old value.";
   parts.take("num");
   const std::string_view effect = AtomicOperations.meaningOf(parts.operation());
   if (effect.empty())
     return {};
-  const std::string type = !parts.types.empty() ? parts.types.front() : isWide ? "64-bit value" : "value";
-  return concat("Atomically ", effect, " a ", type, " in ", space, '.', parts.notes);
+  const std::string_view kind = Glossary(AtomicTypes).meaningOf(parts.operation());
+  const std::string type = !parts.types.empty()
+                               ? parts.types.front()
+                               : concat(isWide ? "64-bit " : "", kind.empty() ? "value" : kind);
+  return concat("Atomically ", effect, type.starts_with('u') ? " an " : " a ", type, " in ", space, '.',
+                parts.notes);
 }
 
 std::string describeMemory(Parts parts) {

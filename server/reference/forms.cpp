@@ -201,10 +201,10 @@ std::vector<InstructionForm> formsOf(std::string_view mnemonic, const Gpu* gpu) 
   if (const std::string_view name = spelt.mnemonic->name; name.starts_with(Dual)) {
     // Half of a VOPD instruction is written as the shortest form of the instruction that it is named after.
     std::vector<InstructionForm> forms = formsOf(concat("v_", name.substr(Dual.size())), gpu);
-    forms.resize(std::min<std::size_t>(forms.size(), 1));
-    for (InstructionForm& form : forms)
-      form = {form.opcode, std::string(name), std::move(form.operands)};
-    return forms;
+    // The few that exist only in pairs have two sources.
+    if (forms.empty())
+      forms = formsOf("v_and_b32", gpu);
+    return {{forms.front().opcode, std::string(name), forms.front().operands}};
   }
   const std::span<const table::Form> rows =
       table::Forms.subspan(spelt.mnemonic->firstForm, spelt.mnemonic->endForm - spelt.mnemonic->firstForm);
@@ -270,30 +270,16 @@ unsigned resultCount(Opcode opcode) {
 }
 
 std::string encodingOf(Opcode opcode) {
-  static constexpr std::pair<Trait, std::string_view> Encodings[]{{Trait::Vop3p, "VOP3P"},
-                                                                  {Trait::Vinterp, "VINTERP"},
-                                                                  {Trait::Vop3, "VOP3"},
-                                                                  {Trait::Vop1, "VOP1"},
-                                                                  {Trait::Vop2, "VOP2"},
-                                                                  {Trait::Vopc, "VOPC"},
-                                                                  {Trait::Vintrp, "VINTRP"},
-                                                                  {Trait::Sop1, "SOP1"},
-                                                                  {Trait::Sop2, "SOP2"},
-                                                                  {Trait::Sopc, "SOPC"},
-                                                                  {Trait::Sopk, "SOPK"},
-                                                                  {Trait::Sopp, "SOPP"},
-                                                                  {Trait::Smem, "SMEM"},
-                                                                  {Trait::Mubuf, "MUBUF"},
-                                                                  {Trait::Mtbuf, "MTBUF"},
-                                                                  {Trait::Vimage, "VIMAGE"},
-                                                                  {Trait::Vsample, "VSAMPLE"},
-                                                                  {Trait::Mimg, "MIMG"},
-                                                                  {Trait::Export, "EXP"},
-                                                                  {Trait::FlatGlobal, "GLOBAL"},
-                                                                  {Trait::FlatScratch, "SCRATCH"},
-                                                                  {Trait::Flat, "FLAT"},
-                                                                  {Trait::Ds, "DS"},
-                                                                  {Trait::LdsDirect, "LDSDIR"}};
+  static constexpr std::pair<Trait, std::string_view> Encodings[]{
+      {Trait::Vop3p, "VOP3P"},         {Trait::Mai, "VOP3P"},     {Trait::Vinterp, "VINTERP"},
+      {Trait::Vop3, "VOP3"},           {Trait::Vop1, "VOP1"},     {Trait::Vop2, "VOP2"},
+      {Trait::Vopc, "VOPC"},           {Trait::Vintrp, "VINTRP"}, {Trait::Sop1, "SOP1"},
+      {Trait::Sop2, "SOP2"},           {Trait::Sopc, "SOPC"},     {Trait::Sopk, "SOPK"},
+      {Trait::Sopp, "SOPP"},           {Trait::Smem, "SMEM"},     {Trait::Mubuf, "MUBUF"},
+      {Trait::Mtbuf, "MTBUF"},         {Trait::Vimage, "VIMAGE"}, {Trait::Vsample, "VSAMPLE"},
+      {Trait::Mimg, "MIMG"},           {Trait::Export, "EXP"},    {Trait::FlatGlobal, "GLOBAL"},
+      {Trait::FlatScratch, "SCRATCH"}, {Trait::Flat, "FLAT"},     {Trait::Ds, "DS"},
+      {Trait::LdsDirect, "LDSDIR"}};
   const OpcodeInfo& info = infoOf(opcode);
   if (info.name.starts_with("V_DUAL_"))
     return info.is(Trait::Vopd3) ? "VOPD3" : "VOPD";

@@ -279,7 +279,7 @@ constexpr Term ScalarTerms[]{
     {"gl1_inv", "Invalidates the GL1 cache"},
     {"dcache_inv dcache_inv_vol", "Invalidates the scalar data cache"},
     {"dcache_wb dcache_wb_vol", "Writes the scalar data cache back"},
-    {"dcache_discard", "Drops lines of the scalar data cache without writing them back"},
+    {"dcache_discard dcache_discard_x2", "Drops lines of the scalar data cache without writing them back"},
     {"atc_probe atc_probe_buffer", "Loads an address translation ahead of its use"},
     {"inst_prefetch set_inst_prefetch_distance", "Sets how far ahead instructions are fetched"},
     {"prefetch_inst prefetch_inst_pc_rel", "Fetches code into the instruction cache"},

@@ -40,7 +40,8 @@ struct Layout {
 
 constexpr std::string_view Rounding = "to nearest even|up|down|toward zero";
 constexpr std::string_view Denormals = "all flushed|results flushed|sources flushed|kept";
-constexpr std::string_view Channel = "0|1|reserved|reserved|X|Y|Z|W";
+constexpr std::string_view Channel =
+    "constant 0|constant 1|reserved|reserved|channel X|channel Y|channel Z|channel W";
 
 constexpr Layout Resource1[]{
     {"VGPRS", 0, 6, ""},

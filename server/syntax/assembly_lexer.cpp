@@ -55,6 +55,12 @@ Mode modeAfter(std::string_view directive, Mode mode) {
   return directive.starts_with(".end_amd") ? Mode::Code : mode;
 }
 
+/// After a macro's name, a word such as `done` is more likely a label than a modifier.
+bool looksLikeMnemonic(std::string_view word) {
+  return startsWithAny(lowerCase(word), {"v_", "s_", "ds_", "buffer_", "tbuffer_", "global_", "flat_",
+                                         "scratch_", "image_", "exp"});
+}
+
 bool isBuiltChar(char c) { return isSymbolChar(c) || c == '\\'; }
 
 /// The end of the word at `from`, with the `\()`, `\@` and `\+` in it.
@@ -165,6 +171,7 @@ private:
         scanner_.state = {mode};
     } else if (scanner_.peek() != '"') {
       scanner_.emit(scanner_.take(word.size()), TokenKind::Operation);
+      operation_ = scanner_.slice(word);
       shape_.operands = Operands::Instruction;
     }
   }
@@ -314,13 +321,14 @@ private:
       return TokenKind::Symbol;
     const bool followsOperand = count_ > 0 && (previous_ == ' ' || previous_ == ')');
     if ((next == ':' && brackets_ == 0 && scanner_.charAt(after + 1) != ':') ||
-        (followsOperand && isFlag(text)))
+        (followsOperand && isFlag(text) && looksLikeMnemonic(operation_)))
       return TokenKind::Modifier;
     return isRegisterName(text) ? TokenKind::Register : TokenKind::Symbol;
   }
 
   Scanner& scanner_;
   Shape shape_;
+  std::string_view operation_;
   /// Words after the operation so far.
   unsigned count_ = 0;
   unsigned brackets_ = 0;

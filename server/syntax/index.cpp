@@ -18,6 +18,37 @@ std::span<const Token>::iterator firstFrom(std::span<const Token> tokens, Offset
                               [&](const Token& token) { return token.range.begin < offset; });
 }
 
+/// The memory of the last large index that was let go. Touching fresh pages would cost more than all the rest
+/// of an edit.
+class SpareTokens {
+public:
+  static SpareTokens& shared() {
+    static auto* const spare = new SpareTokens;
+    return *spare;
+  }
+
+  std::vector<Token> take(std::size_t count) {
+    std::vector<Token> tokens;
+    if (const std::scoped_lock lock(mutex_); count <= spare_.capacity() && spare_.capacity() <= 2 * count)
+      tokens.swap(spare_);
+    // With room to grow, it will do for the edit after the next as well.
+    if (tokens.capacity() < count)
+      tokens.reserve(count + count / 16);
+    return tokens;
+  }
+
+  void give(std::vector<Token>& tokens) {
+    constexpr std::size_t FewestWorthKeeping = 1 << 14;
+    tokens.clear();
+    if (const std::scoped_lock lock(mutex_); tokens.capacity() >= FewestWorthKeeping)
+      spare_.swap(tokens);
+  }
+
+private:
+  std::mutex mutex_;
+  std::vector<Token> spare_;
+};
+
 const Region* lastStartingBy(const std::vector<Region>& regions, Offset offset) {
   const auto later = std::partition_point(regions.begin(), regions.end(),
                                           [&](const Region& r) { return r.range.begin <= offset; });
@@ -68,7 +99,7 @@ Index::Index(SourceRef file, Language language, const Index* previous)
     old = previous->checkpointAt(change.removed.begin - (change.removed.begin > 0));
     at = *old;
     checkpoints_.assign(previous->checkpoints_.begin(), old);
-    names_.reserve(previous->names_.size() + change.inserted.size() / 8 + 1);
+    names_ = SpareTokens::shared().take(previous->names_.size() + change.inserted.size() / 8 + 1);
     names_.assign(previous->names().begin(), firstFrom(previous->names(), at.offset));
   }
   checkpoints_.push_back(at);
@@ -92,6 +123,8 @@ Index::Index(SourceRef file, Language language, const Index* previous)
       checkpoints_.push_back(at);
   }
 }
+
+Index::~Index() { SpareTokens::shared().give(names_); }
 
 void Index::appendTail(const Index& previous, std::vector<Checkpoint>::const_iterator from, Offset shift) {
   const std::size_t kept = names_.size();

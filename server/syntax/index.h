@@ -64,6 +64,7 @@ class Index {
 public:
   /// `previous` is the index of an earlier text of the same file, or null.
   Index(SourceRef file, Language language, const Index* previous = nullptr);
+  ~Index();
 
   const SourceFile& file() const { return *file_; }
   const SourceRef& source() const { return file_; }

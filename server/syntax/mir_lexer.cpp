@@ -142,7 +142,10 @@ private:
   void yamlWord() {
     const char c = scanner_.peek();
     const bool isQuote = c == '\'' || c == '"';
-    if (isQuote && key_ == "name" && scanner_.peek(1) != c) {
+    if (isQuote && scanner_.peek(1) == c) {
+      scanner_.emit(scanner_.take(2), TokenKind::Punctuation);
+      key_ = {};
+    } else if (isQuote && key_ == "name") {
       value(scanner_.quoted(TokenKind::String, false));
     } else if (!isIrNameChar(c) || (c == '-' && !isDigit(scanner_.peek(1)))) {
       punctuation();

@@ -93,9 +93,14 @@ private:
   }
 
   void directive(const Token& token, const Token* next) {
-    const std::string name = lowerCase(index_.text(token));
-    if (name == ".set")
+    // A file may be made of these, and a hover after an edit waits for this pass.
+    if (const std::string_view text = index_.text(token);
+        text == ".set" || text == ".long" || text == ".byte") {
+      if (text != ".set")
+        extendFunction(token);
       return;
+    }
+    const std::string name = lowerCase(index_.text(token));
     if (next && next->range.begin > lineOf(token.range.begin).end)
       next = nullptr;
     if (const std::optional<Kind> opened = kindOpenedBy(name))
@@ -120,8 +125,6 @@ private:
     else if (name == ".section" || name == ".pushsection") {
       const std::string_view rest = index_.slice({token.range.end, lineOf(token.range.end).end});
       inCode_ = contains(rest, "text") || contains(rest, "\"ax");
-    } else if (name == ".long") {
-      extendFunction(token);
     }
   }
 
