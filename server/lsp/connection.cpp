@@ -1,6 +1,8 @@
 // The two streams to the editor.
 #include "lsp/connection.h"
 
+#include "text/strings.h"
+
 #include <cerrno>
 #include <csignal>
 #include <fcntl.h>
@@ -21,6 +23,13 @@ Frame encode(Send send) {
   JSONTransport transport(std::unique_ptr<llvm::lsp::JSONTransportInput>(), stream);
   send(transport);
   return frame;
+}
+
+Frame framed(std::string_view member, const json::Value& value, std::string_view textMember,
+             std::string_view text) {
+  const std::string head = concat(R"({"jsonrpc":"2.0",")", member, "\":", llvm::formatv("{0}", value).str(),
+                                  ",\"", textMember, "\":");
+  return {concat("Content-Length: ", head.size() + text.size() + 1, "\r\n\r\n", head, text, '}')};
 }
 
 int takeOver(int descriptor, int replacement) {
@@ -50,6 +59,14 @@ Frame Frame::failure(json::Value id, const RequestError& error) {
     transport.reply(std::move(id), llvm::make_error<llvm::lsp::LSPError>(
                                        error.message, static_cast<llvm::lsp::ErrorCode>(error.code)));
   });
+}
+
+Frame Frame::serialisedNotification(std::string_view method, std::string_view params) {
+  return framed("method", std::string(method), "params", params);
+}
+
+Frame Frame::serialisedReply(const json::Value& id, std::string_view result) {
+  return framed("id", id, "result", result);
 }
 
 Connection::Connection() : input_([this](char* buffer, std::size_t size) { return readSome(buffer, size); }) {

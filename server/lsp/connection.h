@@ -17,6 +17,9 @@ struct Frame {
   static Frame request(std::string_view method, json::Value params, std::int64_t id);
   static Frame reply(json::Value id, json::Value result);
   static Frame failure(json::Value id, const RequestError& error);
+  /// From JSON text, which LLVM's transport cannot take.
+  static Frame serialisedNotification(std::string_view method, std::string_view params);
+  static Frame serialisedReply(const json::Value& id, std::string_view result);
 
   std::string bytes;
   /// If not empty, it replaces a frame with the same topic that is still waiting.

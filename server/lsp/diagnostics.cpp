@@ -109,13 +109,20 @@ void addQuickFixes(const Session& session, const Query& query, const Diagnostic&
 
 } // namespace
 
-json::Value publishedDiagnostics(const Session& session, const Document& document) {
-  json::Array diagnostics;
-  if (document.snapshot)
-    for (const Diagnostic& diagnostic : document.snapshot->diagnostics)
-      diagnostics.push_back(toDiagnostic(session, *document.snapshot, diagnostic));
-  return json::Object{
-      {"uri", document.uri}, {"version", document.version}, {"diagnostics", std::move(diagnostics)}};
+std::string publishedDiagnostics(const Session& session, const Document& document) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  json::OStream out(stream);
+  out.object([&] {
+    out.attribute("uri", document.uri);
+    out.attribute("version", document.version);
+    out.attributeArray("diagnostics", [&] {
+      if (document.snapshot)
+        for (const Diagnostic& diagnostic : document.snapshot->diagnostics)
+          out.value(toDiagnostic(session, *document.snapshot, diagnostic));
+    });
+  });
+  return text;
 }
 
 json::Value analysedNotice(const Document& document) {

@@ -7,8 +7,9 @@ namespace wavelens::lsp {
 
 using FixSource = std::function<std::vector<Fix>(const Query&, const Diagnostic&)>;
 
-/// The parameters of textDocument/publishDiagnostics; without a snapshot, they clear the document's.
-json::Value publishedDiagnostics(const Session& session, const Document& document);
+/// The parameters of textDocument/publishDiagnostics as JSON text; without a snapshot, they clear the
+/// document's.
+std::string publishedDiagnostics(const Session& session, const Document& document);
 /// The parameters of wavelens/analysed.
 json::Value analysedNotice(const Document& document);
 

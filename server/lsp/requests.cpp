@@ -25,7 +25,7 @@ RequestError cancelled() { return {Code::Cancelled, "the request was cancelled"}
 Requests::Requests(Connection& connection, Scheduler& scheduler)
     : connection_(connection), scheduler_(scheduler), pool_(llvm::hardware_concurrency(HandlerThreads)) {}
 
-void Requests::route(std::string method, Needs needs, RequestHandler handler) {
+void Requests::route(std::string method, Needs needs, Handler handler) {
   routes_[std::move(method)] = {needs, std::move(handler)};
 }
 
@@ -73,7 +73,7 @@ Frame Requests::answer(const json::Value& id, const Route& route, const Query& q
   try {
     query.cancellation.check();
     const bool isClosed = route.needs != Needs::Nothing && !query.document.file;
-    return Frame::reply(id, isClosed ? nullptr : route.handler(query));
+    return isClosed ? Frame::reply(id, nullptr) : route.handler(id, query);
   } catch (const RequestError& error) {
     return Frame::failure(id, error);
   } catch (const Cancelled&) {

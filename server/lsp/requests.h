@@ -12,11 +12,13 @@ namespace wavelens::lsp {
 
 class Requests {
 public:
+  using Handler = std::function<Frame(const json::Value& id, const Query&)>;
+
   Requests(Connection& connection, Scheduler& scheduler);
 
   // On the thread that reads messages.
 
-  void route(std::string method, Needs needs, RequestHandler handler);
+  void route(std::string method, Needs needs, Handler handler);
   void begin(Message message);
   void cancel(const json::Value& id);
   /// Fails those that wait for an analysis and name a place in the document's old text.
@@ -31,7 +33,7 @@ private:
 
   struct Route {
     Needs needs = Needs::Nothing;
-    RequestHandler handler;
+    Handler handler;
   };
 
   struct Pending {

@@ -57,7 +57,17 @@ public:
   }
 
   void onRequest(std::string method, Needs needs, RequestHandler handler) override {
-    requests_.route(std::move(method), needs, std::move(handler));
+    requests_.route(std::move(method), needs,
+                    [handler = std::move(handler)](const json::Value& id, const Query& query) {
+                      return Frame::reply(id, handler(query));
+                    });
+  }
+  void onSerialisedRequest(std::string method, Needs needs,
+                           std::function<std::string(const Query&)> handler) override {
+    requests_.route(std::move(method), needs,
+                    [handler = std::move(handler)](const json::Value& id, const Query& query) {
+                      return Frame::serialisedReply(id, handler(query));
+                    });
   }
   void onNotification(std::string method, std::function<void(const json::Object&)> handler) override {
     notifications_[std::move(method)] = std::move(handler);
@@ -338,8 +348,8 @@ private:
   }
 
   Frame diagnosticsFrame(const Document& document) const {
-    Frame frame =
-        Frame::notification("textDocument/publishDiagnostics", publishedDiagnostics(*this, document));
+    Frame frame = Frame::serialisedNotification("textDocument/publishDiagnostics",
+                                                publishedDiagnostics(*this, document));
     frame.topic = "diagnostics of " + document.uri;
     return frame;
   }

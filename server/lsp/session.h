@@ -72,6 +72,9 @@ public:
   // Only during registration, which happens inside `initialize`.
 
   virtual void onRequest(std::string method, Needs needs, RequestHandler handler) = 0;
+  /// The handler gives its result as JSON text. For long lists, since each json::Object takes kilobytes.
+  virtual void onSerialisedRequest(std::string method, Needs needs,
+                                   std::function<std::string(const Query&)> handler) = 0;
   /// The handler runs on the thread that reads messages.
   virtual void onNotification(std::string method, std::function<void(const json::Object&)> handler) = 0;
   virtual void listen(Listener listener) = 0;
