@@ -1,4 +1,4 @@
-// The two packages, unpacked away from the checkout.
+// The extension, the tarball and an installed server, each away from the checkout.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -6,7 +6,7 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import * as path from "node:path";
 import { after, before, describe, it } from "node:test";
 import { linkKernel } from "./support/code_object";
-import { tarball, temporaryHome, vsix } from "./support/paths";
+import { root, tarball, temporaryHome, vsix } from "./support/paths";
 
 const linkedIn = ["LLVM", "nlohmann-json", "CLI11", "zlib", "zstd", "libstdc++ and libgcc"];
 
@@ -19,6 +19,14 @@ describe("the packages", () => {
   });
   after(() => {
     rmSync(home, { recursive: true });
+  });
+
+  it("include what cmake --install puts in place", () => {
+    const prefix = path.join(home, "prefix");
+    execFileSync("cmake", ["--install", path.join(root, "build"), "--prefix", prefix]);
+    const server = path.join(prefix, "bin/wavelens");
+    const { stdout } = spawnSync(server, ["report", "merged.s"], { cwd: workspace, env: {}, encoding: "utf8" });
+    assert.match(stdout, /entry 16 \+ leaf 20 = 36[^]*\[git-pointer-clobbered\]/);
   });
 
   it("keep the extension under 30 MB", () => {

@@ -35,4 +35,12 @@ export function workspaceTrust(vscode: Workbench): void {
       assert.ok(existsSync(mark));
     });
   });
+
+  it("names a server path that is wrong, and recovers when it is put right", async () => {
+    await vscode.openAnalysed("merged.s");
+    vscode.configure({ "wavelens.server.path": "tools/no-such-server" });
+    await shows(vscode.page.locator(".notification-list-item-message"), /no-such-server/);
+    vscode.configure({ "wavelens.server.path": "" });
+    await vscode.gpu.waitFor();
+  });
 }
