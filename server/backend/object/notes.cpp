@@ -19,13 +19,38 @@ std::optional<DocNode> childOf(DocNode node, llvm::StringRef key) {
   return found == node.getMap().end() ? std::nullopt : std::optional(found->second);
 }
 
-void addStageWaveSize(DocNode stage, CodeObject& object) {
-  const std::optional<DocNode> size = childOf(stage, ".wavefront_size");
-  if (!size || size->getKind() != Type::UInt)
+/// Metadata 2.x has a bit for each stage in its registers, which is set for wave32.
+std::optional<unsigned> waveSizeInRegisters(DocNode pipeline, std::string_view stage) {
+  constexpr unsigned ComputeDispatchInitiator = 0x2E00;
+  constexpr unsigned SpiPsInControl = 0xA1B6;
+  constexpr unsigned VgtShaderStagesEn = 0xA2D5;
+  static const std::map<std::string_view, std::pair<unsigned, unsigned>> Bits = {
+      {".cs", {ComputeDispatchInitiator, 15}},
+      {".ps", {SpiPsInControl, 15}},
+      {".hs", {VgtShaderStagesEn, 21}},
+      {".gs", {VgtShaderStagesEn, 22}},
+      {".vs", {VgtShaderStagesEn, 23}}};
+  std::optional<DocNode> registers = childOf(pipeline, ".registers");
+  const auto bit = Bits.find(stage);
+  if (!registers || !registers->isMap() || registers->getMap().empty() || bit == Bits.end())
+    return std::nullopt;
+  const auto value = registers->getMap().find(pipeline.getDocument()->getNode(bit->second.first));
+  const bool isSet = value != registers->getMap().end() && value->second.getKind() == Type::UInt &&
+                     (value->second.getUInt() >> bit->second.second & 1) != 0;
+  return isSet ? 32 : 64;
+}
+
+void addStageWaveSize(DocNode pipeline, DocNode stageName, DocNode stage, CodeObject& object) {
+  std::optional<unsigned> size =
+      stageName.isString() ? waveSizeInRegisters(pipeline, stageName.getString()) : std::nullopt;
+  if (const std::optional<DocNode> stated = childOf(stage, ".wavefront_size");
+      stated && stated->getKind() == Type::UInt)
+    size = stated->getUInt() == 32 ? 32 : 64;
+  if (!size)
     return;
   for (const llvm::StringRef key : {".entry_point", ".entry_point_symbol"})
     if (const std::optional<DocNode> name = childOf(stage, key); name && name->isString())
-      object.waveSizes[assemblyName(name->getString())] = size->getUInt() == 32 ? 32 : 64;
+      object.waveSizes[assemblyName(name->getString())] = *size;
 }
 
 void addPalWaveSizes(DocNode root, CodeObject& object) {
@@ -35,7 +60,7 @@ void addPalWaveSizes(DocNode root, CodeObject& object) {
   for (const DocNode pipeline : pipelines->getArray())
     if (std::optional<DocNode> stages = childOf(pipeline, ".hardware_stages"); stages && stages->isMap())
       for (const auto& stage : stages->getMap())
-        addStageWaveSize(stage.second, object);
+        addStageWaveSize(pipeline, stage.first, stage.second, object);
 }
 
 std::string registerPairs(std::string_view contents) {

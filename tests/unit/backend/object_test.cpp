@@ -220,6 +220,19 @@ amdpal.version: [3, 0]
                     HasSubstr(".entry_point_symbol: pixel")));
 }
 
+TEST(CodeObject, OlderPalMetadataStatesTheWaveSizeInRegisters) {
+  constexpr std::string_view Select = R"(define amdgpu_ps float @p(float %x, float %y) {
+  %less = fcmp olt float %x, %y
+  %z = select i1 %less, float 2.0, float %y
+  ret float %z
+})";
+  for (const auto& [features, mask] :
+       {std::pair("+wavefrontsize32", " vcc_lo,"), {"+wavefrontsize64", " vcc,"}}) {
+    const Target gpu = target(Pal, "gfx1030", features);
+    EXPECT_THAT(list(objectOf(llcOutput(Select, {gpu}), gpu)).text, HasSubstr(mask));
+  }
+}
+
 TEST(CodeObject, MesaGetsEachFunctionsOwnConfig) {
   const Target mesa = target("amdgcn--", "gfx900");
   std::string assembly = llcOutput(R"(
