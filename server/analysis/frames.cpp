@@ -39,11 +39,14 @@ struct Proof {
 Proof proveFrame(Function& function) {
   const ValueFacts& facts = *function.values;
   Proof proof;
-  if (facts.highestStackPointer && isInFrame(function, *facts.highestStackPointer))
+  // An entry point may also use s32 for other things, so there only the value at a call counts.
+  if (facts.highestStackPointer && facts.highestStackPointer->base != Base::Start &&
+      isInFrame(function, *facts.highestStackPointer))
     proof.cover(facts.highestStackPointer->offset, facts.highestStackPointerAt);
   for (const Departure& departure : facts.departures)
     if (const std::optional<FramePosition> top = stackPointerAt(function, departure))
-      proof.cover(top->offset, departure.instruction);
+      proof.cover(top->offset,
+                  top == facts.highestStackPointer ? facts.highestStackPointerAt : departure.instruction);
   for (const ScratchAccess& access : facts.accesses) {
     const std::optional<FrameBytes> bytes = frameBytesOf(function, access);
     if (!bytes)
@@ -65,6 +68,9 @@ std::optional<FrameBytes> frameBytesOf(const Function& function, const ScratchAc
   if (!position || !isInFrame(function, *position))
     return std::nullopt;
   const auto begin = static_cast<std::uint64_t>(position->offset);
+  const std::optional<FramePosition> fixedTop = function.values->firstStackPointer;
+  if (function.values->dynamicAllocation != NoInstruction && fixedTop && position->offset >= fixedTop->offset)
+    return std::nullopt;
   // Arguments are stored just before their call, and results are read just after it.
   const std::vector<Departure>& all = function.values->departures;
   const auto next = std::ranges::lower_bound(all, access.instruction, {}, &Departure::instruction);
@@ -95,6 +101,12 @@ void measureFrame(Function& function, const ResourceSymbols& symbols) {
     stack.source = Source::Metadata;
     stack.frameSize = function.declared.frameSize.value;
   }
+  const ValueFacts& facts = *function.values;
+  const bool growsLater =
+      facts.firstStackPointer && facts.firstStackPointer->offset >= 0 && facts.stackPointerRises;
+  stack.fixedFrameSize = std::max<std::uint64_t>(
+      stack.frameSize.value_or(0),
+      growsLater ? std::min<std::uint64_t>(facts.firstStackPointer->offset, proof.size) : proof.size);
   if (!stack.frameSize || proof.size > *stack.frameSize) {
     stack.source = Source::Instructions;
     stack.frameSize = proof.size;

@@ -51,6 +51,8 @@ struct StackFigures {
   Source source = Source::Instructions;
   /// For `Source::Instructions`: the one that reaches furthest.
   InstructionId provedBy = NoInstruction;
+  /// The frame without what moving s32 again after the prologue adds, which counts as a dynamic stack.
+  std::uint64_t fixedFrameSize = 0;
   /// The part of the frame that only aligns something, where that is known.
   std::uint64_t padding = 0;
   std::optional<std::uint64_t> backendStackSize;

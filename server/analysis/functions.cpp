@@ -211,6 +211,9 @@ std::vector<Function> findFunctions(const Analysis& analysis, CodeMap& code) {
   std::optional<unsigned> commonWaveSize;
   for (FunctionId id = 0; id < functions.size(); ++id) {
     Function& function = functions[id];
+    while (function.first + 1 < function.end &&
+           program.instructions[function.end - 1].info().mnemonic == "s_code_end")
+      --function.end;
     if (function.first < function.end)
       code.addFunction(function.first, id);
     const Listing listing = declarations.attach(function);

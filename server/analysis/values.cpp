@@ -222,7 +222,10 @@ private:
   void noteStackPointer(InstructionId id) {
     const Value value = state_.get(StackPointer);
     const std::optional<FramePosition> position = transfer_.positionOf(value, conventions_.stackScale);
-    if (position && position->base != FramePosition::Base::Start &&
+    if (position && !facts_.firstStackPointer)
+      facts_.firstStackPointer = position;
+    facts_.stackPointerRises |= position && position->offset > facts_.firstStackPointer->offset;
+    if (position && (position->base != FramePosition::Base::Start || makesCalls_) &&
         (!facts_.highestStackPointer || position->offset > facts_.highestStackPointer->offset)) {
       facts_.highestStackPointer = position;
       facts_.highestStackPointerAt = id;

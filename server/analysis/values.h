@@ -69,9 +69,12 @@ struct ValueFacts {
   bool gitPointerEscapes = false;
   bool waveOffsetEscapes = false;
 
-  /// The furthest that s32 is moved above its value on entry.
+  /// The furthest that s32 is moved, in a function for which it is the stack pointer.
   std::optional<FramePosition> highestStackPointer;
   InstructionId highestStackPointerAt = NoInstruction;
+  /// Where the prologue puts it. What lies above that is allocated as the function runs.
+  std::optional<FramePosition> firstStackPointer;
+  bool stackPointerRises = false;
   /// The write that moves s32 by an amount that is not fixed.
   InstructionId dynamicAllocation = NoInstruction;
   /// Some instruction uses the value that s32 had on entry.

@@ -21,6 +21,8 @@ struct Job {
   const FileSystem& files;
   WorkerHost& workers;
   Cancellation cancellation;
+  /// An editor will ask again with `previous`, so keeping small reusable parts pays.
+  bool expectsEdits = false;
 };
 
 /// Assembly or an llvm-objdump listing.

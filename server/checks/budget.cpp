@@ -40,7 +40,9 @@ void checkVectorRegisters(const Checker& checker, const Function& function) {
       split.value, (vgprs + AccumOffsetGranule - 1) / AccumOffsetGranule * AccumOffsetGranule);
   const std::uint64_t need =
       split && agprs > 0 ? newSplit + agprs : totalVgprs(*checker.analysis.gpu, vgprs, agprs);
-  const bool crossesSplit = split && vgprs > split.value;
+  // VGPRs above the split are the AGPRs by another name, which production kernels rely on. That is a fault
+  // only in a kernel that uses AGPRs too.
+  const bool crossesSplit = split && vgprs > split.value && agprs > 0;
   if (!total || (need <= total.value && !crossesSplit) || dynamicVgprBlock(function) != 0)
     return;
   Diagnostic* found = nullptr;
@@ -59,7 +61,8 @@ void checkVectorRegisters(const Checker& checker, const Function& function) {
   found->dependsOnGpu = total.width != 0 || vgprs <= total.value;
   SettingEdits edits(checker.program);
   edits.raise(total, need);
-  edits.raise(split, newSplit);
+  if (agprs > 0 || vgprs > total.value)
+    edits.raise(split, newSplit);
   edits.raise(declared.vgprs.metadata, need);
   if (const Setting* count = declared.metadata ? declared.metadata->find(".agpr_count") : nullptr;
       count && count->number >= 0)

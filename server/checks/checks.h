@@ -21,6 +21,9 @@ struct Checker {
   Site siteOf(InstructionId id) const { return program.instructions[id].site; }
   void relate(Diagnostic& diagnostic, Site site, std::string message) const {
     diagnostic.related.push_back({program.spelling(site), std::move(message)});
+    const Location caller{program.contexts[TopLevel].file, program.anchor(site)};
+    if (caller != program.spelling(site) && caller.range != diagnostic.range)
+      diagnostic.related.push_back({caller, "reached from here"});
   }
 };
 

@@ -190,17 +190,14 @@ private:
     const bool isUnclear = std::ranges::any_of(facts_.waveOffsetUses, [](const InputUse& use) {
       return !use.value.isKnown() || use.value.is(Kind::Loaded);
     });
-    // Scratch that is needed and not enabled is `scratch-too-small`.
-    const bool isDisabled = facts_.conventions.waveOffsetIsAbsent && function_.stack.backendStackSize > 0;
-    if (!first || isUnclear || isDisabled || function_.declared.descriptorIsBroken)
+    // Scratch that is not enabled is `scratch-too-small`.
+    if (!first || isUnclear || facts_.conventions.waveOffsetIsAbsent || function_.declared.descriptorIsBroken)
       return;
     const std::optional<Reg> arrival = facts_.conventions.waveOffset;
     Diagnostic& found = checker_.warn(
         checker_.siteOf(*first), "wave-offset-missing",
-        concat("scratch is addressed without the wave offset, so every wave uses the same bytes; ",
-               facts_.conventions.waveOffsetIsAbsent ? "enable it in the descriptor and add it"
-                                                     : concat("add ", arrival ? nameOf(*arrival) : "it"),
-               " to the scratch base first"));
+        concat("scratch is addressed without the wave offset, so every wave uses the same bytes; ", "add ",
+               arrival ? nameOf(*arrival) : "it", " to the scratch base first"));
     for (const InputUse& use : facts_.waveOffsetUses)
       if (use.instruction < *first && use.value.is(Kind::Entry) && arrival && !use.value.comesFrom(*arrival))
         return checker_.relate(found, checker_.siteOf(use.instruction),

@@ -45,7 +45,14 @@ public:
     const bool isBroken = declared_.descriptor ? declared_.descriptorIsBroken : declared_.metadataIsBroken;
     if (!isDeclared || isBroken || (!stated && hasUnreadableSize()))
       return;
-    if (stated.value < need_) {
+    if (stated.value == 0 && need_ == 0 && usesScratchSomewhere()) {
+      Diagnostic& found = checker_.warn(
+          stated ? stated.setting->valueSite : ownSite(), "scratch-too-small",
+          concat(function_.name, " uses scratch at an offset that is not fixed, and declares none; set ",
+                 scratchKey(), " to cover the highest offset"));
+      checker_.relate(found, checker_.siteOf(function_.values->accesses.front().instruction),
+                      "scratch is used here");
+    } else if (stated.value < need_ && stated.value < fixedNeed()) {
       const std::string key = stated ? keyOf(stated) : std::string(scratchKey());
       Diagnostic& found = checker_.warn(stated ? stated.setting->valueSite : ownSite(), "scratch-too-small",
                                         concat(needs(), ", but ", key,
@@ -145,6 +152,24 @@ private:
                                               : "");
   }
 
+  /// A compiler that states no frame has been given a pointer, and knows best what it points to.
+  bool usesScratchSomewhere() const {
+    return !function_.values->accesses.empty() &&
+           function_.stack.source == StackFigures::Source::Instructions &&
+           declared_.dynamicStack.primary.value == 0 && (declared_.descriptor || declared_.metadata);
+  }
+
+  /// With a dynamic stack, the runtime adds room for allocas and for unknown callees, their arguments
+  /// included.
+  std::uint64_t fixedNeed() const {
+    if (declared_.dynamicStack.primary.value == 0)
+      return need_;
+    std::uint64_t need = 0;
+    for (const Function* step : deepestPath(analysis_, function_, analysis_.functions.size()))
+      need += step->stack.fixedFrameSize;
+    return need;
+  }
+
   void explain(Diagnostic& found) const {
     if (function_.stack.provedBy != NoInstruction)
       checker_.relate(found, checker_.siteOf(function_.stack.provedBy),
@@ -197,7 +222,7 @@ private:
   }
 
   bool isDisabled() const {
-    if (need_ == 0 || declared_.scratchEnabled.value != 0)
+    if ((need_ == 0 && !usesScratchSomewhere()) || declared_.scratchEnabled.value != 0)
       return false;
     const bool isOffByDefault =
         (isKind(Kind::Descriptor) || isKind(Kind::KernelCode)) && function_.entry.isComplete;

@@ -39,7 +39,8 @@ std::string describeGuess(const Target& target, const Configuration& configurati
   return concat("the file does not state its GPU, so it is read for ", target.cpu,
                 target.features.empty() ? "" : " with ", target.features, ", ", basis,
                 "; checks that depend on the GPU give only information until you add a comment such as '",
-                comment, " wavelens: --mcpu=", target.cpu, "'");
+                comment, " wavelens: --mcpu=", target.cpu,
+                target.features.empty() ? "" : " --mattr=", target.features, "'");
 }
 
 /// One cause draws one diagnostic: a line in a repetition or a macro call gets each code once, and what is
@@ -76,8 +77,15 @@ public:
       : request_(request), workers_(workers), root_(request.includer ? request.includer : request.file),
         files_(withBuffer(request.files, request.file)),
         configuration_(configure(*root_, request.language, request.chosen, request.fallback, files_)),
-        job_{root_,          request.language, {},      configuration_.options,
-             request.limits, files_,           workers, request.cancellation} {}
+        job_{root_,
+             request.language,
+             {},
+             configuration_.options,
+             request.limits,
+             files_,
+             workers,
+             request.cancellation,
+             request.onQuickResult != nullptr} {}
 
   /// Nothing if the edit calls for a full pass.
   std::shared_ptr<Snapshot> quick() {

@@ -35,7 +35,8 @@ std::string stackSection(const Analysis& analysis, const Function& function) {
   if (!stack.backendStackSize)
     return "It did not compile, so it has no figures.\n\n";
   std::string text =
-      concat("- `.backend_stack_size`: ", stackAmount(function, *stack.backendStackSize), " per lane\n");
+      concat("- Stack with callees (`.backend_stack_size`): ", stackAmount(function, *stack.backendStackSize),
+             " per lane\n");
   text += concat("- Own frame: **", counted(*stack.frameSize, "byte"), "**",
                  stack.padding > 0 ? concat(", ", stack.padding, " of them padding") : "", ", ",
                  frameSource(analysis, function), '\n');

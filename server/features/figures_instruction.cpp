@@ -151,7 +151,8 @@ std::string registerFigures(const Snapshot& snapshot, InstructionId instruction,
       isRead || !isWritten ? contents(snapshot.analysis, *function, instruction, registers, false) : "";
   const std::string after =
       isWritten ? contents(snapshot.analysis, *function, instruction, registers, true) : "";
-  return before + after + lastWrites(snapshot.program(), *function, instruction, registers);
+  return before + after +
+         (isRead || !isWritten ? lastWrites(snapshot.program(), *function, instruction, registers) : "");
 }
 
 std::string instructionFigures(const Snapshot& snapshot, InstructionId instruction) {

@@ -29,7 +29,10 @@ public:
   ObservingParser(Session& session, llvm::MCTargetAsmParser& real, const llvm::MCTargetOptions& options)
       : MCTargetAsmParser(options, real.getSTI(), llvmInstructions()), session_(session), real_(real) {}
 
-  void Initialize(llvm::MCAsmParser& parser) override { real_.Initialize(parser); }
+  void Initialize(llvm::MCAsmParser& parser) override {
+    MCTargetAsmParser::Initialize(parser);
+    real_.Initialize(parser);
+  }
   void onBeginOfFile() override { real_.onBeginOfFile(); }
   void onEndOfFile() override {
     real_.onEndOfFile();

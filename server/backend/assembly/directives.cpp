@@ -154,6 +154,8 @@ void previewDirective(Session& session, std::string_view directive) {
       session.passInstructionLimit();
   } else if (directive == ".macro" && operand.is(llvm::AsmToken::Identifier)) {
     session.program.macroNames.push_back(operand.getString().str());
+  } else if (directive == ".end") {
+    session.noteEnd();
   } else if (!directive.starts_with(".amd")) {
     return;
   } else if (directive == ".amdhsa_kernel") {

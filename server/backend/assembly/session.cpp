@@ -45,7 +45,7 @@ Session::Session(Channel& channel, const AssemblyOrder& order, std::string_view 
     : order(order), sources(program, text),
       recorder(program, order.target,
                std::min<std::size_t>(std::count(text.begin(), text.end(), '\n'), order.limits.instructions)),
-      channel_(channel) {
+      channel_(channel), text_(text) {
   program.isListing = order.isListing;
 }
 
@@ -127,6 +127,16 @@ void Session::noteMisfit() {
   }
 }
 
+void Session::noteEnd() {
+  gaveUp_ = !reported_.empty();
+  if (!gaveUp_)
+    return;
+  // On a GPU that gets further, more of the file assembles.
+  const std::string_view rest = text_.substr(sources.outermost(statement()).begin);
+  misfits_ += std::count(rest.begin(), rest.end(), '\n');
+  noteMisfit();
+}
+
 void Session::passLimit(const std::string& message) {
   const std::optional<Range> outermost =
       statement() ? std::optional(sources.outermost(statement())) : std::nullopt;
@@ -147,6 +157,8 @@ void Session::report(const llvm::SMDiagnostic& diagnostic) {
   }
   noteStatement();
   keepsNotes_ = false;
+  if (gaveUp_ && message == "unmatched .ifs or .elses")
+    return;
   if (message.starts_with("macros cannot be nested more than"))
     passLimit(message.substr(0, message.find('.')) + "; does this one call itself without end?");
   const bool isError = diagnostic.getKind() == llvm::SourceMgr::DK_Error;

@@ -47,6 +47,8 @@ public:
   void noteInstructions();
   /// Something that suggests another GPU: an error, or an encoding that is not the listed one.
   void noteMisfit();
+  /// `.end`, with which a file gives up after its own `.error`.
+  void noteEnd();
   void report(const llvm::SMDiagnostic& diagnostic);
   /// Ends the worker.
   [[noreturn]] void passLimit(const std::string& message);
@@ -66,9 +68,11 @@ public:
 
 private:
   Channel& channel_;
+  std::string_view text_;
   llvm::MCAsmParser* parser_ = nullptr;
   const char* noted_ = nullptr;
   bool textEnded_ = false;
+  bool gaveUp_ = false;
   std::size_t skippedSoFar_ = 0;
   std::uint64_t bytes_ = 0;
   std::uint64_t expansionBytes_ = 0;

@@ -3,6 +3,7 @@
 
 #include "target/gpu.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -34,7 +35,20 @@ bool receive(Order& order, OrderFiles& files) {
   return true;
 }
 
-[[noreturn]] void serve() {
+/// What LLVM prints, as for `.print`, must not reach the editor, and no worker may hold the server's files
+/// open.
+void keepOnlyOrders(int orders) {
+  dup2(orders, STDIN_FILENO);
+  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  if (!getenv("WAVELENS_WORKER_STDERR"))
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+  closefrom(STDERR_FILENO + 1);
+}
+
+} // namespace
+
+void serveWorkers(int orders) {
+  keepOnlyOrders(orders);
   prctl(PR_SET_NAME, "wavelens-host");
   // A group of its own lets it end all its workers at once, and keeps a terminal's signals for the server.
   const bool leadsGroup = setpgid(0, 0) == 0;
@@ -70,11 +84,9 @@ bool receive(Order& order, OrderFiles& files) {
   _exit(0);
 }
 
-} // namespace
-
 void serveWorkersIfAsked(int argc, char** argv) {
   if (argc == 2 && argv[1] == HostArgument)
-    serve();
+    serveWorkers(STDIN_FILENO);
 }
 
 } // namespace wavelens

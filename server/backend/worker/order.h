@@ -34,6 +34,9 @@ struct LastWords {
   std::array<char, 3000> trace;
 };
 
+/// Turns this process into the host, which takes its orders from a socket.
+[[noreturn]] void serveWorkers(int orders);
+
 /// Turns a freshly forked process into the worker of an order.
 [[noreturn]] void becomeWorker(const Order& order, const OrderFiles& files);
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -69,29 +70,33 @@ WorkerHost::~WorkerHost() { stop(); }
 void WorkerHost::warmUp() {
   const std::scoped_lock lock(mutex_);
   if (process_ < 0)
-    start();
+    start(/*mayFork=*/true);
 }
 
-void WorkerHost::start() {
+void WorkerHost::start(bool mayFork) {
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets.data()) != 0)
     return;
-  // Orders come on its standard input. What LLVM prints, as for `.print`, must not reach the editor.
+  control_ = sockets[0];
+  // A process that is just starting is as good a host as a new one, and saves running LLVM's constructors
+  // again.
+  if (mayFork && __libc_single_threaded != 0 && (process_ = ::fork()) == 0)
+    serveWorkers(sockets[1]);
+  if (process_ < 0)
+    spawn(sockets[1]);
+  close(sockets[1]);
+}
+
+void WorkerHost::spawn(int orders) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, sockets[1], STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  if (!getenv("WAVELENS_WORKER_STDERR"))
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  posix_spawn_file_actions_adddup2(&actions, orders, STDIN_FILENO);
   std::string name = "wavelens";
   std::string argument(HostArgument);
   const std::array<char*, 3> arguments{name.data(), argument.data(), nullptr};
   if (posix_spawn(&process_, "/proc/self/exe", &actions, nullptr, arguments.data(), environ) != 0)
     process_ = -1;
   posix_spawn_file_actions_destroy(&actions);
-  close(sockets[1]);
-  control_ = sockets[0];
 }
 
 void WorkerHost::stop() {
@@ -118,7 +123,7 @@ void WorkerHost::fork(const Order& order, const OrderFiles& files) {
   if (sendmsg(control_, &message, MSG_NOSIGNAL) >= 0)
     return;
   stop();
-  start();
+  start(/*mayFork=*/false);
   sendmsg(control_, &message, MSG_NOSIGNAL);
 }
 

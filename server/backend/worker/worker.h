@@ -72,13 +72,14 @@ public:
   WorkerHost(const WorkerHost&) = delete;
   WorkerHost& operator=(const WorkerHost&) = delete;
 
-  /// Starts it ahead of the first job.
+  /// Starts it ahead of the first job. Call this before the process has done much else.
   void warmUp();
 
 private:
   friend class Worker;
   void fork(const Order& order, const OrderFiles& files);
-  void start();
+  void start(bool mayFork);
+  void spawn(int orders);
   void stop();
 
   std::mutex mutex_;
