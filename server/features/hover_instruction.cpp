@@ -17,18 +17,25 @@ std::string codes(const std::vector<std::string>& words) {
   return join(spans, ", ");
 }
 
-std::string operandTable(const std::vector<reference::OperandForm>& operands) {
-  std::vector<std::vector<std::string>> rows{{"Operand", "Kind", "Access"}};
-  for (const auto& [name, kind, usage, indexes] : operands)
-    if (name != "::")
-      rows.push_back({markdown::code(name), markdown::text(kind),
-                      kind == "constant" || kind == "label" ? ""
-                      : usage.tied                          ? "tied to the result"
-                      : usage.read && usage.written         ? "read and written"
-                      : usage.written                       ? usage.partial ? "partly written" : "written"
-                      : usage.read                          ? "read"
-                                                            : ""});
-  return rows.size() > 1 ? markdown::table(rows) : "";
+std::string_view accessOf(const reference::OperandForm& operand) {
+  const Usage usage = operand.usage;
+  if (operand.kind == "constant" || operand.kind == "label")
+    return "";
+  if (usage.tied)
+    return "tied to the result";
+  if (usage.written)
+    return usage.read ? "read and written" : usage.partial ? "partly written" : "written";
+  return usage.read ? "read" : "";
+}
+
+/// A list, since editors set a table's columns with no room between them.
+std::string operandList(const std::vector<reference::OperandForm>& operands) {
+  std::string list;
+  for (const reference::OperandForm& operand : operands)
+    if (const std::string_view access = accessOf(operand); operand.name != "::")
+      list += concat("- ", markdown::code(operand.name), access.empty() ? "" : concat(" (", access, ')'),
+                     operand.kind.empty() ? "" : ": ", operand.kind, '\n');
+  return list;
 }
 
 /// The program holds the instruction, whose operands may be left out.
@@ -119,8 +126,7 @@ std::string ofMnemonic(const Spot& spot) {
   // What this wait or access does here matters more than what its kind does anywhere.
   return sections(
       {paragraphs({heading(mnemonic, encoding), markdown::text(reference::describeMnemonic(mnemonic))}),
-       instructionFiguresOf(subject, ids), paragraphs({operandTable(operands), facts}),
-       ofPackedOperand(spot)});
+       instructionFiguresOf(subject, ids), operandList(operands) + facts, ofPackedOperand(spot)});
 }
 
 std::string ofDecodedWords(const Spot& spot) {
@@ -159,7 +165,7 @@ std::string ofMachineOpcode(const Spot& spot) {
   return sections({paragraphs({heading(spot.text(), reference::encodingOf(*opcode)),
                                markdown::text(reference::describeMachineOpcode(spot.text()))}),
                    instructionFiguresOf(subject, ids),
-                   paragraphs({operandTable(reference::machineOperands(*opcode, subject.gpu())), facts}),
+                   operandList(reference::machineOperands(*opcode, subject.gpu())) + facts,
                    ofPackedOperand(spot)});
 }
 

@@ -40,10 +40,10 @@ auto says(Parts... parts) {
 
 TEST(Hover, Instruction) {
   EXPECT_THAT(hoverOn("V_MO^V_B32 v0, 1"),
-              says("VOP1", "Copies the source", "81 02 00 7e", "| vdst | 32-bit VGPR | written |",
-                   "| src0 | 32-bit VGPR, SGPR or constant | read |", "Also reads exec", "GPUs: all"));
+              says("VOP1", "Copies the source", "81 02 00 7e", "vdst (written): 32-bit VGPR",
+                   "src0 (read): 32-bit VGPR, SGPR or constant", "Also reads exec", "GPUs: all"));
   EXPECT_THAT(hoverOn("global_load^_dwordx2 v[0:1], v2, s[0:1]"),
-              says("GLOBAL", "Loads 64 bits from global memory", "vmcnt", "| saddr | 64-bit SGPR"));
+              says("GLOBAL", "Loads 64 bits from global memory", "vmcnt", "saddr (read): 64-bit SGPR"));
   EXPECT_THAT(hoverOn("s_add^_u32 s0, s0, 1"), says("Also writes scc"));
   EXPECT_THAT(hoverOn("v_dual_mov_b32 v0, v1 :: v_dual_add^_f32 v1, v2, v4", "gfx1100"),
               says("VOPD", "Adds the two", "vdstY"));
