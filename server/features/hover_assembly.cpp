@@ -216,7 +216,7 @@ std::string ofValue(const Spot& spot) {
   const std::string meaning = !key                          ? ""
                               : key->kind == TokenKind::Key ? ofKey(spot, *key)
                                                             : ofDirective(spot, *key);
-  const std::string decoded = ofDecodedWords(spot);
+  std::string decoded = ofDecodedWords(spot);
   return decoded.empty() ? sections({meaning, ofDeclared(spot), ofPackedValue(spot)}) : decoded;
 }
 
@@ -234,7 +234,7 @@ std::string inAssembly(const Spot& spot) {
   const AssembledLines lines(spot.subject, spot.line.range);
   const std::vector<RegisterOperand> operands = lines.registersOn(spot.line);
   const RegisterOperand* operand = operandAt(operands, token.range.end - (token.range.size() > 0));
-  const std::string ofOperand =
+  std::string ofOperand =
       operand && token.range.begin < operand->range.end ? ofRegister(spot, lines, *operand) : "";
   switch (token.kind) {
   case TokenKind::Symbol:

@@ -2,7 +2,7 @@
 
 #include "features/names.h"
 #include "features/register_operands.h"
-#include "syntax/statement.h"
+#include "reference/mnemonics.h"
 
 namespace wavelens {
 namespace {
@@ -14,26 +14,30 @@ std::vector<Occurrence> mentionsIn(std::span<const syntax::IndexRef> files, cons
   return all;
 }
 
-/// A macro call has no operands of its own, so it is marked if an instruction that it became has the
+/// A macro call or a `.long` spells no operands, so it is marked if an instruction that it became has the
 /// register.
-void addMacroCalls(const Subject& subject, Range within, const RegisterOperand& wanted,
-                   std::map<Range, bool>& marks) {
+void addHiddenOperands(const Subject& subject, Range within, const RegisterOperand& wanted,
+                       std::map<Range, bool>& marks) {
   const Program& program = subject.latest()->program();
-  std::map<Offset, bool> calls;
+  std::map<Offset, bool> statements;
   for (const Instruction& instruction : program.instructions)
-    if (instruction.site.context != TopLevel)
-      program.forEachAccess(instruction, subject.gpu()->waveSize, [&](const Access& access) {
-        if (access.operand < 0 || access.usage.tied || !wanted.overlaps(access.registers))
-          return;
-        if (const Range call = program.anchor(instruction.site); call != instruction.site.range)
-          calls[call.begin] |= access.usage.written;
-      });
-  for (const auto& [begin, isWritten] : calls)
-    if (const std::optional<Range> now = subject.fromLatest({begin, begin + 1});
-        now && within.touches(now->begin))
-      for (const syntax::Token& call : subject.index().namesIn(*now))
-        if (call.kind == syntax::TokenKind::Operation && subject.index().text(call) != ".include")
-          marks[call.range] |= isWritten;
+    program.forEachAccess(instruction, subject.gpu()->waveSize, [&](const Access& access) {
+      if (access.operand >= 0 && !access.usage.tied && wanted.overlaps(access.registers))
+        statements[program.anchor(instruction.site).begin] |= access.usage.written;
+    });
+  const SourceFile& file = subject.file();
+  for (const auto& [begin, isWritten] : statements) {
+    const std::optional<Range> now = subject.fromLatest({begin, begin + 1});
+    if (!now || !within.touches(now->begin))
+      continue;
+    const Range line = file.lineRange(file.lineOf(now->begin));
+    const std::span<const syntax::Token> names = subject.index().namesIn({line.begin, now->end});
+    if (names.empty() || names.back().kind != syntax::TokenKind::Operation)
+      continue;
+    if (const std::string_view word = subject.index().text(names.back());
+        word != ".include" && !table::lookUp(word).mnemonic)
+      marks[names.back().range] |= isWritten;
+  }
 }
 
 std::vector<Highlight> highlightRegister(const Subject& subject, const syntax::Line& line, Offset offset) {
@@ -54,7 +58,7 @@ std::vector<Highlight> highlightRegister(const Subject& subject, const syntax::L
         marks[operand.range] = lines.isWritten(other, operand);
   });
   if (subject.latest() && !macro)
-    addMacroCalls(subject, within, *wanted, marks);
+    addHiddenOperands(subject, within, *wanted, marks);
   std::vector<Highlight> highlights;
   highlights.reserve(marks.size());
   for (const auto& [range, isWritten] : marks)

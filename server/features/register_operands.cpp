@@ -68,8 +68,9 @@ std::optional<std::int64_t> sumOfProducts(const syntax::Index& index, Tokens tok
     const std::optional<std::int64_t> factor = tokens[at].kind == TokenKind::Symbol   ? valueOfSymbol(text)
                                                : tokens[at].kind == TokenKind::Number ? parseInteger(text)
                                                                                       : std::nullopt;
-    if (!factor || *factor > Largest || *factor < -Largest || std::abs(product *= *factor) > Largest)
+    if (!factor || *factor > Largest || *factor < -Largest || std::abs(product) > Largest)
       return std::nullopt;
+    product *= *factor;
     if (at + 1 == tokens.size())
       return sum + product;
     if (!syntax::isPunctuation(index, tokens[at + 1], "+-*"))
@@ -83,10 +84,11 @@ std::optional<std::int64_t> sumOfProducts(const syntax::Index& index, Tokens tok
 /// From the `v` of `v[...]` to its closing bracket, or to the end if it has none.
 Tokens throughBrackets(const syntax::Index& index, Tokens tokens) {
   int depth = 0;
-  for (std::size_t at = 1; at < tokens.size(); ++at)
-    if ((depth +=
-         syntax::isPunctuation(index, tokens[at], "[") - syntax::isPunctuation(index, tokens[at], "]")) == 0)
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    depth += syntax::isPunctuation(index, tokens[at], "[") - syntax::isPunctuation(index, tokens[at], "]");
+    if (depth == 0)
       return tokens.first(at + 1);
+  }
   return tokens;
 }
 

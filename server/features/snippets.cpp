@@ -83,7 +83,7 @@ std::string hsaKernel(const Subject& subject) {
 }
 
 std::string palShader(const Subject& subject) {
-  const std::string text = opening(subject) + ending();
+  std::string text = opening(subject) + ending();
   if (states(subject, ".amdgpu_pal_metadata"))
     return text;
   return concat(text,

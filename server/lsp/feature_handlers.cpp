@@ -25,24 +25,18 @@ json::Value Answer::location(const Place& place) {
 }
 
 void FeatureRegistry::on(std::string method, JsonText (*answer)(Answer&), Needs needs) const {
-  onAny(std::move(method), needs, [&session = session, workspace = workspace, answer](const Query& query) {
-    Answer context(session, *workspace, query, query.document);
-    return answer(context);
-  });
+  session.onSerialisedRequest(std::move(method), needs,
+                              [&session = session, workspace = workspace, answer](const Query& query) {
+                                Answer context(session, *workspace, query, query.document);
+                                return answer(context);
+                              });
 }
 
 void FeatureRegistry::onAcrossFiles(std::string method, JsonText (*answer)(Answer&)) const {
-  onAny(std::move(method), Needs::Text, [registry = *this, answer](const Query& query) {
+  session.onSerialisedRequest(std::move(method), Needs::Text, [registry = *this, answer](const Query& query) {
     registry.indexer->summariseOpenDocuments();
     Answer context(registry.session, *registry.workspace, query, query.document);
     return answer(context);
-  });
-}
-
-void FeatureRegistry::onAny(std::string method, Needs needs,
-                            std::function<JsonText(const Query&)> handler) const {
-  session.onRequest(std::move(method), needs, [handler = std::move(handler)](const Query& query) {
-    return llvm::cantFail(json::parse(handler(query)));
   });
 }
 

@@ -44,8 +44,6 @@ public:
 
   /// The same, for one that must see the unsaved texts of other documents.
   void onAcrossFiles(std::string method, JsonText (*answer)(Answer&)) const;
-  /// For one whose document need not be open.
-  void onAny(std::string method, Needs needs, std::function<JsonText(const Query&)> handler) const;
 
   Session& session;
   const std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();

@@ -124,10 +124,11 @@ void registerNavigation(const FeatureRegistry& registry) {
   registry.on("textDocument/prepareCallHierarchy", prepareCalls);
   Session& session = registry.session;
   for (const bool isIncoming : {true, false})
-    registry.onAny(isIncoming ? "callHierarchy/incomingCalls" : "callHierarchy/outgoingCalls", Needs::Nothing,
-                   [&session, workspace = registry.workspace, isIncoming](const Query& query) {
-                     return calls(session, *workspace, query, isIncoming);
-                   });
+    session.onSerialisedRequest(isIncoming ? "callHierarchy/incomingCalls" : "callHierarchy/outgoingCalls",
+                                Needs::Nothing,
+                                [&session, workspace = registry.workspace, isIncoming](const Query& query) {
+                                  return calls(session, *workspace, query, isIncoming);
+                                });
 
   json::Object& capabilities = session.capabilities();
   for (const char* provider :

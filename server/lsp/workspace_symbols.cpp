@@ -32,11 +32,11 @@ void registerWorkspace(const FeatureRegistry& registry) {
        .settingsChanged = [indexer] { indexer->scanFolders(); },
        .stopping = [indexer] { indexer->stop(); }});
   session.findIncludersWith([indexer](const std::string& path) { return indexer->includerOf(path); });
-  registry.onAny("workspace/symbol", Needs::Nothing,
-                 [&session, workspace = registry.workspace, indexer](const Query& query) {
-                   indexer->summariseOpenDocuments();
-                   return workspaceSymbols(session, *workspace, query);
-                 });
+  session.onSerialisedRequest("workspace/symbol", Needs::Nothing,
+                              [&session, workspace = registry.workspace, indexer](const Query& query) {
+                                indexer->summariseOpenDocuments();
+                                return workspaceSymbols(session, *workspace, query);
+                              });
   session.capabilities()["workspaceSymbolProvider"] = true;
 }
 

@@ -88,6 +88,7 @@ private:
     if (!token)
       return;
     const char next = scanner_.upcoming();
+    const bool isInBody = state_.part == Part::Body;
     const bool endsParameter = (next == ',' || next == ')' || next == '\0') && !previous_.empty() &&
                                !isOneOf(previous_, {"(", ",", "{", "x"});
     if (state_.part == Part::Parameters && state_.depth == 1 && endsParameter) {
@@ -95,13 +96,11 @@ private:
       token->marks |= IsArgument;
     } else if (isPrototype_ && endsParameter) {
       token->kind = TokenKind::Keyword;
-    } else if (state_.part != Part::Body) {
-      token->kind = TokenKind::Type;
-    } else if (token->defines()) {
+    } else if (isInBody && token->defines()) {
       expectsOpcode_ = true;
     } else if (previous_ == "label" || (isPhi_ && previous_ == "," && next == ']')) {
       token->kind = TokenKind::Block;
-    } else if (standsForType(next)) {
+    } else if (!isInBody || standsForType(next)) {
       token->kind = TokenKind::Type;
     }
   }
@@ -169,18 +168,20 @@ private:
         scanner_.emit(isWide(c) ? scanner_.takeWhile(isWide) : scanner_.take(1), TokenKind::Punctuation);
     inTypeArgument_ = c == '(' && isOneOf(previous_, {"byval", "byref", "sret", "elementtype", "inalloca"});
     if (state_.part == Part::Parameters) {
-      if (c == '(' || c == '{')
-        ++state_.depth;
-      else if ((c == ')' || c == '}') && state_.depth > 0 && --state_.depth == 0)
+      const bool closes = (c == ')' || c == '}') && state_.depth > 0;
+      state_.depth += (c == '(' || c == '{') - closes;
+      if (closes && state_.depth == 0)
         state_.part = Part::Attributes;
     } else if (c == '{' && state_.part >= Part::Attributes) {
       expectsOpcode_ |= state_.part == Part::Attributes;
       state_.part = Part::Body;
       ++state_.depth;
-    } else if (c == '}' && state_.part == Part::Body && (--state_.depth == 0 || previous_.empty())) {
-      token.kind = TokenKind::FunctionEnd;
-      state_.part = Part::Outside;
-      state_.depth = 0;
+    } else if (c == '}' && state_.part == Part::Body) {
+      state_.depth = previous_.empty() ? 0 : state_.depth - 1;
+      if (state_.depth == 0) {
+        token.kind = TokenKind::FunctionEnd;
+        state_.part = Part::Outside;
+      }
     }
   }
 

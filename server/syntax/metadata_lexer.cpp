@@ -27,8 +27,10 @@ void lexPunctuation(Scanner& scanner) {
   scanner.emit(scanner.take(1), TokenKind::Punctuation);
   if (state.list != List::Other && (c == '[' || c == '{'))
     ++state.depth;
-  else if (state.depth > 0 && (c == ']' || c == '}') && --state.depth == 0 && c == ']')
+  else if (state.depth == 1 && c == ']')
     state = {state.mode};
+  else if (state.depth > 0 && (c == ']' || c == '}'))
+    --state.depth;
 }
 
 bool namesFunction(std::string_view key, List list) {

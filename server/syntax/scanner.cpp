@@ -22,10 +22,10 @@ void Scanner::blockComment(Offset opener) {
 bool Scanner::skipTrivia(std::string_view starts) {
   for (takeWhile(isSpace); !done(); takeWhile(isSpace)) {
     const char c = peek();
+    if (!state.inComment && isWordChar(c))
+      break;
     if (state.inComment)
       blockComment(0);
-    else if (isWordChar(c))
-      break;
     else if (c == '/' && peek(1) == '*')
       blockComment(2);
     else if (starts.find(c) != std::string_view::npos && (c != '/' || peek(1) == '/'))

@@ -34,7 +34,7 @@ std::string hoverOnText(std::string_view marked, std::string_view name) {
 }
 
 template <typename... Parts>
-auto says(Parts... parts) {
+auto says(const Parts&... parts) {
   return ::testing::AllOf(HasSubstr(""), HasSubstr(parts)...);
 }
 

@@ -239,6 +239,11 @@ TEST(Highlights, ARegisterMarksAllThatOverlapIt) {
               ElementsAre("w v[acc:acc+3]", "w v5", "r v[acc+1]", "r v[4:5]", "w zero"));
 }
 
+TEST(Highlights, ReachCodeWrittenAsNumbers) {
+  EXPECT_THAT(highlightsIn(Editing("f:\n.long 0x7e000281\nv_mov_b32 v1, v^0\n").analysed()),
+              ElementsAre("w .long", "r v0"));
+}
+
 TEST(Highlights, PhysicalRegistersOfMir) {
   Editing editing("name: f\nbody: |\n bb.0:\n  $sgpr0_sgpr1 = COPY $sgpr2_sgpr3\n  S_NOP 0, implicit "
                   "$sg^pr1, implicit-def $sgpr1\n",
