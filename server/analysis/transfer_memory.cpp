@@ -128,6 +128,10 @@ std::optional<ScratchUse> Transfer::bufferUse(InstructionId id, const State& sta
   bool hasWords = conventions_.abi == Abi::Mesa && (use.damagedWords >> Value::Records) == 0;
   for (unsigned word = 0; word < 4; ++word)
     hasWords |= isWord(state.get(use.descriptor[word]), word);
+  // An unlimited size with a format for other memory makes a new descriptor, whatever its base.
+  hasWords &= !state.get(use.descriptor[Value::Records]).is(Kind::Constant) ||
+              !state.get(use.descriptor[Value::Format]).is(Kind::Constant) ||
+              (use.damagedWords >> Value::Records) != 0b10;
   // Outside entry points, only the calling convention says that s[0:3] is the SRSRC.
   if (!hasWords || (!conventions_.ownsScratch && use.damagedWords != 0 && !use.viaStackPointer))
     return std::nullopt;
@@ -135,12 +139,16 @@ std::optional<ScratchUse> Transfer::bufferUse(InstructionId id, const State& sta
       isWord(base, Value::BaseLow) && base.has(Value::NoWaveOffset) && !isWaveOffset(soffset);
 
   const std::string_view name = instruction.info().name;
-  if (!isWord(base, Value::BaseLow) || base.has(Value::Shifted) || contains(name, "IDXEN") ||
-      contains(name, "BOTHEN") || contains(name, "ADDR64"))
+  // Mesa may also hand the base over in user SGPRs, or behind a pointer in them.
+  const bool isDriversBase = conventions_.abi == Abi::Mesa && conventions_.isEntryPoint &&
+                             use.damagedWords == 0b11 && !base.is(Kind::Srsrc);
+  if ((!isWord(base, Value::BaseLow) && !isDriversBase) || base.has(Value::Shifted) ||
+      contains(name, "IDXEN") || contains(name, "BOTHEN") || contains(name, "ADDR64"))
     return use;
   const unsigned scale = conventions_.stackScale;
-  use.position = sum(sum(positionOf(soffset, scale), positionOf(read(id, Role::Vaddr, state), 1)),
-                     FramePosition{Base::Start, base.signedOffset() / static_cast<std::int64_t>(scale)});
+  use.position = sum(
+      sum(positionOf(soffset, scale), positionOf(read(id, Role::Vaddr, state), 1)),
+      FramePosition{Base::Start, isDriversBase ? 0 : base.signedOffset() / static_cast<std::int64_t>(scale)});
   return use;
 }
 

@@ -111,7 +111,9 @@ private:
     const InstructionId last = node.end - 1;
     for (InstructionId i = node.first; i < last; ++i)
       step(i);
-    const Control control = program_.instructions[last].info().control;
+    Control control = program_.instructions[last].info().control;
+    if (branchesToEnd(last))
+      control = control == Control::Branch ? Control::End : Control::Next;
     if (control == Control::Next || control == Control::End || control == Control::ConditionalBranch) {
       const std::optional<bool> taken =
           control == Control::ConditionalBranch ? transfer_.isTaken(last, state_) : false;
@@ -128,6 +130,19 @@ private:
       call(id, last, destinations);
     else
       jump(id, last, destinations);
+  }
+
+  /// A shader that goes on into a separately compiled epilogue ends with a label that has no code of its own.
+  bool branchesToEnd(InstructionId id) const {
+    const Instruction& instruction = program_.instructions[id];
+    const Control control = instruction.info().control;
+    const Operand target = program_.operand(instruction, Role::Simm16);
+    if ((control != Control::Branch && control != Control::ConditionalBranch) ||
+        target.kind() != Operand::Kind::Symbolic)
+      return false;
+    const SymbolId label = program_.references[target.index()].symbol;
+    return label != NoSymbol && program_.symbols[label].instruction == function_.end &&
+           program_.symbols[label].isTemporary && !program_.symbols[label].isFunction;
   }
 
   void step(InstructionId id) {

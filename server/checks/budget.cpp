@@ -74,12 +74,17 @@ void checkVectorRegisters(const Checker& checker, const Function& function) {
 void checkScalarRegisters(const Checker& checker, const Function& function) {
   const Stated stated = function.declared.sgprs.primary;
   const unsigned need = function.counts.needed[Sgprs].count;
-  // From GFX10 a binary's descriptor has no SGPR count.
-  const bool isMadeUp =
-      checker.program.countsAreRounded && checker.analysis.gpu->major >= 10 && function.declared.descriptor;
-  if (!stated || need <= stated.value || isMadeUp)
+  // From GFX10 every wave gets all SGPRs, so a binary has no count and sources often say 0.
+  const bool isIgnored = checker.analysis.gpu->major >= 10;
+  if (!stated || need <= stated.value ||
+      (isIgnored && (stated.value == 0 || checker.program.countsAreRounded)))
     return;
   Diagnostic& found = report(checker, function, stated, Sgprs, counted(stated.value, "SGPR"), need);
+  if (isIgnored) {
+    found.severity = Severity::Information;
+    found.message += concat(" (", checker.analysis.gpu->name,
+                            " gives every wave all SGPRs, so only tools read this count)");
+  }
   SettingEdits edits(checker.program);
   raiseSgprCount(checker, function, need, edits);
   edits.offer(found, concat("Declare ", counted(need, "SGPR")));

@@ -170,10 +170,7 @@ private:
       return true;
     const std::string_view text = program_.textAt(instruction.site);
     const std::string name = concat(isSgpr(reg) ? "sgpr" : isVgpr(reg) ? "vgpr" : "agpr", numberOf(reg));
-    const std::string_view before =
-        program_.files[CheckedFile]->slice({function_.site.range.begin, instruction.site.range.begin});
-    return contains(text, name) && !contains(text, "undef") && !contains(before, "IMPLICIT_DEF") &&
-           !contains(before, "KILL");
+    return contains(text, name) && !contains(text, "undef");
   }
 
   void report(InstructionId at, const Access& access, const Registers& written) {
@@ -228,10 +225,19 @@ private:
   InstructionId lastReported_ = NoInstruction;
 };
 
+/// MIR without `argumentInfo` is a snippet that says nothing of its inputs, and IMPLICIT_DEF leaves no code.
+bool statesAllValues(const Program& program, const Function& function) {
+  const std::string_view rest =
+      std::string_view(program.files[CheckedFile]->text()).substr(function.site.range.begin);
+  const std::string_view document = rest.substr(0, rest.find("\n---"));
+  return contains(document, "argumentInfo") && !contains(document, "IMPLICIT_DEF") &&
+         !contains(document, "KILL");
+}
+
 } // namespace
 
 void checkUndefinedReads(const Checker& checker, const Function& function) {
-  if (function.entry.isComplete)
+  if (function.entry.isComplete && (!function.compiled || statesAllValues(checker.program, function)))
     UndefinedReads(checker, function).check();
 }
 
