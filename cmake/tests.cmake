@@ -14,7 +14,8 @@ endif()
 set_source_files_properties(tests/unit/support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
                             "WAVELENS_ROOT=\"${PROJECT_SOURCE_DIR}\";WAVELENS_BINARY=\"$<TARGET_FILE:wavelens>\"")
 add_dependencies(wavelens-tests wavelens)
-add_test(NAME wavelens-tests COMMAND wavelens-tests --gtest_brief=1)
+include(GoogleTest)
+gtest_discover_tests(wavelens-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
 if(WAVELENS_SANITIZE MATCHES "fuzzer")
   file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*.cpp)

@@ -5,6 +5,7 @@
 #include "text/strings.h"
 
 #include <algorithm>
+#include <map>
 #include <queue>
 
 namespace wavelens {
@@ -70,9 +71,15 @@ public:
     if (suspects.empty())
       return;
     settle(atEnd);
-    std::ranges::stable_sort(suspects, {}, [&](NodeId id) { return graph_.nodes[id].first; });
+    // A subroutine's first call may skip, by a flag that we cannot follow, a read that only later calls make.
+    std::map<InstructionId, std::pair<NodeId, Registers>> blocks;
     for (const NodeId id : suspects)
-      sweep(id, atStart(id, atEnd), [&](InstructionId at, const Access& access, const Registers& written) {
+      blocks[graph_.nodes[id].first].first = id;
+    for (NodeId id = 0; id < graph_.nodes.size(); ++id)
+      if (const auto block = blocks.find(graph_.nodes[id].first); block != blocks.end())
+        block->second.second.add(atStart(id, atEnd));
+    for (const auto& [first, block] : blocks)
+      sweep(block.first, block.second, [&](InstructionId at, const Access& access, const Registers& written) {
         report(at, access, written);
       });
   }

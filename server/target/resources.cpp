@@ -87,10 +87,10 @@ unsigned wavesByWorkgroups(const Gpu& gpu, std::uint64_t ldsBytes, unsigned smal
     return std::min(byLds, isa::getMaxWorkGroupsPerCU(&gpu.subtarget(), size));
   };
   const unsigned simds = isa::getEUsPerCU(&gpu.subtarget());
-  // llc looks only at the two ends of the range, and where the large end wins it also lets the small end's
-  // groups grow into the free slots. We give its figure, not the best over all sizes.
-  unsigned waves = groups(smallest) * wavesIn(smallest);
-  if (waves < groups(largest) * wavesIn(largest))
+  // llc looks only at the two ends of the range, and where the small end wins it lets those groups grow into
+  // the free slots. We give its figure, not the best over all sizes.
+  unsigned waves = groups(largest) * wavesIn(largest);
+  if (waves < groups(smallest) * wavesIn(smallest))
     waves = groups(smallest) * std::min(mostWaves(gpu) * simds / groups(smallest), wavesIn(largest));
   return std::clamp((waves + simds - 1) / simds, 1U, mostWaves(gpu));
 }
