@@ -14,8 +14,15 @@ namespace wavelens::testing {
 Program compileText(std::string_view text, Language language, const Compiling& setup,
                     const Program* previous) {
   const FileSystem files;
-  return compile({std::make_shared<const SourceFile>("test", std::string(text)), language, setup.target,
-                  Options{.llvmFlags = setup.flags}, setup.limits, files, engine().workers()},
+  return compile({std::make_shared<const SourceFile>("test", std::string(text)),
+                  language,
+                  setup.target,
+                  Options{.llvmFlags = setup.flags},
+                  setup.limits,
+                  files,
+                  engine().workers(),
+                  {},
+                  setup.expectsEdits},
                  previous);
 }
 

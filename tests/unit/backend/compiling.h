@@ -10,6 +10,7 @@ struct Compiling {
   Target target{"amdgcn-amd-amdhsa", "gfx900"};
   std::vector<std::string> flags;
   Limits limits;
+  bool expectsEdits = true;
 };
 
 Program compileText(std::string_view text, Language language, const Compiling& setup = {},

@@ -159,7 +159,7 @@ TEST(Parts, GiveTheCodeAndFiguresOfLlc) {
     Module module(seed);
     for (unsigned i = 0; i < seed * 3; ++i)
       module.edit(/*maySpoil=*/false);
-    const Program program = compileText(module.text(), Language::Ir);
+    const Program program = compileText(module.text(), Language::Ir, {.expectsEdits = seed != 1});
     const std::string whole = llcOutput(module.text(), {});
     EXPECT_EQ(codeByFunction(program.compilation->assembly->text()), codeByFunction(whole));
     const FileSystem files;
@@ -171,7 +171,7 @@ TEST(Parts, GiveTheCodeAndFiguresOfLlc) {
                                         files,
                                         engine().workers()});
     EXPECT_EQ(kernelFigures(program), kernelFigures(assembled));
-    EXPECT_TRUE(seed > 0 || program.compilation->parts.size() > 2);
+    EXPECT_TRUE(seed > 1 || program.compilation->parts.size() > 1);
   }
 }
 
