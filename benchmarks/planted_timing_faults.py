@@ -89,7 +89,9 @@ def loop_carried_waits(code: list[str]) -> Iterator[Fault]:
 def dependency_waits(code: list[str], generation: str) -> Iterator[Fault]:
     for line, statement in enumerate(code):
         if DEPENDENCY_WAIT.match(statement):
-            yield Fault(f"a dependency wait or v_nop taken out, {generation}", "hazard", line)
+            end = next((s for s in code[line:] if re.match(r"s_endpgm|s_set_?pc|\.size", s)), "")
+            place = "a kernel" if end.startswith("s_endpgm") else "a function or shader"
+            yield Fault(f"a dependency wait or v_nop taken out, {generation}, in {place}", "hazard", line)
 
 
 def faults_of(text: str, most: int) -> list[Fault]:

@@ -31,7 +31,7 @@ unsigned Code::lastImmediate(const Instruction& instruction) const {
 
 bool Code::writes(InstructionId id, RegRange registers) const {
   bool found = false;
-  forEachAccess(id, [&](const Access& a) { found |= a.usage.written && a.registers.overlaps(registers); });
+  forEachAccess(id, [&](const Access& a) { found |= a.usage.written && collide(a.registers, registers); });
   return found;
 }
 

@@ -16,7 +16,7 @@ constexpr bool collide(RegRange a, RegRange b) {
 constexpr RegRange common(RegRange a, RegRange b) {
   const Reg first = std::max(a.first, b.first);
   const unsigned count = indexOf(std::min(a.last(), b.last())) - indexOf(first) + 1;
-  return {first, static_cast<std::uint8_t>(count)};
+  return {first, static_cast<std::uint8_t>(count), a.half == Half::Whole ? b.half : a.half};
 }
 
 constexpr RegRange Exec{Reg::ExecLo, 2};

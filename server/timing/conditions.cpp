@@ -113,13 +113,21 @@ bool Conditions::add(const Expressions& expressions, Fact fact) {
 
 bool Conditions::stepBack(Expressions& expressions, InstructionId id) {
   const std::uint64_t written = facts_.empty() ? 0 : expressions.writtenBy(id);
-  if ((written & registers_) == 0)
+  if (!dependsOn(written))
     return true;
+  std::vector<Fact> changed;
   registers_ = 0;
-  const bool canHold = std::ranges::all_of(std::exchange(facts_, {}), [&](Fact fact) {
+  std::erase_if(facts_, [&](Fact fact) {
+    const ExpressionId earlier = expressions.before(id, written, fact.value);
+    if (earlier != fact.value)
+      changed.push_back({earlier, fact.interval, fact.isSettled});
+    else
+      registers_ |= expressions.maskOf(earlier);
+    return earlier != fact.value;
+  });
+  const bool canHold = std::ranges::all_of(changed, [&](Fact fact) {
     addsSettled_ = fact.isSettled;
-    const bool mayChange = (expressions.maskOf(fact.value) & written) != 0;
-    return require(expressions, mayChange ? expressions.before(id, fact.value) : fact.value, fact.interval);
+    return require(expressions, fact.value, fact.interval);
   });
   addsSettled_ = false;
   return canHold;
@@ -135,6 +143,9 @@ void Conditions::dropUnrelated(Expressions& expressions) {
   const ExpressionId scc = expressions.read(Reg::Scc);
   const bool hasSettled = std::ranges::any_of(facts_, &Fact::isSettled);
   std::erase_if(facts_, [&](Fact fact) { return !fact.isSettled && (fact.value != scc || !hasSettled); });
+  registers_ = 0;
+  for (const Fact fact : facts_)
+    registers_ |= expressions.maskOf(fact.value);
 }
 
 bool Conditions::implies(Fact fact) const {

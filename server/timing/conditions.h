@@ -17,6 +17,8 @@ public:
   /// Forgets the facts since settle() that are about other values than the settled ones.
   void dropUnrelated(Expressions& expressions);
 
+  /// Whether a write of these registers, as from Expressions::maskOf, may change a fact.
+  bool dependsOn(std::uint64_t registers) const { return (registers & registers_) != 0; }
   bool empty() const { return facts_.empty(); }
   bool implies(const Conditions& other) const;
   /// Forgets what `other` does not imply.

@@ -2,6 +2,8 @@
 
 #include "text/strings.h"
 
+#include <map>
+
 namespace wavelens::timing {
 namespace {
 
@@ -60,6 +62,14 @@ std::pair<std::string_view, std::string_view> splitMnemonic(std::string_view mne
   return {verb, mnemonic.substr(last + 1)};
 }
 
+/// SCC is written all the time and VGPRs are seldom tested, so neither shares a bit with the SGPRs.
+unsigned bitOf(Reg reg) {
+  constexpr unsigned SgprBits = 59, VgprBits = 4;
+  if (reg == Reg::Scc)
+    return SgprBits + VgprBits;
+  return isScalar(reg) ? indexOf(reg) % SgprBits : SgprBits + indexOf(reg) % VgprBits;
+}
+
 bool isInteger(std::string_view type) { return isOneOf(type, {"i32", "u32", "u64"}); }
 
 } // namespace
@@ -72,7 +82,7 @@ std::optional<std::uint32_t> Expressions::constantOf(ExpressionId id) const {
 std::uint64_t Expressions::maskOf(RegRange registers) {
   std::uint64_t mask = 0;
   for (unsigned i = 0; i < registers.count; ++i)
-    mask |= isScalar(registers[i]) ? std::uint64_t{1} << indexOf(registers[i]) % 63 : std::uint64_t{1} << 63;
+    mask |= std::uint64_t{1} << bitOf(registers[i]);
   return mask;
 }
 
@@ -85,7 +95,23 @@ std::uint64_t Expressions::writtenBy(InstructionId id) const {
   return written;
 }
 
-ExpressionId Expressions::read(Reg reg) { return intern({Operation::Register, indexOf(reg)}); }
+ExpressionId Expressions::read(Reg reg) {
+  registers_.resize(RegCount, UnknownValue);
+  ExpressionId& id = registers_[indexOf(reg)];
+  if (id == UnknownValue)
+    id = intern({Operation::Register, indexOf(reg)});
+  return id;
+}
+
+std::size_t Expressions::Hash::operator()(const Expression& expression) const {
+  constexpr std::size_t Multiplier = 1'000'003;
+  auto hash = static_cast<std::size_t>(expression.operation);
+  const auto [a, b, c] = expression.operands;
+  for (const std::uint32_t part :
+       {expression.number, expression.interval.low, expression.interval.high, a, b, c})
+    hash = hash * Multiplier + part;
+  return hash;
+}
 
 ExpressionId Expressions::intern(const Expression& expression) {
   Entry entry{expression};
@@ -166,13 +192,15 @@ ExpressionId Expressions::compare(std::string_view relation, bool isSigned, Expr
   return within(binary(signMatters ? Operation::OrderSigned : Operation::OrderUnsigned, a, b), order->second);
 }
 
-ExpressionId Expressions::before(InstructionId instruction, ExpressionId id) {
+ExpressionId Expressions::before(InstructionId instruction, std::uint64_t written, ExpressionId id) {
+  if ((maskOf(id) & written) == 0)
+    return id;
   Expression expression = (*this)[id];
   if (expression.operation == Operation::Register)
     return valueAfter(instruction, static_cast<Reg>(expression.number));
   const std::array<ExpressionId, 3> old = expression.operands;
   for (unsigned i = 0; i < arityOf(expression); ++i)
-    expression.operands[i] = before(instruction, old[i]);
+    expression.operands[i] = before(instruction, written, old[i]);
   return expression.operands == old ? id : make(expression);
 }
 

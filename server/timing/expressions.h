@@ -4,7 +4,7 @@
 
 #include "timing/code.h"
 
-#include <map>
+#include <unordered_map>
 
 namespace wavelens::timing {
 
@@ -23,7 +23,7 @@ struct Interval {
   }
   bool isEverything() const { return high + 1 == low; }
   Interval complement() const { return {high + 1, low - 1}; }
-  auto operator<=>(const Interval&) const = default;
+  bool operator==(const Interval&) const = default;
 };
 
 constexpr Interval Zero{0, 0};
@@ -58,7 +58,7 @@ struct Expression {
   /// UnknownValue past the last.
   std::array<ExpressionId, 3> operands{};
 
-  auto operator<=>(const Expression&) const = default;
+  bool operator==(const Expression&) const = default;
 };
 
 class Expressions {
@@ -75,8 +75,9 @@ public:
 
   std::uint64_t writtenBy(InstructionId id) const;
 
-  /// The value that `id` has after an instruction, in terms of the registers before it.
-  ExpressionId before(InstructionId instruction, ExpressionId id);
+  /// The value that `id` has after an instruction, in terms of the registers before it. `written` is
+  /// from writtenBy().
+  ExpressionId before(InstructionId instruction, std::uint64_t written, ExpressionId id);
 
 private:
   using Operation = Expression::Operation;
@@ -85,6 +86,10 @@ private:
     Expression expression;
     std::uint64_t registers = 0;
     unsigned size = 1;
+  };
+
+  struct Hash {
+    std::size_t operator()(const Expression& expression) const;
   };
 
   ExpressionId intern(const Expression& expression);
@@ -103,7 +108,9 @@ private:
 
   const Code& code_;
   std::vector<Entry> entries_{Entry{}};
-  std::map<Expression, ExpressionId> ids_;
+  std::unordered_map<Expression, ExpressionId, Hash> ids_;
+  /// For each register, once it has been read.
+  std::vector<ExpressionId> registers_;
 };
 
 } // namespace wavelens::timing

@@ -66,7 +66,7 @@ private:
     else
       text += concat(verb(violation.secondWrites), nameOf(violation.registers), " too soon after ", first,
                      verb(violation.firstWrites), "it");
-    if (violation.rule->distance.unit == Distance::Unit::Unlimited)
+    if (!violation.rule->padsDistance())
       return text;
     const bool countsValus = violation.rule->distance.unit == Distance::Unit::Valus;
     return concat(text, ": ", counted(violation.needed, countsValus ? "VALU instruction" : "wait state"),

@@ -141,7 +141,9 @@ enum class Part : std::uint8_t {
   LaneSelect,
   Mask,
   StoreData,
-  /// Of a matrix or dot instruction: A, B and any index or scale; and C.
+  /// Its sources but for the one that it adds to, and that one. Of a matrix instruction: A, B and any index
+  /// or
+  /// scale; and C.
   Factors,
   Accumulator,
 };

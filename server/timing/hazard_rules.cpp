@@ -32,6 +32,9 @@ Families familyOf(const Gpu& gpu) {
   }
 }
 
+bool mayRead(Part part) { return part != Part::Results && part != Part::NamedResults; }
+bool mayWrite(Part part) { return !mayRead(part) || part == Part::Uses; }
+
 } // namespace
 
 Pattern Pattern::anything() {
@@ -93,6 +96,9 @@ HazardRules::HazardRules(const Gpu& gpu, unsigned waveSize) {
     const RuleSet bit = RuleSet{1} << rules_.size();
     byUnit_[static_cast<std::size_t>(rule.distance.unit)] |= bit;
     unlinked_ |= rule.link == Link::None ? bit : 0;
+    readAfterWrite_ |= mayWrite(rule.first.part) && mayRead(rule.second.part) ? bit : 0;
+    writeAfterWrite_ |= mayWrite(rule.first.part) && mayWrite(rule.second.part) ? bit : 0;
+    writeAfterRead_ |= mayRead(rule.first.part) && mayWrite(rule.second.part) ? bit : 0;
     rules_.push_back(&rule);
   }
 }

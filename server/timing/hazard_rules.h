@@ -147,6 +147,12 @@ struct HazardRule {
   Remedy remedy = Remedy::Nop;
   /// An instruction between the two that ends the hazard, whatever the distance.
   Pattern resolvedBy;
+
+  /// Whether more of the remedy gives more distance, rather than one of it ending the hazard.
+  bool padsDistance() const {
+    return distance.unit != Distance::Unit::Unlimited &&
+           (remedy == Remedy::Nop || remedy == Remedy::VectorNop);
+  }
 };
 
 std::vector<HazardRule> generalHazardRules();
@@ -173,13 +179,21 @@ public:
   const HazardRule& operator[](unsigned index) const { return *rules_[index]; }
   Roles rolesOf(KindSet kinds);
   RuleSet countedIn(Distance::Unit unit) const { return byUnit_[static_cast<std::size_t>(unit)]; }
-  RuleSet unlinked() const { return unlinked_; }
+  /// The rules that two instructions may break, as far as their footprints tell.
+  RuleSet linking(const Recent& first, const Classified& second) const {
+    return unlinked_ | (first.writes.meets(second.reads) ? readAfterWrite_ : 0) |
+           (first.writes.meets(second.writes) ? writeAfterWrite_ : 0) |
+           (first.reads.meets(second.writes) ? writeAfterRead_ : 0);
+  }
   RuleSet remediedBy(Remedy remedy) const;
 
 private:
   std::vector<const HazardRule*> rules_;
   std::array<RuleSet, 3> byUnit_{};
   RuleSet unlinked_ = 0;
+  RuleSet readAfterWrite_ = 0;
+  RuleSet writeAfterWrite_ = 0;
+  RuleSet writeAfterRead_ = 0;
   std::array<Roles, 256> remembered_;
 };
 

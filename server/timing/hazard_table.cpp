@@ -185,7 +185,7 @@ std::vector<HazardRule> dependencyRules() {
      Remedy::VaVdst, drainsValu},
     {"VALU reads VGPRs from both sides of a write of EXEC", {Gfx11, "", 64},
      {Valu, Results}, Link::Vgpr, {Valu, Sources}, valus(8), mixesAcrossExecWrite,
-     Remedy::VaVdst, drainsValu},
+     Remedy::VaVdst, drainsValu | Wmma},
     {"SALU overwrites a lane mask that VALU read, then it is read", {Gfx11, "", 64},
      {Salu & WritesHeldSgpr, Results}, Link::Sgpr, {Salu | Valu, AllSources}, waitStates(10), nullptr,
      Remedy::SaSdst, WaitsSaSdst},

@@ -3,6 +3,8 @@
 #include "timing/forward_flow.h"
 #include "timing/path_finder.h"
 
+#include <map>
+
 #include <bit>
 
 namespace wavelens::timing {
@@ -51,12 +53,6 @@ struct NodeResult {
   std::vector<Hazard> hazards;
   std::vector<Lengthening> lengthenings;
 };
-
-/// Whether more of the remedy gives more distance, rather than one ending the hazard.
-bool addsDistance(const HazardRule& rule) {
-  return rule.distance.unit != Unit::Unlimited &&
-         (rule.remedy == Remedy::Nop || rule.remedy == Remedy::VectorNop);
-}
 
 void keepWorst(std::vector<Violation>& violations, const Violation& violation) {
   const auto same = std::ranges::find_if(
@@ -184,9 +180,7 @@ private:
       RuleSet candidates = first.rules & asSecond;
       if (candidates == 0)
         continue;
-      if (!first.writes.meets(current.reads) && !first.writes.meets(current.writes) &&
-          !first.reads.meets(current.writes))
-        candidates &= rules_.unlinked();
+      candidates &= rules_.linking(first, current);
       for (; candidates != 0; candidates &= candidates - 1) {
         const unsigned index = std::countr_zero(candidates);
         const std::optional<Violation> violation =
@@ -195,7 +189,7 @@ private:
           continue;
         if (!isPossible(index, *violation, id)) {
           first.rules &= ~(RuleSet{1} << index);
-        } else if (first.reportedAt != NoInstruction && addsDistance(*violation->rule)) {
+        } else if (first.reportedAt != NoInstruction && violation->rule->padsDistance()) {
           results_[node_].lengthenings.push_back(
               {first.reportedAt, violation->rule->remedy, violation->padding});
         } else {
@@ -212,11 +206,11 @@ private:
   void report(Window& window, Hazard hazard, RuleSet violated) {
     for (const Violation& violation : hazard.violations) {
       const RuleSet remedied = rules_.remediedBy(violation.rule->remedy);
-      const RuleSet ended = addsDistance(*violation.rule)           ? 0
+      const RuleSet ended = violation.rule->padsDistance()          ? 0
                             : violation.rule->remedy == Remedy::Nop ? violated
                                                                     : remedied;
       for (Recent& recent : window.recents) {
-        if (addsDistance(*violation.rule) && (recent.rules & violated & remedied) != 0)
+        if (violation.rule->padsDistance() && (recent.rules & violated & remedied) != 0)
           recent.reportedAt = hazard.second;
         recent.rules &= ~ended;
       }
@@ -234,7 +228,7 @@ private:
           (has(secondKinds, Kind::Mfma) &&
            violation.found + stallOfMfma(window, first.id) >= violation.needed))
         return std::nullopt;
-      violation.padding = addsDistance(rule) ? violation.needed - violation.found : 1;
+      violation.padding = rule.padsDistance() ? violation.needed - violation.found : 1;
     }
     const auto holds = [&](RegRange a, RegRange b) {
       return !rule.condition || rule.condition({code_, first, second, a, b, window.recents});

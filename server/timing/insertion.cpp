@@ -46,7 +46,8 @@ bool Insertions::wouldBreakSequence(InstructionId id) const {
   for (InstructionId next = id; next < std::min(id + 2, code_.function.end); ++next)
     addsOffset |= code_[next].info().mnemonic.starts_with("s_add") &&
                   std::ranges::any_of(code_.program.operandsOf(code_[next]), isSymbolic);
-  for (InstructionId back = 1; back <= std::min(LongestClause, id - code_.function.first); ++back) {
+  const InstructionId farthest = code_.gpu.major >= 10 ? LongestClause : LongestAddressSequence;
+  for (InstructionId back = 1; back <= std::min(farthest, id - code_.function.first); ++back) {
     const Instruction& earlier = code_[id - back];
     if (!earlier.info().is(Trait::Salu))
       continue;

@@ -4,6 +4,8 @@
 #include "timing/in_flight.h"
 #include "timing/path_finder.h"
 
+#include <map>
+
 namespace wavelens::timing {
 namespace {
 
@@ -111,7 +113,7 @@ private:
       if (!access.registers.overlaps(pending.registers) ||
           !collide(narrowed(instruction, access), pending.registers))
         return;
-      const RegRange shared = common(access.registers, pending.registers);
+      const RegRange shared = common(access.registers, {pending.registers.first, pending.registers.count});
       if (access.usage.read && !pending.isSource && !(access.usage.tied && onlyLoads))
         conflict = Conflict{pending.operation, pending.queue, Kind::Read, shared};
       else if (access.usage.written && !conflict && pending.isSource)

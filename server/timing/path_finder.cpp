@@ -1,5 +1,6 @@
 #include "timing/path_finder.h"
 
+#include <map>
 #include <queue>
 
 namespace wavelens::timing {
@@ -10,6 +11,8 @@ constexpr std::size_t BudgetForEachInstruction = 16;
 constexpr std::size_t BudgetForEachFunction = 2'000'000;
 constexpr std::size_t LeastForOneSearch = 256;
 constexpr std::size_t MostForOneSearch = 500'000;
+
+constexpr std::size_t CostOfEdge = 4;
 
 /// Past this many paths into a node, we keep only what their conditions have in common.
 constexpr std::size_t MostAlternatives = 8;
@@ -35,7 +38,7 @@ std::optional<BranchTest> branchTestOf(Opcode opcode) {
 class PathFinder::Search {
 public:
   Search(PathFinder& finder, const Step& step)
-      : code_(finder.code_), expressions_(finder.expressions_), step_(step) {}
+      : finder_(finder), code_(finder.code_), expressions_(finder.expressions_), step_(step) {}
 
   std::optional<InstructionId> run(const Query& query, std::size_t budget) {
     Path start{query.node, query.from, query.distance};
@@ -87,6 +90,10 @@ private:
 
   /// Takes a path to the start of its node, unless it is safe or impossible.
   bool walk(Path& path) {
+    if (path.distance == PastOrigin && !path.conditions.dependsOn(finder_.writtenIn(path.node))) {
+      path.conditions.dropUnrelated(expressions_);
+      return true;
+    }
     for (InstructionId id = path.from; id-- > code_.function.graph.nodes[path.node].first;) {
       ++visited_;
       if (path.distance != PastOrigin) {
@@ -115,7 +122,7 @@ private:
   void branchOut(const Path& path) {
     const FlowGraph& graph = code_.function.graph;
     for (const NodeId predecessor : graph.predecessors[path.node]) {
-      ++visited_;
+      visited_ += CostOfEdge;
       const Node& node = graph.nodes[predecessor];
       Path longer{predecessor, node.end, path.distance, path.origin, path.conditions};
       if (path.distance != PastOrigin && isComputedJump(predecessor))
@@ -154,7 +161,7 @@ private:
 
   /// Whether no path before it has covered this one. It may weaken the path, so that loops come to an end.
   bool isNew(Path& path) {
-    std::vector<Conditions>& earlier = seen_[{path.node, path.distance}];
+    std::vector<Conditions>& earlier = seen_[std::uint64_t{path.node} << 32 | path.distance];
     if (std::ranges::any_of(earlier, [&](const Conditions& c) { return path.conditions.implies(c); }))
       return false;
     if (earlier.size() > MostAlternatives) {
@@ -169,17 +176,31 @@ private:
     return true;
   }
 
+  PathFinder& finder_;
   const Code& code_;
   Expressions& expressions_;
   const Step& step_;
   std::priority_queue<Path> open_;
-  std::map<std::pair<NodeId, unsigned>, std::vector<Conditions>> seen_;
+  /// By node and distance.
+  std::unordered_map<std::uint64_t, std::vector<Conditions>> seen_;
   std::size_t visited_ = 0;
 };
 
 PathFinder::PathFinder(const Code& code)
     : code_(code), expressions_(code),
       budget_(BudgetForEachFunction + BudgetForEachInstruction * (code.function.end - code.function.first)) {}
+
+std::uint64_t PathFinder::writtenIn(NodeId id) {
+  written_.resize(code_.function.graph.nodes.size());
+  if (!written_[id]) {
+    const Node& node = code_.function.graph.nodes[id];
+    std::uint64_t written = 0;
+    for (InstructionId at = node.first; at < node.end; ++at)
+      written |= code_[at].opcode == Opcode::Opaque ? ~std::uint64_t{0} : expressions_.writtenBy(at);
+    written_[id] = written;
+  }
+  return *written_[id];
+}
 
 std::optional<InstructionId> PathFinder::findOrigin(const Query& query, const Step& step) {
   Search search(*this, step);

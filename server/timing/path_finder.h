@@ -37,8 +37,12 @@ public:
 private:
   class Search;
 
+  /// As Expressions::writtenBy, for a whole node.
+  std::uint64_t writtenIn(NodeId id);
+
   const Code& code_;
   Expressions expressions_;
+  std::vector<std::optional<std::uint64_t>> written_;
   /// Instructions that all searches together may still visit, which keeps the work in line with the input.
   std::size_t budget_;
 };
