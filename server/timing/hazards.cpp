@@ -266,7 +266,8 @@ private:
       const bool isReplaced = violation.firstWrites && code_.writes(id, violation.registers);
       return left == 0 || isResolved || isReplaced ? Verdict::Safe : Verdict::Continue;
     };
-    return paths_.findOrigin({node_, second, std::max(violation.needed, 1U)}, step).has_value();
+    return paths_.findOrigin({node_, second, violation.first, std::max(violation.needed, 1U)}, step)
+        .has_value();
   }
 
   /// A subroutine has a node for each call of it, and all share one finding.

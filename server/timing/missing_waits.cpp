@@ -150,8 +150,8 @@ private:
       return room == 0 || mayBeOtherLanes ? Verdict::Safe : Verdict::Continue;
     };
     const unsigned room = counters_.largest(counters_.counterOf(pending.queue));
-    return known->second =
-               paths_.findOrigin({node_, at, room, isVector && conflict.kind != Kind::Return}, step);
+    return known->second = paths_.findOrigin(
+               {node_, at, pending.operation, room, isVector && conflict.kind != Kind::Return}, step);
   }
 
   /// Reports what `judge` finds wrong with `use`, which is `at` or is in the function that `at` calls. The

@@ -7,17 +7,23 @@ namespace wavelens::timing {
 namespace {
 
 /// In instructions visited.
-constexpr std::size_t BudgetForEachInstruction = 16;
-constexpr std::size_t BudgetForEachFunction = 2'000'000;
-constexpr std::size_t LeastForOneSearch = 256;
-constexpr std::size_t MostForOneSearch = 500'000;
+constexpr std::size_t BudgetForEachInstruction = 2;
+constexpr std::size_t BudgetForEachFunction = 300'000;
+constexpr std::size_t Glance = 256;
+constexpr std::size_t DirectSearch = 1024;
 
 constexpr std::size_t CostOfEdge = 4;
+constexpr std::size_t Shares = 8;
+constexpr unsigned MostLongSearches = 3;
 
 /// Past this many paths into a node, we keep only what their conditions have in common.
 constexpr std::size_t MostAlternatives = 8;
 /// The distance of a path that has passed its origin, and goes on only to see whether it can be reached.
 constexpr unsigned PastOrigin = ~0U;
+
+/// Which path a search goes on with. The direct order takes the one that is furthest back, and so finds most
+/// real faults at once. The thorough one takes the latest, so that paths arrive together where they meet.
+enum class Order : std::uint8_t { Direct, Thorough };
 
 struct BranchTest {
   Reg tested;
@@ -37,10 +43,10 @@ std::optional<BranchTest> branchTestOf(Opcode opcode) {
 
 class PathFinder::Search {
 public:
-  Search(PathFinder& finder, const Step& step)
-      : finder_(finder), code_(finder.code_), expressions_(finder.expressions_), step_(step) {}
+  Search(PathFinder& finder, const Step& step, Order order)
+      : finder_(finder), code_(finder.code_), expressions_(finder.expressions_), step_(step), order_(order) {}
 
-  std::optional<InstructionId> run(const Query& query, std::size_t budget) {
+  std::optional<InstructionId> run(const Query& query, Effort allowed) {
     Path start{query.node, query.from, query.distance};
     if (query.needsActiveLanes)
       start.conditions.require(expressions_, expressions_.read(Reg::ExecLo), NonZero);
@@ -49,30 +55,26 @@ public:
     if (start.distance == PastOrigin)
       return start.origin;
     branchOut(start);
-    std::size_t pastOrigin = 0;
     while (!open_.empty()) {
       Path path = open_.top();
       open_.pop();
       // A path that has held up for this long after its origin is as good as we can ask for.
-      if (path.distance == PastOrigin && pastOrigin >= budget)
+      if (path.distance == PastOrigin && spent_.pastOrigin >= allowed.pastOrigin)
         return path.origin;
-      if (path.distance != PastOrigin && (visited_ - pastOrigin >= budget || pastOrigin >= budget))
+      if (path.distance != PastOrigin &&
+          (spent_.toOrigin >= allowed.toOrigin || spent_.pastOrigin >= allowed.pastOrigin))
         return std::nullopt;
-      const std::size_t before = visited_;
-      const bool wasPastOrigin = path.distance == PastOrigin, goesOn = walk(path);
-      pastOrigin += wasPastOrigin ? visited_ - before : 0;
-      if (!goesOn)
+      if (!walk(path))
         continue;
       const bool reachesStart = path.node == 0 || code_.function.graph.nodes[path.node].hasUnknownPredecessor;
       if (path.distance == PastOrigin && (path.conditions.empty() || reachesStart))
         return path.origin;
       branchOut(path);
     }
-
     return std::nullopt;
   }
 
-  std::size_t visited() const { return visited_; }
+  Effort spent() const { return spent_; }
 
 private:
   struct Path {
@@ -82,11 +84,15 @@ private:
     InstructionId origin = NoInstruction;
     Conditions conditions;
 
-    /// Those past an origin go first. Then later nodes do, so that paths arrive together where they meet.
-    bool operator<(const Path& other) const {
-      return std::pair(distance == PastOrigin, node) < std::pair(other.distance == PastOrigin, other.node);
-    }
+    /// The highest goes first.
+    std::int64_t priority = 0;
+
+    bool operator<(const Path& other) const { return priority < other.priority; }
   };
+
+  void spend(const Path& path, std::size_t cost) {
+    (path.distance == PastOrigin ? spent_.pastOrigin : spent_.toOrigin) += cost;
+  }
 
   /// Takes a path to the start of its node, unless it is safe or impossible.
   bool walk(Path& path) {
@@ -95,7 +101,7 @@ private:
       return true;
     }
     for (InstructionId id = path.from; id-- > code_.function.graph.nodes[path.node].first;) {
-      ++visited_;
+      spend(path, 1);
       if (path.distance != PastOrigin) {
         const Verdict verdict = code_[id].opcode == Opcode::Opaque ? Verdict::Safe : step_(id, path.distance);
         if (verdict == Verdict::Safe)
@@ -122,7 +128,7 @@ private:
   void branchOut(const Path& path) {
     const FlowGraph& graph = code_.function.graph;
     for (const NodeId predecessor : graph.predecessors[path.node]) {
-      visited_ += CostOfEdge;
+      spend(path, CostOfEdge);
       const Node& node = graph.nodes[predecessor];
       Path longer{predecessor, node.end, path.distance, path.origin, path.conditions};
       if (path.distance != PastOrigin && isComputedJump(predecessor))
@@ -132,6 +138,11 @@ private:
           continue;
         longer.conditions = {};
       }
+      // A path past its origin is settled before any other.
+      const std::int64_t place = predecessor;
+      longer.priority = path.distance == PastOrigin ? place + std::ssize(graph.nodes)
+                        : order_ == Order::Direct   ? -place
+                                                    : place;
       if (requireEdge(longer.conditions, node, path.node) && isNew(longer))
         open_.push(std::move(longer));
     }
@@ -180,15 +191,18 @@ private:
   const Code& code_;
   Expressions& expressions_;
   const Step& step_;
+  Order order_;
   std::priority_queue<Path> open_;
   /// By node and distance.
   std::unordered_map<std::uint64_t, std::vector<Conditions>> seen_;
-  std::size_t visited_ = 0;
+  Effort spent_;
 };
 
-PathFinder::PathFinder(const Code& code)
-    : code_(code), expressions_(code),
-      budget_(BudgetForEachFunction + BudgetForEachInstruction * (code.function.end - code.function.first)) {}
+PathFinder::PathFinder(const Code& code) : code_(code), expressions_(code) {
+  const std::size_t budget =
+      BudgetForEachFunction + BudgetForEachInstruction * (code.function.end - code.function.first);
+  left_ = {budget, budget};
+}
 
 std::uint64_t PathFinder::writtenIn(NodeId id) {
   written_.resize(code_.function.graph.nodes.size());
@@ -203,12 +217,27 @@ std::uint64_t PathFinder::writtenIn(NodeId id) {
 }
 
 std::optional<InstructionId> PathFinder::findOrigin(const Query& query, const Step& step) {
-  Search search(*this, step);
-  // No search takes more than a share of what is left, so that later ones get theirs.
-  const std::optional<InstructionId> origin =
-      search.run(query, std::clamp(budget_ / 8, LeastForOneSearch, MostForOneSearch));
-  budget_ -= std::min(budget_, search.visited());
-  return origin;
+  // A suspect that has outlasted the search several times, in one epilogue after another, gets only a glance.
+  unsigned& outlasted = timesOutlasted_[query.suspect];
+  const bool isWorthIt = outlasted < MostLongSearches;
+  for (const Order order : {Order::Direct, Order::Thorough}) {
+    // No search takes more than a share of what is left, so that later ones get theirs.
+    const std::size_t toOrigin = !isWorthIt               ? Glance
+                                 : order == Order::Direct ? DirectSearch
+                                                          : left_.toOrigin / Shares;
+    Search search(*this, step, order);
+    const std::optional<InstructionId> origin =
+        search.run(query, {toOrigin, std::max(left_.pastOrigin / Shares, Glance)});
+    const Effort spent = search.spent();
+    left_.toOrigin -= std::min(left_.toOrigin, spent.toOrigin);
+    left_.pastOrigin -= std::min(left_.pastOrigin, spent.pastOrigin);
+    if (origin || spent.toOrigin < toOrigin || !isWorthIt) {
+      outlasted += !origin && order == Order::Thorough ? 1 : 0;
+      return origin;
+    }
+  }
+  ++outlasted;
+  return std::nullopt;
 }
 
 } // namespace wavelens::timing

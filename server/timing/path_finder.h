@@ -24,6 +24,8 @@ public:
     NodeId node = 0;
     /// The search starts before this instruction of the node.
     InstructionId from = 0;
+    /// The instruction that the data flow takes for the origin.
+    InstructionId suspect = 0;
     unsigned distance = 0;
     /// The fault does no harm while no lane is active.
     bool needsActiveLanes = false;
@@ -37,14 +39,21 @@ public:
 private:
   class Search;
 
+  /// In instructions visited: on the way to an origin, and from there towards the start of the function.
+  struct Effort {
+    std::size_t toOrigin = 0;
+    std::size_t pastOrigin = 0;
+  };
+
   /// As Expressions::writtenBy, for a whole node.
   std::uint64_t writtenIn(NodeId id);
 
   const Code& code_;
   Expressions expressions_;
   std::vector<std::optional<std::uint64_t>> written_;
-  /// Instructions that all searches together may still visit, which keeps the work in line with the input.
-  std::size_t budget_;
+  /// For all searches together, which keeps the work in line with the input.
+  Effort left_;
+  std::unordered_map<InstructionId, unsigned> timesOutlasted_;
 };
 
 } // namespace wavelens::timing

@@ -80,6 +80,27 @@ TEST(Hazards, AccumulatingInPlaceNeedsNoWait) {
   checkTiming("gfx1200", repeated("v_wmma_f32_16x16x16_f16 v[0:7], v[8:11], v[16:19], v[0:7]", 3));
 }
 
+TEST(Hazards, AnMfmaBetweenCountsForTheTimeItWaits) {
+  const std::string two =
+      "v_mfma_f32_32x32x2f32 a[0:15], v0, v1, a[0:15]\nv_mfma_f32_32x32x2f32 a[16:31], v0, v1, a[16:31]\n";
+  EXPECT_THAT(
+      diagnosticOf(*checkTiming("gfx908", two + "v_accvgpr_read_b32 v2, a0 ; expect: hazard"), "hazard")
+          .message,
+      HasSubstr("18 wait states needed, 16 found"));
+  checkTiming("gfx908", two + "v_mfma_f32_32x32x2f32 a[32:47], v0, v1, a[32:47]\nv_accvgpr_read_b32 v2, a0");
+  checkTiming(
+      "gfx942",
+      "v_mov_b32 v2, 0\nv_mfma_f32_16x16x4_f32 a[0:3], v0, v1, 0\nv_mfma_f32_16x16x4_f32 a[4:7], v2, v1, 0");
+}
+
+TEST(Hazards, WhatProductionKernelsDoWithout) {
+  checkTiming("gfx942", "v_cmpx_eq_u32 vcc, v0, v1\ns_mov_b64 exec, -1\nv_readfirstlane_b32 s4, v0");
+  checkTiming("gfx942", "s_mov_b32 m0, 0\nbuffer_load_dword v0, s[4:7], 0 offen lds");
+  checkTiming("gfx908", "v_accvgpr_read_b32 v2, a0\nds_write_b32 v9, v2");
+  checkTiming("gfx906", "v_mov_b32 v3, 0\nv_add_f32_dpp v3, v4, v3 row_mirror");
+  checkTiming("gfx1100 +wavefrontsize64", "v_rcp_f32 v1, v0\nv_not_b32 v2, v1");
+}
+
 TEST(Hazards, OtherQuietCases) {
   checkTiming("gfx900", "buffer_store_dwordx4 v[0:3], off, s[4:7], s8\nv_mov_b32 v1, 0");
   checkTiming("gfx900", "v_cmpx_eq_u32 vcc, v0, v1\nglobal_store_dword v[0:1], v2, off");

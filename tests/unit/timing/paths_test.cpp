@@ -101,6 +101,13 @@ TEST(TimingPaths, NoLaneIsHarmedWhileExecIsZero) {
   checkTiming("gfx900", concat(skip, "s_or_b64 exec, exec, s[0:1]\nv_not_b32 v2, v1", Expect));
 }
 
+TEST(TimingPaths, EndsInALoopThatOnlyAnUnknownJumpEnters) {
+  checkTiming(
+      "gfx900",
+      "s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\ns_getpc_b64 s[2:3]\ns_add_u32 s2, s2, s4\n"
+      "s_addc_u32 s3, s3, 0\ns_setpc_b64 s[2:3]\n.Lforever:\nds_read_b32 v1, v0\ns_branch .Lforever");
+}
+
 TEST(TimingPaths, UnrelatedBranchesDoNotHideACorrelation) {
   std::string between;
   for (unsigned i = 1; i < 40; ++i)
