@@ -53,6 +53,10 @@ bool Conditions::require(Expressions& expressions, ExpressionId value, Interval 
   return add(expressions, {value, interval});
 }
 
+bool Conditions::require(const Expressions& expressions, const Conditions& other) {
+  return std::ranges::all_of(other.facts_, [&](Fact fact) { return add(expressions, fact); });
+}
+
 bool Conditions::requireEither(Expressions& expressions, ExpressionId tested, Interval test, bool ifInside,
                                bool ifOutside) {
   if (ifInside == ifOutside)

@@ -9,6 +9,7 @@ namespace wavelens::timing {
 class Conditions {
 public:
   bool require(Expressions& expressions, ExpressionId value, Interval interval);
+  bool require(const Expressions& expressions, const Conditions& other);
   /// Moves the point to just before the instruction, from just after it.
   bool stepBack(Expressions& expressions, InstructionId id);
 

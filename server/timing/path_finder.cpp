@@ -25,6 +25,8 @@ constexpr unsigned PastOrigin = ~0U;
 /// real faults at once. The thorough one takes the latest, so that paths arrive together where they meet.
 enum class Order : std::uint8_t { Direct, Thorough };
 
+std::uint64_t keyOf(std::uint32_t a, std::uint32_t b) { return std::uint64_t{a} << 32 | b; }
+
 struct BranchTest {
   Reg tested;
   bool isTakenIfZero;
@@ -58,17 +60,18 @@ public:
     while (!open_.empty()) {
       Path path = open_.top();
       open_.pop();
-      // A path that has held up for this long after its origin is as good as we can ask for.
-      if (path.distance == PastOrigin && spent_.pastOrigin >= allowed.pastOrigin)
-        return path.origin;
-      if (path.distance != PastOrigin &&
-          (spent_.toOrigin >= allowed.toOrigin || spent_.pastOrigin >= allowed.pastOrigin))
+      if (spent_.pastOrigin >= allowed.pastOrigin ||
+          (path.distance != PastOrigin && spent_.toOrigin >= allowed.toOrigin))
         return std::nullopt;
+      const bool passesOrigin = path.distance != PastOrigin;
       if (!walk(path))
         continue;
-      const bool reachesStart = path.node == 0 || code_.function.graph.nodes[path.node].hasUnknownPredecessor;
-      if (path.distance == PastOrigin && (path.conditions.empty() || reachesStart))
+      if (path.distance == PastOrigin && passesOrigin)
+        atOrigin_ = {path.node, path.conditions};
+      if (path.distance == PastOrigin && canBeReached(path)) {
+        finder_.reachable_.insert_or_assign(atOrigin_.first, atOrigin_.second);
         return path.origin;
+      }
       branchOut(path);
     }
     return std::nullopt;
@@ -90,16 +93,20 @@ private:
     bool operator<(const Path& other) const { return priority < other.priority; }
   };
 
+  bool canBeReached(const Path& path) const {
+    const auto known = finder_.reachable_.find(path.node);
+    return path.conditions.empty() || path.node == 0 ||
+           code_.function.graph.nodes[path.node].hasUnknownPredecessor ||
+           (known != finder_.reachable_.end() && known->second.implies(path.conditions));
+  }
+
   void spend(const Path& path, std::size_t cost) {
     (path.distance == PastOrigin ? spent_.pastOrigin : spent_.toOrigin) += cost;
   }
 
   /// Takes a path to the start of its node, unless it is safe or impossible.
   bool walk(Path& path) {
-    if (path.distance == PastOrigin && !path.conditions.dependsOn(finder_.writtenIn(path.node))) {
-      path.conditions.dropUnrelated(expressions_);
-      return true;
-    }
+
     for (InstructionId id = path.from; id-- > code_.function.graph.nodes[path.node].first;) {
       spend(path, 1);
       if (path.distance != PastOrigin) {
@@ -138,14 +145,36 @@ private:
           continue;
         longer.conditions = {};
       }
-      // A path past its origin is settled before any other.
+      // A path past its origin goes before any other, and makes straight for the start.
       const std::int64_t place = predecessor;
-      longer.priority = path.distance == PastOrigin ? place + std::ssize(graph.nodes)
+      longer.priority = path.distance == PastOrigin ? 2 * std::ssize(graph.nodes) - place
                         : order_ == Order::Direct   ? -place
                                                     : place;
-      if (requireEdge(longer.conditions, node, path.node) && isNew(longer))
+      if (enter(longer, path.node) && isNew(longer))
         open_.push(std::move(longer));
     }
+  }
+
+  /// Takes a path back over the edge to `successor`. Past its origin, most nodes matter only by their branch,
+  /// whose condition is worked out once.
+  bool enter(Path& path, NodeId successor) {
+    const Node& node = code_.function.graph.nodes[path.node];
+    if (path.distance != PastOrigin || path.conditions.dependsOn(finder_.writtenIn(path.node)))
+      return requireEdge(path.conditions, node, successor);
+    const auto [known, isNew] = finder_.edges_.try_emplace(keyOf(path.node, successor), Conditions());
+    std::optional<Conditions>& edge = known->second;
+    if (isNew) {
+      bool canHold = requireEdge(*edge, node, successor);
+      for (InstructionId id = node.end; canHold && id-- > node.first;)
+        canHold = edge->stepBack(expressions_, id);
+      if (!canHold)
+        edge.reset();
+    }
+    path.from = node.first;
+    if (!edge || !path.conditions.require(expressions_, *edge))
+      return false;
+    path.conditions.dropUnrelated(expressions_);
+    return true;
   }
 
   /// Whether the node ends in a jump through a register that may go elsewhere on this path than the graph
@@ -172,7 +201,7 @@ private:
 
   /// Whether no path before it has covered this one. It may weaken the path, so that loops come to an end.
   bool isNew(Path& path) {
-    std::vector<Conditions>& earlier = seen_[std::uint64_t{path.node} << 32 | path.distance];
+    std::vector<Conditions>& earlier = seen_[keyOf(path.node, path.distance)];
     if (std::ranges::any_of(earlier, [&](const Conditions& c) { return path.conditions.implies(c); }))
       return false;
     if (earlier.size() > MostAlternatives) {
@@ -196,6 +225,8 @@ private:
   /// By node and distance.
   std::unordered_map<std::uint64_t, std::vector<Conditions>> seen_;
   Effort spent_;
+  /// The latest path to have passed its origin, at the start of that node.
+  std::pair<NodeId, Conditions> atOrigin_;
 };
 
 PathFinder::PathFinder(const Code& code) : code_(code), expressions_(code) {
@@ -227,7 +258,7 @@ std::optional<InstructionId> PathFinder::findOrigin(const Query& query, const St
                                                           : left_.toOrigin / Shares;
     Search search(*this, step, order);
     const std::optional<InstructionId> origin =
-        search.run(query, {toOrigin, std::max(left_.pastOrigin / Shares, Glance)});
+        search.run(query, {toOrigin, std::max(left_.pastOrigin / Shares, DirectSearch)});
     const Effort spent = search.spent();
     left_.toOrigin -= std::min(left_.toOrigin, spent.toOrigin);
     left_.pastOrigin -= std::min(left_.pastOrigin, spent.pastOrigin);

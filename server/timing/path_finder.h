@@ -51,9 +51,14 @@ private:
   const Code& code_;
   Expressions expressions_;
   std::vector<std::optional<std::uint64_t>> written_;
+  /// By both ends of an edge: what taking it requires at the start of the first; nothing if it cannot be
+  /// taken.
+  std::unordered_map<std::uint64_t, std::optional<Conditions>> edges_;
   /// For all searches together, which keeps the work in line with the input.
   Effort left_;
   std::unordered_map<InstructionId, unsigned> timesOutlasted_;
+  /// Conditions that are known to be possible at the start of a node, so that later searches can stop there.
+  std::unordered_map<NodeId, Conditions> reachable_;
 };
 
 } // namespace wavelens::timing

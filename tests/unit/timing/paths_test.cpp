@@ -108,6 +108,15 @@ TEST(TimingPaths, EndsInALoopThatOnlyAnUnknownJumpEnters) {
       "s_addc_u32 s3, s3, 0\ns_setpc_b64 s[2:3]\n.Lforever:\nds_read_b32 v1, v0\ns_branch .Lforever");
 }
 
+TEST(TimingPaths, EveryLoopOfAThousandIsReported) {
+  std::string body;
+  for (unsigned i = 0; i < 1000; ++i)
+    body += concat(".L", i, ": v_not_b32 v3, v1", Expect,
+                   "\nds_read_b32 v1, v0\nv_readfirstlane_b32 s9, v5\ns_cmp_eq_u32 s9, s8\ns_cbranch_scc1 .L",
+                   i, "\ns_waitcnt lgkmcnt(0)\n");
+  checkTiming("gfx900", body);
+}
+
 TEST(TimingPaths, UnrelatedBranchesDoNotHideACorrelation) {
   std::string between;
   for (unsigned i = 1; i < 40; ++i)
