@@ -112,7 +112,7 @@ TEST(TimingPaths, EveryLoopOfAThousandIsReported) {
   std::string body;
   for (unsigned i = 0; i < 1000; ++i)
     body += concat(".L", i, ": v_not_b32 v3, v1", Expect,
-                   "\nds_read_b32 v1, v0\nv_readfirstlane_b32 s9, v5\ns_cmp_eq_u32 s9, s8\ns_cbranch_scc1 .L",
+                   "\nds_read_b32 v1, v0\nv_readfirstlane_b32 s9, v3\ns_cmp_eq_u32 s9, s8\ns_cbranch_scc1 .L",
                    i, "\ns_waitcnt lgkmcnt(0)\n");
   checkTiming("gfx900", body);
 }
