@@ -22,12 +22,12 @@ std::vector<Place> writesReaching(const Subject& subject, const AssembledLines& 
     const Program& program = subject.latest()->program();
     const Function* function = subject.latest()->analysis.functionOf(id);
     std::set<Reg> registers;
-    program.forEachAccess(program.instructions[id], function ? function->waveSize : 64,
-                          [&](const Access& access) {
-                            for (unsigned i = 0; i < access.registers.count; ++i)
-                              if (operand.overlaps({access.registers[i], 1}))
-                                registers.insert(access.registers[i]);
-                          });
+    program.forEachAccess(
+        program.instructions[id], function ? function->waveSize : 64, [&](const Access& access) {
+          for (unsigned i = 0; i < access.registers.count; ++i)
+            if ((access.usage.read || access.usage.partial) && operand.overlaps({access.registers[i], 1}))
+              registers.insert(access.registers[i]);
+        });
     for (const Reg reg : registers) {
       if (!function || ++walks > MostWalks)
         break;
@@ -41,6 +41,9 @@ std::vector<Place> writesReaching(const Subject& subject, const AssembledLines& 
         found.insert(program.spelling(function->site));
     }
   }
+  // No earlier write reaches a register that is only written.
+  if (walks == 0 && lines.isWritten(line, operand))
+    return {{subject.index().source(), operand.range}};
   std::vector<Place> places;
   for (const Location location : found)
     if (const std::optional<Place> place = subject.placeOf(location))

@@ -190,9 +190,17 @@ std::string ofRegister(const Spot& spot, const AssembledLines& lines, const Regi
                                     : counted(registers.count, file));
   const std::vector<InstructionId> ids = lines.instructionsOn(spot.line.range);
   const auto describe = [&](const Snapshot& snapshot) {
-    // A line of MIR may become several instructions, and a line of a macro has other values each time.
-    const bool isOne = ids.size() == 1 || (!ids.empty() && subject.language() == Language::Mir);
-    return isOne ? registerFigures(snapshot, ids.front(), registers) : "";
+    // A line of a macro has other values each time. One of MIR may become several instructions, and its
+    // registers may be placeholders that none of them has.
+    std::optional<InstructionId> first;
+    const Program& program = snapshot.program();
+    for (const InstructionId id :
+         ids.size() == 1 || subject.language() == Language::Mir ? ids : std::vector<InstructionId>())
+      program.forEachAccess(program.instructions[id], waveSizeAt(subject, ids), [&](const Access& access) {
+        if (!first && access.registers.overlaps(registers))
+          first = id;
+      });
+    return first ? registerFigures(snapshot, *first, registers) : "";
   };
   return sections({paragraphs({title, markdown::text(meaning)}),
                    syntax::operationAt(spot.line) ? figures(subject, describe) : ""});

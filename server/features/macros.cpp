@@ -213,7 +213,9 @@ ArgumentFate ArgumentTracer::fateOfParameter(const Macro& macro, std::string_vie
     return entry->second;
   ++depth_;
   ArgumentFate fate;
-  for (const Token& use : macro.index->find(parameter, macro.range)) {
+  const SourceFile& file = macro.index->file();
+  const Range body{file.lineRange(file.lineOf(macro.range.begin)).end, macro.range.end};
+  for (const Token& use : macro.index->find(parameter, body)) {
     if (use.kind != TokenKind::Parameter || use.defines())
       continue;
     const bool isPasted = use.has(syntax::IsPasted);

@@ -96,6 +96,7 @@ TEST(Definition, OfARegisterIsTheWritesThatReachIt) {
   Editing editing(text);
   EXPECT_EQ(definitionsIn(editing.analysed()), text);
   EXPECT_EQ(definitionsIn(editing.retyped("; typed since\n" + text)), "; typed since\n" + text);
+  EXPECT_EQ(definitionsIn(Editing("f:\n s_mov_b32 «^s1», 0\n").analysed()), "f:\n s_mov_b32 «^s1», 0\n");
   EXPECT_EQ(definitionsIn(Editing("«f»:\n s_mov_b32 s1, ^s0\n").analysed()), "«f»:\n s_mov_b32 s1, ^s0\n");
 }
 
