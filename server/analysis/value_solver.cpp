@@ -219,6 +219,7 @@ private:
       if (visits_[id].node.ending != Ending::Unknown)
         visits_[id].node.ending = Ending::Call;
       forgetAcrossCall(to);
+      state_.forget(program_.registers(program_.instructions[last], Role::Sdst));
       fallThrough(id);
     }
   }

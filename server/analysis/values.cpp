@@ -134,7 +134,7 @@ private:
       for (unsigned i = 0; i < access.registers.count && isSgpr(access.registers[i]); ++i) {
         const Reg reg = access.registers[i];
         const std::optional<Loss::Of> importance = importanceOf(state_.get(reg));
-        if (access.usage.written && importance)
+        if (access.usage.written && importance && !instruction.info().indexesRegisters)
           endangered_.emplace_back(Loss{id, reg, *importance}, state_.get(reg).id);
         if (access.usage.read && importance && !isKnownUse && watchesInputs_) {
           facts_.gitPointerEscapes |= importance == Loss::Of::GitPointer;

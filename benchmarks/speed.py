@@ -1,0 +1,189 @@
+#!/usr/bin/env python3
+"""Time and memory as ratios to LLVM's own tools on the same input, measured in the same run.
+
+With no arguments it measures generated files: cold checks, edits in an editor, and growth with the input's size.
+With --file it measures a cold check of that file; the options after it go to both tools.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, Callable
+
+import shapes
+
+BINARY = os.environ.get("WAVELENS", str(Path(__file__).resolve().parent.parent / "build/bin/wavelens"))
+RUNS = 5
+
+
+def cost(command: list[str]) -> tuple[float, int]:
+    """Median seconds, and the peak KiB of the largest process. GNU time keeps our own memory out of that."""
+    seconds, peak = [], 0
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        done = subprocess.run(["time", "-qf", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        seconds.append(time.perf_counter() - start)
+        if done.returncode > 1:
+            sys.exit(f"{command[0]} ended with {done.returncode}: {done.stderr.decode()[-300:]}")
+        peak = int(done.stderr.split()[-1])
+    return statistics.median(seconds), peak
+
+
+def llvm_cost(path: Path, flags: list[str]) -> tuple[float, int]:
+    tool = ["llc-22"] if path.suffix == ".ll" else ["llvm-mc-22", f"--triple={shapes.TRIPLE}"]
+    return cost([*tool, *flags, "-filetype=obj", str(path), "-o", os.devnull])
+
+
+def row(name: str, *figures: tuple[str, float, float | None]) -> bool:
+    """Prints each figure with its target, and says whether all are met."""
+    cells = [f"{what} {value:6.3f}" + (f" (at most {limit})" if limit else "") for what, value, limit in figures]
+    met = all(limit is None or value <= limit for _, value, limit in figures)
+    print(f"{name:44}{'   '.join(cells)}{'' if met else '   MISSED'}", flush=True)
+    return met
+
+
+def cold(name: str, path: Path, flags: list[str], limits: tuple[float | None, float | None]) -> bool:
+    ours, theirs = cost([BINARY, "check", *flags, str(path)]), llvm_cost(path, flags)
+    return row(name, ("time", ours[0] / theirs[0], limits[0]), ("memory", ours[1] / theirs[1], limits[1]))
+
+
+class Editor:
+    """Just enough of a client to edit one ASCII file."""
+
+    def __init__(self, path: Path, language: str) -> None:
+        self.uri, self.text, self.version = path.as_uri(), path.read_text(), 1
+        self.server = subprocess.Popen([BINARY, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.request("initialize", {"capabilities": {}})
+        self.send("initialized", {})
+        self.send("textDocument/didOpen",
+                  {"textDocument": {"uri": self.uri, "languageId": language, "version": 1, "text": self.text}})
+        self.await_code(None)
+
+    def send(self, method: str, params: Any, **more: Any) -> None:
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        assert self.server.stdin
+        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.server.stdin.flush()
+
+    def receive(self, wanted: Callable[[Any], bool]) -> Any:
+        assert self.server.stdout
+        while True:
+            length = int(self.server.stdout.readline().split(b":")[1])
+            self.server.stdout.readline()
+            if wanted(message := json.loads(self.server.stdout.read(length))):
+                return message
+
+    def request(self, method: str, params: Any) -> Any:
+        self.send(method, params, id=0)
+        return self.receive(lambda message: "method" not in message)["result"]
+
+    def await_code(self, code: str | None) -> None:
+        """Waits for this version's diagnostics to hold the code, or to be none."""
+        def wanted(message: Any) -> bool:
+            if message.get("method") != "textDocument/publishDiagnostics":
+                return False
+            codes = [diagnostic["code"] for diagnostic in message["params"]["diagnostics"]]
+            return message["params"]["version"] == self.version and (code in codes if code else not codes)
+
+        self.receive(wanted)
+
+    def place(self, text: str, into: int = 0) -> Any:
+        offset = self.text.index(text)
+        column = offset - self.text.rfind("\n", 0, offset) - 1
+        return {"line": self.text.count("\n", 0, offset), "character": column + into}
+
+    def replace(self, old: str, new: str) -> None:
+        change = {"range": {"start": self.place(old), "end": self.place(old, len(old))}, "text": new}
+        self.text, self.version = self.text.replace(old, new, 1), self.version + 1
+        self.send("textDocument/didChange",
+                  {"textDocument": {"uri": self.uri, "version": self.version}, "contentChanges": [change]})
+
+    def hover(self, position: Any) -> str:
+        return json.dumps(self.request("textDocument/hover", {"textDocument": {"uri": self.uri}, "position": position}))
+
+
+def after_edits(path: Path, language: str, old: str, new: str, wait: Callable[[Editor, int], object]) -> float:
+    """The median time from an edit, with `{}` standing for its number, until `wait` returns."""
+    editor, seconds = Editor(path, language), []
+    for run in range(RUNS):
+        number = 10 + run * 17
+        time.sleep(1.5)
+        editor.replace(old.format(number), new.format(number))
+        start = time.perf_counter()
+        wait(editor, number)
+        seconds.append(time.perf_counter() - start)
+        editor.replace(new.format(number), old.format(number))
+        editor.await_code(None)
+    editor.server.kill()
+    return statistics.median(seconds)
+
+
+def await_new_frame(editor: Editor, number: int) -> None:
+    while "4004" not in editor.hover(editor.place(f"@k{number}(", 1)):
+        time.sleep(0.002)
+
+
+def edits(folder: Path) -> list[bool]:
+    kernel, module = folder / "kernel.s", folder / "module.ll"
+    kernel.write_text(shapes.loops(100_000))
+    module.write_text(shapes.module(100))
+    assembling, compiling = (llvm_cost(path, [f"--mcpu={shapes.CPU}"])[0] for path in (kernel, module))
+    wait = "s_waitcnt vmcnt(0) ; loop {}."
+
+    def in_kernel(name: str, new: str, until: Callable[[Editor, int], object], limit: float) -> bool:
+        return row(name, ("time", after_edits(kernel, "amdgpu-asm", wait, new, until) / assembling, limit))
+
+    return [
+        in_kernel("a typo, to its diagnostic", wait.replace("cnt ", "cn "), lambda e, _: e.await_code("llvm"), 0.1),
+        in_kernel("a weakened wait, to its diagnostic", wait.replace("(0)", "(2)"),
+                  lambda e, _: e.await_code("missing-wait"), 0.25),
+        in_kernel("a hover right after an edit", wait + ".", lambda e, _: e.hover({"line": 30, "character": 2}), 0.03),
+        row("an edit to 1 of 100 IR functions", ("time", after_edits(
+            module, "llvm", "%a{} = alloca [8 x", "%a{} = alloca [1000 x", await_new_frame) / compiling, 0.1))]
+
+
+def growth(folder: Path) -> list[bool]:
+    results = []
+    for name, make in shapes.GROWTH.items():
+        costs = []
+        for size in (50_000, 500_000):
+            (folder / "shape.s").write_text(make(size))
+            costs.append(cost([BINARY, "check", str(folder / "shape.s")]))
+        results.append(row(f"10 times as much: {name}", ("time", costs[1][0] / costs[0][0], 12),
+                           ("memory", costs[1][1] / costs[0][1], 12)))
+    return results
+
+
+def colds(folder: Path) -> list[bool]:
+    results = []
+    for name, suffix, text, limits in [("check, 200 lines", ".s", lambda: shapes.loops(200), (0.7, 1.0)),
+                                       ("check, 100,000 lines", ".s", lambda: shapes.loops(100_000), (1.5, 2.5)),
+                                       ("check, 1,000,000 lines", ".s", lambda: shapes.loops(1_000_000), (1.5, 2.0)),
+                                       ("check, 100 IR functions", ".ll", lambda: shapes.module(100), (1.2, 2.0))]:
+        path = folder / f"cold{suffix}"
+        path.write_text(text())
+        results.append(cold(name, path, [f"--mcpu={shapes.CPU}"], limits))
+    return results
+
+
+def main() -> int:
+    parts = {"cold": colds, "edits": edits, "growth": growth}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--file", type=Path)
+    options, flags = parser.parse_known_args()
+    if options.file:
+        return int(not cold(options.file.name[:42], options.file, flags, (None, None)))
+    with tempfile.TemporaryDirectory() as folder:
+        met = [all(run(Path(folder))) for name, run in parts.items() if options.only in (None, name)]
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
