@@ -61,24 +61,6 @@ bool looksLikeMnemonic(std::string_view word) {
                                          "scratch_", "image_", "exp"});
 }
 
-bool isBuiltChar(char c) { return isSymbolChar(c) || c == '\\'; }
-
-/// The end of the word at `from`, with the `\()`, `\@` and `\+` in it.
-Offset endOfWord(const Scanner& scanner, Offset from) {
-  for (Offset end = from;;) {
-    end = scanner.endOfRun(end, isBuiltChar);
-    if (end == from || scanner.charAt(end - 1) != '\\')
-      return end;
-    const char c = scanner.charAt(end);
-    if (c == '(' && scanner.charAt(end + 1) == ')')
-      end += 2;
-    else if (c == '@' || c == '+')
-      ++end;
-    else
-      return end;
-  }
-}
-
 class AssemblyLine {
 public:
   explicit AssemblyLine(Scanner& scanner) : scanner_(scanner) {}
@@ -339,81 +321,6 @@ private:
 };
 
 } // namespace
-
-bool isRegisterFile(std::string_view word) { return isOneOf(word, {"v", "s", "a", "acc", "ttmp"}); }
-
-bool isFlag(std::string_view word) {
-  return isOneOf(word, {"offen", "idxen", "addr64", "glc",  "slc",    "dlc",        "scc",
-                        "sc0",   "sc1",   "nt",     "nv",   "lds",    "gds",        "tfe",
-                        "lwe",   "clamp", "unorm",  "da",   "r128",   "a16",        "d16",
-                        "done",  "compr", "vm",     "high", "row_en", "row_mirror", "row_half_mirror"});
-}
-
-bool isRegisterName(std::string_view word) {
-  if (word.ends_with(".l") || word.ends_with(".h"))
-    word.remove_suffix(2);
-  const std::size_t digits = word.find_first_of("0123456789");
-  if (digits != std::string_view::npos)
-    return word == "m0" || (isRegisterFile(word.substr(0, digits)) && isNumber(word.substr(digits)));
-  if (word.starts_with("src_"))
-    word.remove_prefix(4);
-  if (word.ends_with("_lo") || word.ends_with("_hi"))
-    word.remove_suffix(3);
-  return isOneOf(word, {"vcc", "exec", "off", "null", "scc", "vccz", "execz", "flat_scratch", "xnack_mask",
-                        "tba", "tma", "lds_direct", "shared_base", "shared_limit", "private_base",
-                        "private_limit", "pops_exiting_wave_id", "flat_scratch_base"});
-}
-
-std::string_view stemOfDerived(std::string_view name) {
-  const std::size_t dot = name.find_last_of(".$");
-  if (dot == std::string_view::npos ||
-      !isOneOf(name.substr(dot), {".num_vgpr", ".num_agpr", ".numbered_sgpr", ".num_named_barrier",
-                                  ".private_seg_size", ".uses_vcc", ".uses_flat_scratch", ".has_recursion",
-                                  ".has_dyn_sized_stack", ".has_indirect_call", "$local"}))
-    return {};
-  name = name.substr(0, dot);
-  return name.starts_with(".L") ? name.substr(2) : name;
-}
-
-void emitSymbol(Scanner& scanner, Range range, Use use, std::uint16_t marks) {
-  constexpr std::string_view Descriptor = ".kd";
-  const std::string_view text = scanner.slice(range);
-  Token& token = scanner.emit(range, TokenKind::Symbol, use, marks);
-  if (text.size() > Descriptor.size() && text.ends_with(Descriptor)) {
-    token.trail = Descriptor.size();
-    token.range.end -= token.trail;
-    token.use = use == Use::Definition ? Use::Declaration : use;
-    token.marks &= ~(IsLabel | IsCalled);
-  } else if (!stemOfDerived(text).empty()) {
-    token.marks |= IsDerived;
-  }
-}
-
-void lexBuiltWord(Scanner& scanner) {
-  const Offset end = endOfWord(scanner, scanner.at);
-  const std::size_t first = scanner.tokens.size();
-  unsigned pieces = 0;
-  while (scanner.at < end) {
-    if (scanner.peek() != '\\') {
-      const Range fragment = scanner.takeWhile(isSymbolChar);
-      scanner.emit(fragment, TokenKind::Fragment);
-      // `\name\().kd` is the kernel itself, which a rename of the argument keeps right.
-      pieces += scanner.slice(fragment) != ".kd";
-    } else if (isSymbolChar(scanner.peek(1))) {
-      ++scanner.at;
-      scanner.emit(scanner.takeWhile(isSymbolChar), TokenKind::Parameter).lead = 1;
-      ++pieces;
-    } else {
-      const bool isSeparator = scanner.peek(1) == '(';
-      const Offset size = isSeparator ? 3 : scanner.peek(1) == '\\' ? 1 : 2;
-      const Range counter = scanner.take(std::min(size, end - scanner.at));
-      scanner.emit(counter, isSeparator ? TokenKind::Fragment : TokenKind::Parameter);
-      pieces += !isSeparator;
-    }
-  }
-  for (std::size_t i = first; pieces > 1 && i < scanner.tokens.size(); ++i)
-    scanner.tokens[i].marks |= IsPasted;
-}
 
 void lexAssembly(Scanner& scanner) {
   const Mode mode = scanner.state.mode;

@@ -12,6 +12,7 @@ constexpr bool isLetter(char c) { return (c >= 'a' && c <= 'z') || isUpper(c); }
 constexpr bool isSpace(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
 constexpr bool isWordChar(char c) { return isLetter(c) || isDigit(c) || c == '_'; }
 constexpr bool isSymbolChar(char c) { return isWordChar(c) || c == '.' || c == '$'; }
+constexpr bool isBuiltChar(char c) { return isSymbolChar(c) || c == '\\'; }
 constexpr bool isIrNameChar(char c) { return isSymbolChar(c) || c == '-'; }
 constexpr bool isNumber(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
@@ -74,6 +75,8 @@ private:
 void lexAssembly(Scanner& scanner);
 /// A line between `.amdgpu_metadata` or its kin and their end.
 void lexMetadata(Scanner& scanner);
+/// The end of the word at `from`, with the `\()`, `\@` and `\+` in it.
+Offset endOfWord(const Scanner& scanner, Offset from);
 /// A word of assembly that holds a backslash, such as `\reg` or `loop_\n\()_end`.
 void lexBuiltWord(Scanner& scanner);
 /// Emits a symbol, with the `.kd` of a descriptor's name set apart.
