@@ -96,6 +96,8 @@ export interface LivePoint {
   location: Location;
   vgprs: number;
   agprs: number;
+  /** VGPRs plus AGPRs where they share one file; the occupancy steps then apply to this. */
+  unified: number | null;
   sgprs: number;
 }
 

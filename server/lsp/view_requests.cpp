@@ -167,6 +167,7 @@ private:
                           {"location", locate(program_.instructions[point.instruction].site)},
                           {"vgprs", point.counts.vgprs},
                           {"agprs", point.counts.agprs},
+                          {"unified", point.unified},
                           {"sgprs", point.counts.sgprs}};
     });
   }

@@ -31,8 +31,8 @@ try {
   await vscode.goTo(36, 100);
   await vscode.page.keyboard.press("Control+Backspace");
   await vscode.page.keyboard.insertText("24");
-  await vscode.goTo(27);
-  await vscode.editor().locator(".codelens-decoration").first().waitFor();
+  await vscode.goTo(25);
+  await vscode.editor().locator(".codelens-decoration:visible").first().waitFor();
   await vscode.command("Wavelens: Show Resources");
   await shows(vscode.webview.locator("main"), /too few/);
   await save("resources.png");

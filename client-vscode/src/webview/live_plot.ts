@@ -14,6 +14,7 @@ const wholeNumberSteps = [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((power) => [po
 const files = [
   { key: "vgprs", label: "VGPRs", colour: "charts-blue", dash: [] },
   { key: "agprs", label: "AGPRs", colour: "charts-purple", dash: [8, 3] },
+  { key: "unified", label: "VGPRs + AGPRs", colour: "charts-red", dash: [] },
   { key: "sgprs", label: "SGPRs", colour: "charts-green", dash: [3, 2] },
 ] as const;
 
@@ -31,7 +32,7 @@ function axis(label: string): uPlot.Axis {
   return {
     label,
     labelSize: 16,
-    size: 36,
+    size: 40,
     incrs: wholeNumberSteps,
     stroke: themed("foreground"),
     font: font(),
@@ -70,12 +71,18 @@ function drawSteps(plot: uPlot, steps: OccupancyStep[]): void {
 }
 
 function peakOf(points: LivePoint[], key: (typeof files)[number]["key"]): number {
-  return Math.max(...points.map((point) => point[key]));
+  return Math.max(...points.map((point) => point[key] ?? 0));
+}
+
+function filesInUse(points: LivePoint[]): (typeof files)[number][] {
+  const usesAgprs = peakOf(points, "agprs") > 0;
+  return files.filter(({ key }) => key === "vgprs" || key === "sgprs" || (usesAgprs && peakOf(points, key) > 0));
 }
 
 function createPlot(points: LivePoint[], steps: OccupancyStep[], width: number): uPlot {
-  const shown = files.filter(({ key }) => key !== "agprs" || peakOf(points, key) > 0);
-  const nextStep = steps.find(({ vgprs }) => vgprs >= peakOf(points, "vgprs"))?.vgprs ?? 0;
+  const shown = filesInUse(points);
+  const vectorPeak = Math.max(peakOf(points, "vgprs"), peakOf(points, "agprs"), peakOf(points, "unified"));
+  const nextStep = steps.find(({ vgprs }) => vgprs >= vectorPeak)?.vgprs ?? 0;
   const top = Math.max(1, nextStep, ...shown.map(({ key }) => peakOf(points, key)));
   const lineOf = (index: number | null): number | undefined => points[index ?? -1]?.location.range.start.line;
   const options: uPlot.Options = {
@@ -154,8 +161,9 @@ export class LivePlot {
     }
     this.plot = createPlot(points, steps, this.root.clientWidth);
     makeInteractive(this.plot, points);
-    const peaks = files.filter(({ key }) => peakOf(points, key) > 0);
-    const summary = peaks.map(({ key, label }) => `${label} ${peakOf(points, key)}`).join(", ");
-    this.root.replaceChildren(element("p", {}, `Most live at once: ${summary || "none"}.`), this.plot.root);
+    const summary = filesInUse(points)
+      .map(({ key, label }) => `${label} ${peakOf(points, key)}`)
+      .join(", ");
+    this.root.replaceChildren(element("p", {}, `Most live at once: ${summary}.`), this.plot.root);
   }
 }

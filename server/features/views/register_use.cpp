@@ -64,7 +64,9 @@ std::vector<LivePoint> livePointsOf(const Analysis& analysis, const Function& fu
     const InstructionId id = function.first + i;
     if (i % stretch == 0)
       points.push_back({id});
-    auto& [peakAt, peak] = points.back();
+    auto& [peakAt, peak, unified] = points.back();
+    if (analysis.gpu->unifiedVgprFile)
+      unified = std::max<unsigned>(unified.value_or(0), before[i].vgprs + before[i].agprs);
     if (before[i].vgprs > peak.vgprs)
       peakAt = id;
     peak = {std::max(peak.vgprs, before[i].vgprs), std::max(peak.agprs, before[i].agprs),

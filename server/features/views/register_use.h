@@ -20,6 +20,8 @@ std::vector<MappedRegister> registerMapOf(const Program& program, const Function
 struct LivePoint {
   InstructionId instruction = 0;
   LiveCounts counts;
+  /// VGPRs plus AGPRs, on a GPU where they share one file and so limit occupancy together.
+  std::optional<unsigned> unified;
 };
 
 /// The counts before each instruction. A longer function is cut into `mostPoints` stretches, and each gives

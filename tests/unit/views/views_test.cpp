@@ -128,6 +128,23 @@ main:
   EXPECT_EQ(points[5].counts.vgprs, 0);
 }
 
+TEST(LivePoints, SumVgprsAndAgprsWhereTheyShareAFile) {
+  const auto unifiedOn = [](std::string_view cpu) {
+    const SnapshotRef snapshot = snapshotOf(R"(.type main,@function
+main:
+  v_accvgpr_write_b32 a0, 0
+  v_mov_b32 v1, 0
+  v_accvgpr_read_b32 v2, a0
+  ds_write_b32 v1, v2
+  s_endpgm
+)",
+                                            on(cpu));
+    return livePointsOf(snapshot->analysis, functionNamed(*snapshot, "main"), 10).at(2).unified;
+  };
+  EXPECT_EQ(unifiedOn("gfx942"), 2U);
+  EXPECT_EQ(unifiedOn("gfx908"), std::nullopt);
+}
+
 TEST(FunctionLines, EndAtTheLastInstructionOfAssembly) {
   const SnapshotRef snapshot = snapshotOf(MergedShader, on("gfx1010", "amdgcn--amdpal"));
   EXPECT_EQ(linesOf(*snapshot, functionNamed(*snapshot, "main")), (LineSpan{1, 9}));
