@@ -172,8 +172,12 @@ private:
       const std::optional<InstructionId> origin = confirm(at, pending, *conflict);
       if (origin && pending.younger < missing.needed[counter]) {
         conflict->operation = *origin;
-        std::erase_if(missing.conflicts,
-                      [&](const Conflict& c) { return counters_.counterOf(c.queue) == counter; });
+        const auto isOnCounter = [&](const Conflict& c) { return counters_.counterOf(c.queue) == counter; };
+        const auto last =
+            std::ranges::find_if(missing.conflicts.rbegin(), missing.conflicts.rend(), isOnCounter);
+        if (std::ranges::count_if(missing.conflicts, isOnCounter) > 1 ||
+            (last != missing.conflicts.rend() && last->operation == *origin))
+          missing.conflicts.erase(std::prev(last.base()));
         missing.conflicts.push_back(*conflict);
         missing.needed.tighten(counter, pending.younger);
       }

@@ -19,7 +19,8 @@ struct MissingWait {
   InstructionId use = NoInstruction;
   /// The first instruction of the straight code that leads to the use.
   InstructionId straightFrom = NoInstruction;
-  /// One for each counter that is not waited for.
+  /// For each counter that is not waited for: the first that we met, and the one that needs the tightest
+  /// wait.
   std::vector<Conflict> conflicts;
   /// The weakest wait before the use that serves it, and the uses after it up to the next wait.
   Wait needed;

@@ -16,10 +16,19 @@ using namespace timing;
 /// How far before a use we look for a wait to tighten.
 constexpr InstructionId FarthestWait = 64;
 
+/// A numeric operand of s_waitcnt has its fields in other bits on other generations.
+bool hasNumericWaits(const Code& code) {
+  for (InstructionId id = code.function.first; id < code.function.end; ++id)
+    if (code[id].info().mnemonic == "s_waitcnt" && code.lastImmediate(code[id]) != 0 &&
+        !contains(code.program.textAt(code[id].site), "cnt("))
+      return true;
+  return false;
+}
+
 class Reporter {
 public:
   Reporter(const Code& code, const Counters& counters)
-      : code_(code), counters_(counters), insertions_(code) {}
+      : code_(code), counters_(counters), insertions_(code), hasNumericWaits_(hasNumericWaits(code)) {}
 
   void report(const std::vector<MissingWait>& all, std::vector<Diagnostic>& diagnostics) {
     // One line of a macro or a repetition stands for many instructions, and its wait must serve them all.
@@ -29,8 +38,9 @@ public:
     // Uses on different branches lack the same wait.
     std::map<InstructionId, std::size_t> byOperation;
     for (const MissingWait& missing : all) {
-      const auto [first, isNew] = byOperation.try_emplace(missing.conflicts[0].operation, diagnostics.size());
-      if (isNew || missing.conflicts.size() > 1)
+      const auto [first, isNew] =
+          byOperation.try_emplace(missing.conflicts.back().operation, diagnostics.size());
+      if (isNew)
         diagnostics.push_back(diagnose(missing));
       else
         addUse(diagnostics[first->second], missing);
@@ -105,7 +115,7 @@ private:
   bool dependsOnGpu(const MissingWait& missing, const Conflict& conflict) const {
     const bool isPlainLoad =
         conflict.queue == Queue::Scalar || conflict.queue == Queue::Lds || conflict.queue == Queue::Vector;
-    if (conflict.kind != Conflict::Kind::Read || !isPlainLoad)
+    if (conflict.kind != Conflict::Kind::Read || !isPlainLoad || hasNumericWaits_)
       return true;
     if (conflict.queue == Queue::Scalar)
       return false;
@@ -118,10 +128,7 @@ private:
       const bool countsElsewhere =
           tickets.find(Queue::Store) || tickets.find(Queue::FlatLds) || tickets.find(Queue::Sample);
       later += tickets.find(conflict.queue) ? 1 : 0;
-      // A numeric operand of s_waitcnt has its fields in other bits on other generations.
-      const bool isNumeric =
-          code_[id].info().mnemonic == "s_waitcnt" && !contains(code_.program.textAt(code_[id].site), "cnt(");
-      if (countsElsewhere || isNumeric || later >= SmallestCounter)
+      if (countsElsewhere || later >= SmallestCounter)
         return true;
     }
     return false;
@@ -130,7 +137,8 @@ private:
   /// The nearest wait on these counters with none of their operations after it, or any wait just before the
   /// use.
   std::optional<Fix> tighten(const MissingWait& missing, const Wait& needed) const {
-    for (InstructionId id = missing.use; id-- > missing.straightFrom && missing.use - id <= FarthestWait;) {
+    const InstructionId farthest = missing.use - std::min(missing.use - missing.straightFrom, FarthestWait);
+    for (InstructionId id = missing.use; id-- > farthest;) {
       const auto isNeeded = [&](Ticket t) { return needed.covers(counters_.counterOf(t.queue)); };
       if (std::ranges::any_of(counters_.ticketsOf(code_[id]), isNeeded))
         break;
@@ -164,6 +172,7 @@ private:
   const Code& code_;
   const Counters& counters_;
   const Insertions insertions_;
+  const bool hasNumericWaits_;
   std::map<Location, Wait> neededAt_;
 };
 

@@ -23,6 +23,19 @@ TEST(Waits, MessageNamesTheLoadAndTheWeakestWait) {
   EXPECT_FALSE(missing.dependsOnGpu);
 }
 
+TEST(Waits, MessageNamesBothSourcesThatAreInFlight) {
+  EXPECT_EQ(messageOn("gfx900",
+                      "ds_read_b32 v1, v0\nds_read_b32 v2, v0\nv_add_f32 v3, v1, v2 ; expect: missing-wait"),
+            "v1 is read while ds_read_b32 (line 2) may still be in flight, and v2 is read while ds_read_b32 "
+            "(line 3) may still be in flight; it needs s_waitcnt lgkmcnt(0)");
+}
+
+TEST(Waits, ANumericWaitMakesAFindingDependOnTheGpu) {
+  const SnapshotRef snapshot = checkTiming(
+      "gfx1100", "s_load_b32 s4, s[0:1], 0\ns_waitcnt 0xc07f\ns_not_b32 s5, s4 ; expect: missing-wait");
+  EXPECT_TRUE(diagnosticOf(*snapshot, "missing-wait").dependsOnGpu);
+}
+
 TEST(Waits, StoresShareTheLoadCounterUpToGfx9) {
   const std::string body = "global_load_dword v1, v0, s[4:5]\nglobal_store_dword v0, v2, s[4:5]\ns_waitcnt "
                            "vmcnt(1)\nv_not_b32 v3, v1";
