@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of an optimised build")
+# The compiler that the project is tested with, unless the user names another.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++ REQUIRED)
+endif()
 project(wavelens VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WAVELENS_TESTS "Build the tests" OFF)

@@ -23,16 +23,10 @@ RUNS = 5
 
 
 def cost(command: list[str]) -> tuple[float, int]:
-    """Median seconds, and the peak KiB of the largest process. GNU time keeps our own memory out of that."""
-    seconds, peak = [], 0
-    for _ in range(RUNS):
-        start = time.perf_counter()
-        done = subprocess.run(["time", "-qf", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        seconds.append(time.perf_counter() - start)
-        if done.returncode > 1:
-            sys.exit(f"{command[0]} ended with {done.returncode}: {done.stderr.decode()[-300:]}")
-        peak = int(done.stderr.split()[-1])
-    return statistics.median(seconds), peak
+    """Median seconds, and the peak KiB of the largest process, workers included."""
+    launcher = [sys.executable, "-S", str(Path(__file__).with_name("launch.py"))]
+    runs = [subprocess.check_output([*launcher, *command]).split() for _ in range(RUNS)]
+    return statistics.median(float(seconds) for seconds, _ in runs), int(runs[0][1])
 
 
 def llvm_cost(path: Path, flags: list[str]) -> tuple[float, int]:

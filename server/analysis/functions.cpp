@@ -126,7 +126,9 @@ FunctionKind kindByCode(const Analysis& analysis, const Function& function, bool
     if (isChain || isListedAsFunction || !exits.ends || !isConfigured)
       return isChain ? FunctionKind::Chain : FunctionKind::Function;
   }
-  if (!exits.ends && !exits.chains && (!isConfigured || exits.jumps))
+  // A shader may run on into an epilogue that is compiled separately.
+  const bool runsOn = !exits.jumps && (isConfigured || (abi == Abi::Pal && function.name != Unnamed));
+  if (!exits.ends && !exits.chains && !runsOn)
     return FunctionKind::Function;
   return abi == Abi::Hsa ? FunctionKind::Kernel : FunctionKind::Shader;
 }

@@ -125,6 +125,9 @@ private:
       isKnownUse = noteAccess(id);
     else if (operation == Operation::ScalarLoad)
       isKnownUse = noteLoad(id);
+    else if (instruction.info().is(Trait::FlatGlobal) && instruction.info().has(Role::Vdst) &&
+             !instruction.info().mayStore)
+      noteGlobalLoad(id);
     else if (operation == Operation::Add)
       isKnownUse = noteAddition(id);
 
@@ -155,8 +158,10 @@ private:
   }
 
   bool flatScratchIsUnset() const {
-    return setsUpFlatScratch_ && (state_.get(Reg::FlatScratchLo).isEntryOf(Reg::FlatScratchLo) ||
-                                  state_.get(Reg::FlatScratchHi).isEntryOf(Reg::FlatScratchHi));
+    const auto isUnset = [&](Reg half) {
+      return state_.get(half).isEntryOf(half) || state_.get(half).has(Value::Damaged);
+    };
+    return setsUpFlatScratch_ && (isUnset(Reg::FlatScratchLo) || isUnset(Reg::FlatScratchHi));
   }
 
   bool noteAccess(InstructionId id) {
@@ -176,22 +181,34 @@ private:
     return true;
   }
 
+  void noteInputLoad(InstructionId id, Value pointer, std::int64_t offset, RegRange loaded) {
+    const EntryRegister* input =
+        pointer.is(Kind::Entry) ? function_.entry.holding(static_cast<Reg>(pointer.id)) : nullptr;
+    if (!input || indexOf(input->registers.first) != pointer.id ||
+        (input->input != Input::KernargPointer && input->input != Input::DispatchPointer))
+      return;
+    const unsigned bytes = operationOf(program_.instructions[id].opcode).bytes;
+    function_.inputLoads.push_back(
+        {id, input->input, pointer.signedOffset() + offset, bytes != 0 ? bytes : loaded.count * 4U});
+  }
+
   bool noteLoad(InstructionId id) {
     const Instruction& instruction = program_.instructions[id];
     const Value pointer = transfer_.read(id, Role::Sbase, state_);
-    const std::optional<std::int64_t> offset = transfer_.loadOffset(id, state_);
-    const EntryRegister* input =
-        pointer.is(Kind::Entry) ? function_.entry.holding(static_cast<Reg>(pointer.id)) : nullptr;
-    if (offset && input && indexOf(input->registers.first) == pointer.id &&
-        (input->input == Input::KernargPointer || input->input == Input::DispatchPointer)) {
-      const unsigned bytes = operationOf(instruction.opcode).bytes;
-      function_.inputLoads.push_back(
-          {id, input->input, pointer.signedOffset() + *offset,
-           bytes != 0 ? bytes : program_.registers(instruction, Role::Sdst).count * 4U});
-    }
+    if (const std::optional<std::int64_t> offset = transfer_.loadOffset(id, state_))
+      noteInputLoad(id, pointer, *offset, program_.registers(instruction, Role::Sdst));
     if (transfer_.looksLikeGitLoad(id, state_))
       facts_.gitLoads.push_back({id, program_.registers(instruction, Role::Sbase).first, pointer});
     return true;
+  }
+
+  /// Arguments narrower than a word are loaded by vector instructions.
+  void noteGlobalLoad(InstructionId id) {
+    const Value lane = transfer_.read(id, Role::Vaddr, state_);
+    if (lane.is(Kind::Constant))
+      noteInputLoad(id, transfer_.read(id, Role::Saddr, state_),
+                    std::int64_t{lane.offset} + transfer_.read(id, Role::Offset, state_).signedOffset(),
+                    program_.registers(program_.instructions[id], Role::Vdst));
   }
 
   bool noteAddition(InstructionId id) {

@@ -72,6 +72,7 @@ std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language,
     if (function.graph.nodes.empty())
       continue;
     checkScratchSetup(checker, function, needs);
+    checkSrsrc(checker, function, needs);
     checkStackPointer(checker, function, needs);
     // The code generator compiles `poison` to plain reads, and widens loads as it sees fit.
     if (language != Language::Ir) {

@@ -42,6 +42,7 @@ void checkStackSizes(const Checker& checker);
 void checkMetadata(const Checker& checker, const Function& function);
 void checkBudget(const Checker& checker, const Function& function);
 void checkScratchSetup(const Checker& checker, const Function& function, const std::vector<Needs>& needs);
+void checkSrsrc(const Checker& checker, const Function& function, const std::vector<Needs>& needs);
 void checkStackPointer(const Checker& checker, const Function& function, const std::vector<Needs>& needs);
 void checkUndefinedReads(const Checker& checker, const Function& function);
 void checkKernargLoads(const Checker& checker, const Function& function);

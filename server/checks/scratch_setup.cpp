@@ -1,15 +1,11 @@
-// Whether each scratch access gets what it needs: the GIT pointer, the wave offset, the SRSRC and
-// FLAT_SCRATCH. Overwriting one of them is a fault only if it is needed later, so each check starts from the
-// use.
-#include "checks/clobber.h"
+// Whether an entry point sets scratch up: the GIT pointer, the wave offset and FLAT_SCRATCH. Overwriting an
+// input is a fault only if it is needed later, so each check starts from the use.
+#include "checks/clobber_search.h"
 
 #include "analysis/reaching_writes.h"
 #include "text/strings.h"
 
 #include <algorithm>
-#include <bit>
-#include <map>
-#include <set>
 
 namespace wavelens {
 namespace {
@@ -17,66 +13,18 @@ namespace {
 using Kind = Value::Kind;
 using Of = Loss::Of;
 
-/// Each search may walk the whole function, and the first few find the causes of the rest.
-constexpr unsigned MostSearches = 32;
-
-class SetupCheck {
+class SetupCheck : ClobberSearch {
 public:
-  SetupCheck(const Checker& checker, const Function& function, const std::vector<Needs>& needs)
-      : checker_(checker), program_(checker.program), function_(function), facts_(*function.values),
-        needs_(needs) {}
+  using ClobberSearch::ClobberSearch;
 
   void run() {
     const bool gitPointerIsLost = checkGitPointer();
     if (!checkWaveOffsetClobbered() && !gitPointerIsLost)
       checkWaveOffsetMissing();
-    checkSrsrc();
     checkFlatScratch();
   }
 
 private:
-  /// The earliest write over `what` from which the value in `reg` before `use` may come, through copies.
-  std::optional<Clobber> findClobber(InstructionId use, Reg reg, Of what) {
-    if (facts_.losses.empty() || searches_++ >= MostSearches)
-      return std::nullopt;
-    std::optional<Clobber> found;
-    std::map<Reg, InstructionId> readers{{reg, use}};
-    walkBack(function_, use, reg, [&](InstructionId id, Reg followed) -> std::optional<Reg> {
-      if (!writeOf(program_, function_, id, followed))
-        return program_.instructions[id].opcode == Opcode::Opaque ? std::nullopt : std::optional(followed);
-      if (std::ranges::binary_search(facts_.losses, Loss{id, followed, what})) {
-        if (!found || id < found->write)
-          found = Clobber{id, followed, {readers[followed]}};
-        return std::nullopt;
-      }
-      const std::optional<Reg> source = copiedFrom(id, followed);
-      const bool wasEverLost = source && std::ranges::any_of(facts_.losses, [&](const Loss& l) {
-                                 return l.reg == source && l.what == what;
-                               });
-      if (wasEverLost)
-        readers[*source] = id;
-      return wasEverLost ? source : followed;
-    });
-    return found;
-  }
-
-  std::optional<Reg> copiedFrom(InstructionId id, Reg reg) const {
-    const Instruction& instruction = program_.instructions[id];
-    const RegRange to = program_.registers(instruction, Role::Sdst);
-    const RegRange from = program_.registers(instruction, Role::Src0);
-    if (operationOf(instruction.opcode).operation != Operation::Move || from.count != to.count ||
-        !to.contains(reg))
-      return std::nullopt;
-    return from[indexOf(reg) - indexOf(to.first)];
-  }
-
-  /// In MIR that fixes the SRSRC's place, the prologue is generated, and the fault is in the choice of place.
-  Site siteOfWrite(InstructionId write) const {
-    const Site site = checker_.siteOf(write);
-    const bool isGenerated = function_.compiled && site.range == function_.compiled->range;
-    return isGenerated && function_.compiled->statedSrsrc ? Site{*function_.compiled->statedSrsrc} : site;
-  }
-
   void reportInput(const Clobber& clobber, std::string_view code, std::string_view input) {
     const Site site = siteOfWrite(clobber.write);
     const bool isChoice = site != checker_.siteOf(clobber.write);
@@ -92,9 +40,12 @@ private:
     offerInputFixes(checker_, function_, clobber, input, found);
   }
 
-  /// Adding the wave offset to what a load gives marks it as the SRSRC.
+  /// Using the wave offset with what a load gives marks it as the SRSRC.
   bool isOffsetAfter(InstructionId load) const {
     const RegRange loaded = program_.registers(program_.instructions[load], Role::Sdst);
+    for (const InstructionId stray : facts_.strayAccesses)
+      if (stray > load && program_.registers(program_.instructions[stray], Role::Srsrc) == loaded)
+        return true;
     for (InstructionId id = load + 1;
          id < function_.end && program_.instructions[id].info().control == Control::Next; ++id) {
       const Instruction& instruction = program_.instructions[id];
@@ -134,10 +85,35 @@ private:
     return false;
   }
 
+  /// Where the place is not certain, it is the register that the code adds, if the declared counts agree or
+  /// what it adds makes no sense.
+  bool checkLikelyWaveOffset() {
+    const EntryRegister* likely = function_.entry.find(Input::WaveOffset);
+    for (const InputUse& use : facts_.waveOffsetUses) {
+      const bool isNonsense =
+          use.value.is(Kind::Srsrc) || use.value.is(Kind::CodeHigh) || use.value.is(Kind::Code);
+      const bool isLikely = likely && likely->registers.contains(use.reg) && use.value.is(Kind::Constant);
+      if (facts_.conventions.waveOffsetIsAbsent || !(isNonsense || isLikely) || searches_++ >= MostSearches)
+        continue;
+      InstructionId first = NoInstruction;
+      walkBack(function_, use.instruction, use.reg, [&](InstructionId id, Reg reg) {
+        first = writeOf(program_, function_, id, reg) ? std::min(first, id) : first;
+        return std::optional(reg);
+      });
+      if (first == NoInstruction)
+        continue;
+      reportInput({first, use.reg, {use.instruction}}, "wave-offset-clobbered", "wave offset");
+      return true;
+    }
+    return false;
+  }
+
   bool checkWaveOffsetClobbered() {
     const std::optional<Reg> arrival = facts_.conventions.waveOffset;
-    if (!arrival || !firstWithoutWaveOffset())
+    if (!firstWithoutWaveOffset())
       return false;
+    if (!arrival)
+      return checkLikelyWaveOffset();
     std::optional<Clobber> first;
     for (const InputUse& use : facts_.waveOffsetUses) {
       if (use.value.comesFrom(*arrival) || (!use.value.isKnown() && facts_.waveOffsetEscapes))
@@ -151,20 +127,6 @@ private:
     if (first)
       reportInput(*first, "wave-offset-clobbered", "wave offset");
     return first.has_value();
-  }
-
-  const Needs* needsOfCallee(const Departure& departure) const {
-    const bool isKnown = departure.ending != Node::Ending::Return && !departure.callees.empty() &&
-                         departure.callees[0].first != NoFunction;
-    return isKnown ? &needs_[departure.callees[0].first] : nullptr;
-  }
-
-  /// The access that a callee makes with what the departure hands it.
-  InstructionId accessOfCallee(const Departure& departure) const {
-    const Needs* needs = needsOfCallee(departure);
-    if (!needs)
-      return NoInstruction;
-    return departure.descriptor.empty() ? needs->flatScratch : needs->srsrc;
   }
 
   /// The first access, or call to a function that makes one, for which `isFaulty` holds.
@@ -204,114 +166,24 @@ private:
                                concat(nameOf(use.reg), " is added here, and is not the wave offset"));
   }
 
-  void reportSrsrc(const Clobber& clobber, InstructionId use, RegRange descriptor, const Function& writer) {
-    if (!reportedWrites_.insert(clobber.write).second)
-      return;
-    const bool isCall = program_.instructions[use].info().control != Control::Next;
-    Diagnostic& found = checker_.warn(
-        siteOfWrite(clobber.write), "srsrc-clobbered",
-        concat("this overwrites ", nameOf(clobber.reg), ", part of the SRSRC, which the ",
-               isCall ? "call" : "scratch access", " at ", program_.describe(checker_.siteOf(use)),
-               " still needs in ", nameOf(descriptor), "; use another register"));
-    checker_.relate(found, checker_.siteOf(use),
-                    isCall ? "the callee uses the SRSRC" : "the SRSRC is used here");
-    if (!isCall && &writer == &function_)
-      offerSrsrcFix(checker_, function_, clobber, found);
-  }
-
-  void checkDescriptor(InstructionId use, RegRange descriptor, std::uint8_t damagedWords) {
-    for (; damagedWords != 0; damagedWords &= damagedWords - 1)
-      if (const std::optional<Clobber> clobber =
-              findClobber(use, descriptor[std::countr_zero(damagedWords)], Of::Srsrc))
-        return reportSrsrc(*clobber, use, descriptor, function_);
-  }
-
-  /// Without any other sign of scratch, a descriptor with a new base is meant for another buffer.
-  bool isMeantForScratch(const ScratchUse& use) const {
-    constexpr std::uint8_t Base = 0b11;
-    const bool hasScratch =
-        function_.declared.scratchSize.primary.value > 0 || function_.stack.backendStackSize > 0;
-    return (use.damagedWords & Base) == 0 || hasScratch;
-  }
-
-  void checkSrsrc() {
-    std::uint8_t lastDamage = 0;
-    InstructionId lastUse = 0;
-    for (const ScratchAccess& access : facts_.accesses) {
-      const bool isNew = access.use.damagedWords != lastDamage || lossBetween(lastUse, access.instruction);
-      if (isNew && isMeantForScratch(access.use))
-        checkDescriptor(access.instruction, access.use.descriptor, access.use.damagedWords);
-      std::tie(lastDamage, lastUse) = std::pair(access.use.damagedWords, access.instruction);
-    }
-    for (const InstructionId stray : facts_.strayAccesses)
-      checkDescriptor(stray, program_.registers(program_.instructions[stray], Role::Srsrc), 0b1111);
-    for (const Departure& departure : facts_.departures) {
-      if (departure.descriptor.empty())
-        continue;
-      // A callee that we cannot see is entitled to the SRSRC.
-      const bool isUnseen = departure.ending == Node::Ending::Call && !needsOfCallee(departure) &&
-                            departure.damagedWords != 0b1111;
-      if (accessOfCallee(departure) != NoInstruction || isUnseen)
-        checkDescriptor(departure.instruction, departure.descriptor, departure.damagedWords);
-    }
-    checkCallees();
-  }
-
-  bool lossBetween(InstructionId first, InstructionId end) const {
-    const auto loss = std::ranges::lower_bound(facts_.losses, first, {}, &Loss::instruction);
-    return loss != facts_.losses.end() && loss->instruction < end;
-  }
-
-  /// A callee that returns with s[0:3] changed breaks its caller's next access.
-  void checkCallees() {
-    for (const Call& call : function_.calls) {
-      if (call.kind != CallKind::Call || call.callee == NoFunction || call.instruction == NoInstruction)
-        continue;
-      const Function& callee = checker_.analysis.functions[call.callee];
-      if (callee.values->losses.empty() || searches_++ >= MostSearches)
-        continue;
-      for (const Departure& exit : callee.values->departures) {
-        if (exit.ending != Node::Ending::Return || exit.damagedWords == 0)
-          continue;
-        const Reg reg = exit.descriptor[std::countr_zero(exit.damagedWords)];
-        const std::optional<InstructionId> use = useAfter(call.instruction, reg);
-        const bool mayBeRestored =
-            !valuesAt(program_, callee, exit.instruction, {reg, 1}, false).front().isKnown() &&
-            isReadBeforeLoss(callee, reg);
-        if (const std::optional<Clobber> clobber =
-                SetupCheck(checker_, callee, needs_).findClobber(exit.instruction, reg, Of::Srsrc);
-            clobber && use && !mayBeRestored)
-          reportSrsrc(*clobber, *use, exit.descriptor, callee);
-        break;
-      }
-    }
-  }
-
-  bool isReadBeforeLoss(const Function& callee, Reg reg) const {
-    bool isSaved = false;
-    for (InstructionId id = callee.first; id < callee.values->losses.front().instruction; ++id)
-      isSaved |= program_.registers(program_.instructions[id], Role::Src0).contains(reg);
-    return isSaved;
-  }
-
-  std::optional<InstructionId> useAfter(InstructionId call, Reg reg) {
-    const auto next = std::ranges::upper_bound(facts_.accesses, call, {}, &ScratchAccess::instruction);
-    if (next == facts_.accesses.end() || !next->use.descriptor.contains(reg))
-      return std::nullopt;
-    bool isReached = false;
-    walkBack(function_, next->instruction, reg, [&](InstructionId id, Reg followed) {
-      isReached |= id == call;
-      return id == call || writeOf(program_, function_, id, followed) ? std::nullopt
-                                                                      : std::optional(followed);
+  /// GFX10 sets FLAT_SCRATCH through s_setreg, which names it in no operand.
+  bool reachesWithoutSetUp(InstructionId use, Reg half) const {
+    return walkBack(function_, use, half, [&](InstructionId id, Reg reg) {
+      const bool setsRegister =
+          operationOf(program_.instructions[id].opcode).operation == Operation::SetHardwareRegister;
+      return setsRegister || writeOf(program_, function_, id, reg) ? std::nullopt : std::optional(reg);
     });
-    return isReached ? std::optional(next->instruction) : std::nullopt;
   }
 
   void checkFlatScratch() {
     const std::optional<InstructionId> first =
         firstUse([](const ScratchAccess& a) { return a.flatScratchIsUnset; },
                  [](const Departure& d) { return d.flatScratchIsUnset && d.descriptor.empty(); });
-    if (!first)
+    const auto isUnwritten = [&](Reg half) {
+      return valuesAt(program_, function_, *first, {half, 1}, false).front().isEntryOf(half) ||
+             (function_.graph.isComplete && reachesWithoutSetUp(*first, half));
+    };
+    if (!first || !(isUnwritten(Reg::FlatScratchLo) || isUnwritten(Reg::FlatScratchHi)))
       return;
     const bool isCall = program_.instructions[*first].info().control != Control::Next;
     checker_.warn(checker_.siteOf(*first), "flat-scratch-unset",
@@ -319,14 +191,6 @@ private:
                          " before FLAT_SCRATCH is set up; on ", checker_.analysis.gpu->name,
                          " the entry point must set it to the scratch base plus the wave offset"));
   }
-
-  const Checker& checker_;
-  const Program& program_;
-  const Function& function_;
-  const ValueFacts& facts_;
-  const std::vector<Needs>& needs_;
-  unsigned searches_ = 0;
-  std::set<InstructionId> reportedWrites_;
 };
 
 } // namespace

@@ -10,26 +10,34 @@ namespace {
 
 using Kind = Value::Kind;
 
-/// Each search for related writes walks the whole function.
-constexpr std::size_t MostReturnsExplained = 16;
+/// Each search for writes walks the whole function.
+constexpr std::size_t MostSearches = 16;
 
 void checkUnset(const Checker& checker, const Function& function, const std::vector<Needs>& needs) {
   if (const EntryRegister* preloaded = function.entry.holding(StackPointer);
       preloaded && preloaded->input == Input::UserData)
     return;
+  std::size_t searches = 0;
   for (const Departure& departure : function.values->departures) {
-    if (departure.ending != Node::Ending::Call || !departure.stackPointer.isEntryOf(StackPointer))
+    if (departure.ending != Node::Ending::Call)
+      continue;
+    const bool isNeverSet = departure.stackPointer.isEntryOf(StackPointer);
+    const bool mayDiffer =
+        departure.stackPointer.is(Kind::Derived) && function.graph.isComplete && searches++ < MostSearches;
+    if (!isNeverSet &&
+        !(mayDiffer &&
+          writesReaching(checker.program, function, departure.instruction, StackPointer).fromEntry))
       continue;
     for (const auto& [id, symbol] : departure.callees) {
       if (id == NoFunction || !needs[id].stackPointer)
         continue;
       const Function& callee = checker.analysis.functions[id];
       const std::uint64_t frame = function.stack.frameSize.value_or(0);
-      Diagnostic& found =
-          checker.warn(checker.siteOf(departure.instruction), "stack-pointer-unset",
-                       concat(callee.name, " uses the stack pointer, and nothing has set s32; set it to ",
-                              frame * function.values->conventions.stackScale, ", the end of ", function.name,
-                              "'s frame, before the call"));
+      Diagnostic& found = checker.warn(
+          checker.siteOf(departure.instruction), "stack-pointer-unset",
+          concat(callee.name, " uses the stack pointer, and ", isNeverSet ? "" : "on some path ",
+                 "nothing has set s32; set it to ", frame * function.values->conventions.stackScale,
+                 ", the end of ", function.name, "'s frame, before the call"));
       found.dependsOnGpu = false;
       return checker.relate(found, callee.site, "the callee");
     }
@@ -70,7 +78,7 @@ void checkBalance(const Checker& checker, const Function& function) {
                             departure.ending == Node::Ending::Return ? " returns" : " makes its tail call",
                             "; restore it first"));
     found.dependsOnGpu = false;
-    if (explained++ < MostReturnsExplained)
+    if (explained++ < MostSearches)
       for (const InstructionId write :
            writesReaching(checker.program, function, departure.instruction, StackPointer).writes)
         checker.relate(found, checker.siteOf(write), "s32 was last written here");

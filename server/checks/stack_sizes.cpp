@@ -159,14 +159,17 @@ private:
            declared_.dynamicStack.primary.value == 0 && (declared_.descriptor || declared_.metadata);
   }
 
-  /// With a dynamic stack, the runtime adds room for allocas and for unknown callees, their arguments
-  /// included.
+  /// With a dynamic stack, the runtime adds room for allocas, for recursion and for unknown callees, their
+  /// arguments included.
   std::uint64_t fixedNeed() const {
     if (declared_.dynamicStack.primary.value == 0)
       return need_;
     std::uint64_t need = 0;
-    for (const Function* step : deepestPath(analysis_, function_, analysis_.functions.size()))
+    for (const Function* step : deepestPath(analysis_, function_, analysis_.functions.size())) {
       need += step->stack.fixedFrameSize;
+      if (!step->stack.pathInCycle.empty())
+        break;
+    }
     return need;
   }
 

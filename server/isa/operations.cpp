@@ -94,6 +94,8 @@ OperationInfo describeOperation(Opcode opcode) {
     return {.operation = BufferAccess, .bytes = accessBytes(mnemonic)};
   if (info.is(Trait::FlatScratch))
     return {.operation = ScratchAccess, .bytes = accessBytes(mnemonic)};
+  if (info.is(Trait::FlatGlobal))
+    return {.bytes = accessBytes(mnemonic)};
   const std::string word = concat(' ', mnemonic, ' ');
   for (const Spelling& spelling : Spellings)
     if (contains(spelling.mnemonics, word))

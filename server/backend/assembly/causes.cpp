@@ -56,6 +56,17 @@ void explainDirective(const Session& session, Cause& cause) {
         concat("unknown directive: ", directive, " is neither a directive nor a macro that is defined here");
 }
 
+/// Older assemblers took a VGPR pair beside a scalar base, and used only its first register.
+bool hasOldGlobalAddress(std::string_view statement) {
+  const std::string mnemonic = lowerCase(identifierAt(statement));
+  llvm::SmallVector<llvm::StringRef> operands;
+  llvm::StringRef(statement.substr(mnemonic.size())).split(operands, ',');
+  if (!mnemonic.starts_with("global_") || operands.size() < 3)
+    return false;
+  const llvm::StringRef address = operands[mnemonic.starts_with("global_load") ? 1 : 0].trim();
+  return address.starts_with("v[") && address.contains(':') && operands[2].trim().starts_with("s[");
+}
+
 /// The first name in the statement that has no value at this point.
 std::string_view undefinedSymbol(const Session& session, std::string_view from) {
   for (std::string_view rest = statementAt(from); !rest.empty();) {
@@ -86,6 +97,9 @@ Cause causeOf(Session& session, Cause said, bool inBlock) {
     explainMissingInstruction(session, said);
   } else if (message.starts_with("invalid instruction")) {
     suggestMnemonics(session, said);
+  } else if (message == "invalid operand for instruction" &&
+             hasOldGlobalAddress(statementAt(session.sources.textFrom(session.statement())))) {
+    said.message += ": beside a scalar base the address is one VGPR; only older assemblers took a pair";
   } else if (message == "unknown directive") {
     explainDirective(session, said);
   } else if (inBlock && session.block.declaration &&

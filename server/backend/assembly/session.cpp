@@ -53,6 +53,12 @@ const char* Session::statement() const {
   return textEnded_ || !parser_ ? nullptr : parser_->getStreamer().getStartTokLoc().getPointer();
 }
 
+Site Session::site() {
+  if (lastSite_.first != statement())
+    lastSite_ = {statement(), sources.statementSite(statement())};
+  return lastSite_.second;
+}
+
 void Session::noteStatement() {
   const char* current = statement();
   if (current == noted_ || !current)
@@ -145,6 +151,13 @@ void Session::passLimit(const std::string& message) {
   _exit(0);
 }
 
+bool Session::followsFromEarlier(std::string_view message) {
+  sawBadRepetition_ |= contains(message, "in '.rept' directive");
+  if (message == "unmatched '.endr' directive")
+    return sawBadRepetition_;
+  return contains(message, "code object v2") && std::exchange(sawVersion2_, true);
+}
+
 void Session::report(const llvm::SMDiagnostic& diagnostic) {
   const char* pointer = diagnostic.getLoc().getPointer();
   const std::string_view from = sources.textFrom(pointer);
@@ -179,7 +192,7 @@ void Session::report(const llvm::SMDiagnostic& diagnostic) {
   Diagnostic found = program.diagnose(cause.site, "llvm", isError ? Severity::Error : Severity::Warning,
                                       std::move(cause.message));
   found.fixes = std::move(cause.fixes);
-  if (reported_.emplace(found.range, found.message).second) {
+  if (!followsFromEarlier(found.message) && reported_.emplace(found.range, found.message).second) {
     program.diagnostics.push_back(std::move(found));
     keepsNotes_ = true;
   }

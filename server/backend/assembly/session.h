@@ -36,7 +36,7 @@ public:
   /// Where the statement that is being assembled starts; null after the last one.
   const char* statement() const;
   bool textEnded() const { return textEnded_; }
-  Site site() { return sources.statementSite(statement()); }
+  Site site();
 
   /// Every hook calls this, so that the server knows where we were if we die.
   void noteStatement();
@@ -67,12 +67,19 @@ public:
   std::vector<std::tuple<std::size_t, std::size_t, const llvm::MCExpr*>> lateSettings;
 
 private:
+  /// One cause draws one diagnostic.
+  bool followsFromEarlier(std::string_view message);
+
   Channel& channel_;
   std::string_view text_;
   llvm::MCAsmParser* parser_ = nullptr;
   const char* noted_ = nullptr;
+  /// One directive may emit a million words, so its site is worked out once.
+  std::pair<const char*, Site> lastSite_;
   bool textEnded_ = false;
   bool gaveUp_ = false;
+  bool sawBadRepetition_ = false;
+  bool sawVersion2_ = false;
   std::size_t skippedSoFar_ = 0;
   std::uint64_t bytes_ = 0;
   std::uint64_t expansionBytes_ = 0;

@@ -105,7 +105,9 @@ Disassembly of section .text:
 
 TEST(Assembly, NamesTheRealCause) {
   EXPECT_THAT(messageOf("v_mov_b64 v[0:1], 0 ; expect: llvm"), HasSubstr("exists on gfx942"));
-  EXPECT_THAT(messageOf(".hsa_code_object_version 2,1 ; expect: llvm"), HasSubstr("code object v2"));
+  EXPECT_THAT(messageOf("global_load_dword v0, v[2:3], s[0:1] ; expect: llvm"), HasSubstr("is one VGPR"));
+  EXPECT_THAT(messageOf(".hsa_code_object_version 2,1 ; expect: llvm\n.hsa_code_object_isa"),
+              HasSubstr("code object v2"));
   EXPECT_THAT(messageOf("k:\n.amd_kernel_code_t ; expect: llvm\nis_ptr64 = 1\n.end_amd_kernel_code_t"),
               HasSubstr("code object v2"));
   EXPECT_THAT(messageOf("v_mov_b32 v[acc], 0 ; expect: llvm"), HasSubstr("'acc' is not defined"));

@@ -166,6 +166,8 @@ TEST(Kernarg, AllowsALoadThatIsOnlyWidened) {
   load(
       "s_add_u32 s0, s0, 8\ns_addc_u32 s1, s1, 0\ns_load_dword s4, s[0:1], 4 ; expect: kernarg-out-of-range");
   load("s_load_dword s4, s[0:1], s2");
+  load("v_mov_b32 v1, 0\nglobal_load_ushort v2, v1, s[0:1] offset:10");
+  load("v_mov_b32 v1, 0\nglobal_load_ushort v2, v1, s[0:1] offset:12 ; expect: kernarg-out-of-range");
 }
 
 } // namespace

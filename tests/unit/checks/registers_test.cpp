@@ -63,6 +63,48 @@ TEST(WaveOffset, IsFollowedThroughCopiesAndPaths) {
               Store);
 }
 
+TEST(WaveOffset, IsTheRegisterThatAShaderAdds) {
+  check(shader("gfx1030", "cs", R"(
+    s_getpc_b64 s[4:5] ; expect: wave-offset-clobbered
+    s_mov_b32 s4, s0
+    s_load_dwordx4 s[4:7], s[4:5], 16
+    s_waitcnt lgkmcnt(0)
+    s_add_u32 s4, s4, s5
+    buffer_store_dword v0, off, s[4:7], 0
+    s_endpgm)",
+               Sizes));
+}
+
+TEST(GitPointer, IsNeededByALoadWhoseResultTakesTheWaveOffset) {
+  check(shader("gfx1010", "gs", R"(
+    s_lshl_b32 s8, s2, 2 ; expect: git-pointer-clobbered
+    s_getpc_b64 s[0:1]
+    s_mov_b32 s0, s8
+    s_load_dwordx4 s[0:3], s[0:1], 0
+    s_waitcnt lgkmcnt(0)
+    buffer_store_dword v0, off, s[0:3], s5
+    s_endpgm)",
+               Sizes));
+}
+
+TEST(FlatScratch, MustBeSetUpOnEveryPath) {
+  check(kernel("gfx900", R"(
+    s_cmp_eq_u32 s2, 0
+    s_cbranch_scc1 .L
+    s_add_u32 flat_scratch_lo, s0, s3
+    s_addc_u32 flat_scratch_hi, s1, 0
+  .L: scratch_store_dword off, v0, s2 ; expect: flat-scratch-unset
+    s_endpgm)",
+               ".amdhsa_user_sgpr_flat_scratch_init 1\n.amdhsa_system_sgpr_private_segment_wavefront_offset "
+               "1\n.amdhsa_private_segment_fixed_size 4"));
+}
+
+TEST(StackPointer, MustBeSetOnEveryPath) {
+  checkKernel(Fold + "s_cmp_eq_u32 s4, 0\ns_cbranch_scc1 .L\ns_mov_b32 s32, 0\n.L: s_call_b64 s[30:31], leaf "
+                     "; expect: stack-pointer-unset\n",
+              Leaf);
+}
+
 TEST(WaveOffset, MayComeBackFromWhereWeCannotFollow) {
   checkKernel(
       "v_mov_b32 v1, s5\nv_not_b32 v1, v1\ns_mov_b32 s5, 0\nv_not_b32 v1, v1\nv_readfirstlane_b32 s5, v1\n" +
