@@ -134,7 +134,7 @@ std::string describeCounter(const Code& code, const Counters& counters, Instruct
   std::string text = concat("**", counters.nameOf(counter), '(', wait[counter], ")** completes ");
   if (completed.empty()) {
     const bool isCallee = !code.function.isEntryPoint() && staying.empty();
-    text += isCallee ? "nothing that this function issued\n\n" : "nothing\n\n";
+    text += isCallee ? "nothing that this function issued\n\n" : "nothing for certain\n\n";
   } else {
     text += concat(counted(completed.size(), "operation"), ":\n\n", listOf(code, counters, completed), '\n');
   }
