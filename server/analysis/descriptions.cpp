@@ -67,7 +67,7 @@ std::string describeArgument(const Setting& argument, std::size_t index) {
   const auto textOf = [&](std::string_view key) {
     return argument.find(key) ? argument.find(key)->text : std::string();
   };
-  const std::string kind = textOf(".value_kind");
+  std::string kind = textOf(".value_kind");
   if (kind.starts_with("hidden_"))
     return kind;
   const std::string name = textOf(".name").empty() ? concat("argument ", index) : textOf(".name");

@@ -109,6 +109,8 @@ private:
             std::span<const Preload>(CompilerInputs)})
         if (const auto preload = std::ranges::find(table, key, &Preload::mirKey); preload != table.end())
           found = *preload;
+      if (found.input == Input::Srsrc && gpu_.architectedScratch)
+        continue;
       const auto packed = std::ranges::find(state_.registers, registers, &EntryRegister::registers);
       if (found.input == Input::WorkItemId && packed != state_.registers.end())
         packed->name = packed->name.ends_with("id X") ? concat("work-item ids X and ", found.name.back())

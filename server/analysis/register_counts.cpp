@@ -102,6 +102,9 @@ void setCounts(const Analysis& analysis, Function& function, HighestRegisters wr
     if (function.isEntryPoint() && entry.isCertain)
       cover(written, entry.registers, NoInstruction);
   RegisterCounts& counts = function.counts;
+  // Nothing lists what a stage preloads, but whatever it reads and does not write must be among that.
+  if (function.isEntryPoint() && !function.entry.isComplete && !function.compiled)
+    cover(written, counts.needed);
   counts.extraSgprs = extraSgprs(*analysis.gpu, written.vcc, written.flatScratch,
                                  mayUseXnack(*analysis.gpu, analysis.target));
   counts.vgprs = written[Vgprs].count;

@@ -43,7 +43,7 @@ std::string describeGuess(const Target& target, const Configuration& configurati
                 target.features.empty() ? "" : " --mattr=", target.features, "'");
 }
 
-/// One cause draws one diagnostic: a line in a repetition or a macro call gets each code once, and what is
+/// One cause draws one diagnostic: a repeated line gets each code once, and what is
 /// wrong with a stated target is not said again in LLVM's words.
 void removeRepeats(const SourceFile& file, std::vector<Diagnostic>& diagnostics,
                    const std::vector<Diagnostic>& ofTarget) {
@@ -51,14 +51,17 @@ void removeRepeats(const SourceFile& file, std::vector<Diagnostic>& diagnostics,
   for (const Diagnostic& diagnostic : ofTarget)
     if (diagnostic.severity == Severity::Error)
       targetLines.insert(file.lineOf(diagnostic.range.begin));
-  std::set<std::tuple<Range, std::string, std::string>> seen;
+  std::set<std::tuple<Range, Location, std::string, std::string>> seen;
   std::erase_if(diagnostics, [&](const Diagnostic& d) {
     if (!targetLines.empty() && contains(d.message, "target id") &&
         targetLines.contains(file.lineOf(d.range.begin)))
       return true;
     const bool isOnePerPlace =
         d.code != "llvm" && d.code != "metadata-mismatch" && d.code != "register-budget";
-    return !seen.emplace(d.range, d.code, isOnePerPlace ? "" : d.message).second;
+    Location innermost;
+    for (const Related& step : d.related)
+      innermost = step.isExpansion ? step.location : innermost;
+    return !seen.emplace(d.range, innermost, d.code, isOnePerPlace ? "" : d.message).second;
   });
 }
 

@@ -197,10 +197,10 @@ void Recorder::moveTo(std::uint64_t address, Site site) {
     return;
   if (fallsThrough(section_->instructions) && labelHere() == NoSymbol)
     appendOpaque(site, 0);
-  for (auto id = section_->labels.rbegin(); id != section_->labels.rend(); ++id) {
-    if (program_.symbols[*id].instruction != section_->instructions.size())
+  for (const SymbolId id : llvm::reverse(section_->labels)) {
+    if (program_.symbols[id].instruction != section_->instructions.size())
       break;
-    program_.symbols[*id].address = address;
+    program_.symbols[id].address = address;
   }
   section_->address = address;
 }

@@ -94,12 +94,12 @@ void Recorder::label(const llvm::MCSymbol& symbol, Site site) {
 }
 
 SymbolId Recorder::labelHere() const {
-  for (auto id = section_->labels.rbegin(); id != section_->labels.rend(); ++id) {
-    const Symbol& label = program_.symbols[*id];
+  for (const SymbolId id : llvm::reverse(section_->labels)) {
+    const Symbol& label = program_.symbols[id];
     if (label.address != section_->address || !pendingData_.empty())
       break;
     if (!label.isTemporary)
-      return *id;
+      return id;
   }
   return NoSymbol;
 }

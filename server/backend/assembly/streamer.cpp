@@ -29,7 +29,8 @@ public:
 
 private:
   void write_impl(const char* /*data*/, std::size_t size) override {
-    if ((written_ += size) >> 20 > session_.order.limits.emittedMiB)
+    written_ += size;
+    if (written_ >> 20 > session_.order.limits.emittedMiB)
       session_.noteBytes(written_);
   }
   void pwrite_impl(const char* /*data*/, std::size_t /*size*/, std::uint64_t /*offset*/) override {}

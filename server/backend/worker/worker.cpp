@@ -80,7 +80,8 @@ void WorkerHost::start(bool mayFork) {
   control_ = sockets[0];
   // A process that is just starting is as good a host as a new one, and saves running LLVM's constructors
   // again.
-  if (mayFork && __libc_single_threaded != 0 && (process_ = ::fork()) == 0)
+  process_ = mayFork && __libc_single_threaded != 0 ? ::fork() : -1;
+  if (process_ == 0)
     serveWorkers(sockets[1]);
   if (process_ < 0)
     spawn(sockets[1]);

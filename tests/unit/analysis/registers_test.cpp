@@ -60,6 +60,21 @@ TEST(Counts, CoverWritesCalleesAndPreloads) {
   EXPECT_EQ(functionNamed(*snapshot, "f").counts.llvmVgprs, 21U);
 }
 
+TEST(Counts, TakeAShadersReadsForPreloads) {
+  check(shader("gfx1100", "ps", "v_add_f32 v0, v2, v3\ns_endpgm ; figure: main vgprs=4", ""));
+}
+
+TEST(Counts, LeaveOutInactiveLaneArguments) {
+  check(R"(; figure: link vgprs=2
+define amdgpu_cs_chain void @link(ptr addrspace(1) inreg %p, i32 %active, i32 %inactive) "amdgpu-dynamic-vgpr-block-size"="16" {
+  %isActive = call i1 @llvm.amdgcn.init.whole.wave()
+  %value = select i1 %isActive, i32 %active, i32 %inactive
+  store i32 %value, ptr addrspace(1) %p
+  ret void
+})",
+        on("gfx1201", "amdgcn--amdpal"), "test.ll");
+}
+
 TEST(Counts, AddTheExtraSgprs) {
   check(kernel("gfx803", "s_mov_b32 s9, 0\ns_endpgm ; figure: k sgprs=10"));
   check(kernel("gfx803", "s_mov_b32 s9, 0\ns_mov_b64 vcc, 0\ns_endpgm ; figure: k sgprs=12"));

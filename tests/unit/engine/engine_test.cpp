@@ -61,6 +61,15 @@ TEST(Engine, RefusesAFileOverTheLimit) {
   EXPECT_THAT(findings(*engine().analyse(request)), ElementsAre("1 limit"));
 }
 
+TEST(Engine, KeepsEachFaultOfAnIncludedFile) {
+  FileSystem files;
+  files.open(fileOf("/tests/body.inc", "v_mov_b32 v0, v1\nv_mov_b32 v0, v2\n"));
+  EXPECT_EQ(
+      check(kernel("gfx942", ".include \"body.inc\" ; expect: undefined-read\ns_endpgm"), {}, "test.s", files)
+          ->diagnostics.size(),
+      2U);
+}
+
 TEST(Fragment, IsAnalysedInsideItsIncluder) {
   const SourceRef fragment = fileOf("/tests/body.inc", "v_mov_b32 v[sum], 0\nv_mov_b32 v0, v[sum+1]\n");
   const SourceRef includer =
