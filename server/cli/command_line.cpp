@@ -130,14 +130,24 @@ void checkTarget(const Options& options) {
   for (const std::string& cpu : {parseCpu(options.cpu).cpu, triple.cpu, triple.familyCpu})
     if (!cpu.empty() && !Gpu::isKnown(cpu) && successorOf(cpu).empty())
       require(explainUnknownGpu(cpu));
-  for (const std::string& feature : splitFeatures(options.features))
-    if (!Gpu::isKnownFeature(feature.substr(1)) && !Gpu::isKnownFeature(lowerCase(feature.substr(1))))
-      require(concat("--mattr: LLVM 22 has no feature ", feature));
+}
+
+/// As llc does, it goes on without a feature of another LLVM.
+std::string knownFeatures(const std::string& list) {
+  std::vector<std::string> known;
+  for (const std::string& feature : splitFeatures(list)) {
+    if (Gpu::isKnownFeature(feature.substr(1)) || Gpu::isKnownFeature(lowerCase(feature.substr(1))))
+      known.push_back(feature);
+    else
+      std::cerr << "wavelens: warning: LLVM 22 has no feature " << harmless(feature)
+                << ", so it is ignored\n";
+  }
+  return join(known, ",");
 }
 
 void finish(const Typed& typed, Invocation& invocation) {
   Options& options = invocation.options;
-  options.features = join(typed.features, ",");
+  options.features = knownFeatures(join(typed.features, ","));
   checkTarget(options);
   for (std::string& dir : options.includeDirs)
     dir = normalPath(dir);

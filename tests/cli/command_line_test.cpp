@@ -52,8 +52,8 @@ TEST_F(CommandLine, IsSilentOnACleanFile) {
 TEST_F(CommandLine, RefusesWrongUsage) {
   folder.write("a.s", CleanKernel);
   for (const std::string option :
-       {"--frob", "--mcpu=gfx9999", "--triple=x86_64", "--mattr=+nothing", "--defsym=N", "--format=xml",
-        "--disable=hazards", "--max-instructions=0", "--language=c"}) {
+       {"--frob", "--mcpu=gfx9999", "--triple=x86_64", "--defsym=N", "--format=xml", "--disable=hazards",
+        "--max-instructions=0", "--language=c"}) {
     const Outcome outcome = run({"check", option, "a.s"});
     EXPECT_EQ(outcome.status, 2) << option;
     EXPECT_THAT(outcome.errors, StartsWith("wavelens: ")) << option;
@@ -62,6 +62,13 @@ TEST_F(CommandLine, RefusesWrongUsage) {
   EXPECT_EQ(run({"check"}).status, 2);
   EXPECT_EQ(run({"check", "--fix", "-"}).status, 2);
   EXPECT_THAT(run({"check", "--help"}).output, HasSubstr("Examples:"));
+}
+
+TEST_F(CommandLine, GoesOnWithoutAnUnknownFeature) {
+  const Outcome outcome = run({"check", "--format=json", "-mattr=+nothing,+tgsplit", "-"}, CleanKernel);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.errors, HasSubstr("no feature +nothing"));
+  EXPECT_EQ(Json::parse(outcome.output)["files"][0]["target"]["features"], "+tgsplit");
 }
 
 TEST_F(CommandLine, GoesOnAfterAnUnreadableFile) {
