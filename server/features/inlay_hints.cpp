@@ -3,6 +3,7 @@
 #include "analysis/liveness.h"
 #include "features/register_operands.h"
 #include "syntax/statement.h"
+#include "target/resources.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -128,11 +129,10 @@ private:
     const RegisterCounts& counts = function.counts;
     if (!counts.vgprs || !counts.sgprs)
       return;
-    constexpr unsigned AgprAlignment = 4;
     const unsigned agprs = counts.agprs.value_or(0);
-    const unsigned vectors = analysis_.gpu->unifiedVgprFile && agprs > 0
-                                 ? (*counts.vgprs + AgprAlignment - 1) / AgprAlignment * AgprAlignment + agprs
-                                 : std::max(*counts.vgprs, agprs);
+    // AGPRs start at the declared split, however few VGPRs lie below it.
+    const unsigned below = std::max<unsigned>(*counts.vgprs, agprs > 0 ? declared.accumOffset.value : 0);
+    const unsigned vectors = totalVgprs(*analysis_.gpu, below, agprs);
     for (const Stated& stated : {declared.vgprs.primary, declared.vgprs.metadata})
       addNeed(stated, vectors, counts.isLowerBound, "VGPR");
     addNeed(declared.accumOffset, counts.vgprs, counts.isLowerBound, "VGPR");

@@ -64,6 +64,8 @@ private:
       if (death.cause == Death::Cause::Killed)
         return Outcome::TryAgain;
       const std::optional<Range> statement = statementOf(death.progress);
+      if (const std::optional<Diagnostic> error = errorOfWriter(death))
+        return stop(*error, std::nullopt);
       return stop(diagnosticOf(death, statement.value_or(Range{}).begin), statement);
     }
   }
@@ -123,6 +125,22 @@ private:
         return {begin, statementFrom(rest.data() - text.data()).end};
     }
     return statementFrom(begin);
+  }
+
+  /// The object writer aborts on this fault of the text, in place of reporting it.
+  std::optional<Diagnostic> errorOfWriter(const Death& death) const {
+    constexpr std::string_view Equated = "cannot evaluate equated symbol '";
+    if (!attempt_.program)
+      return std::nullopt;
+    const std::string message(trimmed(death.message));
+    const Symbol* symbol = message.starts_with(Equated)
+                               ? attempt_.program->findSymbol(
+                                     message.substr(Equated.size(), message.size() - Equated.size() - 1))
+                               : nullptr;
+    if (!symbol)
+      return std::nullopt;
+    return attempt_.program->diagnose(symbol->site, "llvm", Severity::Error,
+                                      message + ": it depends on a symbol that is not defined");
   }
 
   Diagnostic diagnosticOf(const Death& death, Offset at) const {

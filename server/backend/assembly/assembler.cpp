@@ -18,8 +18,6 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include <unistd.h>
-
 namespace wavelens {
 namespace {
 
@@ -38,10 +36,6 @@ public:
     real_.onEndOfFile();
     session_.parser().printPendingErrors();
     session_.endText();
-    if (!session_.order.isExcerpt)
-      return;
-    session_.endObject();
-    _exit(0);
   }
   bool parsePrimaryExpr(const llvm::MCExpr*& result, llvm::SMLoc& end) override {
     session_.noteStatement();
@@ -164,8 +158,6 @@ void runAssembler(Channel& channel) {
     context.setSymbolValue(*streamer, name, value);
   parser->Run(/*NoInitialTextSection=*/false);
   session.endObject();
-  // Taking all this apart would only cost time.
-  _exit(0);
 }
 
 } // namespace wavelens

@@ -6,8 +6,10 @@
 #include "text/strings.h"
 
 #include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCExpr.h>
 #include <llvm/MC/MCParser/MCAsmParser.h>
 #include <llvm/MC/MCStreamer.h>
+#include <llvm/MC/MCSymbol.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include <unistd.h>
@@ -207,7 +209,20 @@ void Session::report(const llvm::SMDiagnostic& diagnostic) {
   if (!textEnded_)
     endText();
   endObject();
-  _exit(0);
+}
+
+bool Session::reportBadSizes() {
+  const std::size_t before = program.diagnostics.size();
+  for (const auto& [where, size] : sizes) {
+    const auto* difference = llvm::dyn_cast<llvm::MCBinaryExpr>(size);
+    const auto* end = difference ? llvm::dyn_cast<llvm::MCSymbolRefExpr>(difference->getLHS()) : nullptr;
+    if (end && !end->getSymbol().isVariable() && end->getSymbol().isUndefined())
+      program.diagnostics.push_back(
+          program.diagnose(where, "llvm", Severity::Error,
+                           concat("size expression must be absolute: '",
+                                  std::string_view(end->getSymbol().getName()), "' is not defined")));
+  }
+  return program.diagnostics.size() > before;
 }
 
 void Session::endText() {
@@ -217,13 +232,20 @@ void Session::endText() {
   workerProgress() = 0;
   for (const auto& [declaration, setting, expression] : lateSettings)
     program.declarations[declaration].root.children[setting].number = recorder.evaluate(*expression);
+  const bool cannotBeWritten = !parser_->getContext().hadError() && reported_.empty() && reportBadSizes();
   recorder.finish();
   channel_.send(AssemblyMessage::Parsed, program, misfits_ + recorder.undecodedWords());
   // Later diagnostics need only the contexts.
   program = {.contexts = std::move(program.contexts)};
   keepsNotes_ = false;
+  if (cannotBeWritten || order.isExcerpt)
+    endObject();
 }
 
-void Session::endObject() { channel_.send(AssemblyMessage::Finished, program.diagnostics); }
+void Session::endObject() {
+  channel_.send(AssemblyMessage::Finished, program.diagnostics);
+  // Taking LLVM's state apart would only cost time.
+  _exit(0);
+}
 
 } // namespace wavelens

@@ -56,7 +56,8 @@ public:
 
   /// Hands the program over, ahead of the layout, which can only add diagnostics.
   void endText();
-  void endObject();
+  /// Ends the worker.
+  [[noreturn]] void endObject();
 
   const AssemblyOrder& order;
   Program program;
@@ -65,8 +66,12 @@ public:
   OpenBlock block;
   /// Values of settings that are expressions: the declaration, the setting in it, and the expression.
   std::vector<std::tuple<std::size_t, std::size_t, const llvm::MCExpr*>> lateSettings;
+  /// The expression of each `.size`.
+  std::vector<std::pair<Site, const llvm::MCExpr*>> sizes;
 
 private:
+  /// The object writer would abort on a size that names an undefined label, without saying which.
+  bool reportBadSizes();
   /// One cause draws one diagnostic.
   bool followsFromEarlier(std::string_view message);
 

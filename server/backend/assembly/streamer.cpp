@@ -122,6 +122,12 @@ public:
     return MCELFStreamer::emitSymbolAttribute(symbol, attribute);
   }
 
+  void emitELFSize(llvm::MCSymbol* symbol, const llvm::MCExpr* value) override {
+    if (records())
+      session_.sizes.emplace_back(session_.site(), value);
+    MCELFStreamer::emitELFSize(symbol, value);
+  }
+
   void emitBytes(llvm::StringRef bytes) override {
     if (records())
       noteData(bytes);

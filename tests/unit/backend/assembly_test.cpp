@@ -114,6 +114,12 @@ TEST(Assembly, NamesTheRealCause) {
   EXPECT_THAT(messageOf(".include \"nowhere.inc\" ; expect: llvm"), HasSubstr("-I"));
 }
 
+TEST(Assembly, PlacesWhatTheObjectWriterAbortsOn) {
+  EXPECT_THAT(messageOf("f: s_endpgm\n.size f, .Lend-f ; expect: llvm"), HasSubstr("'.Lend' is not defined"));
+  EXPECT_THAT(messageOf("f: s_endpgm\n.set f.num_vgpr, max(1, g.num_vgpr) ; expect: llvm"),
+              HasSubstr("f.num_vgpr"));
+}
+
 TEST(Assembly, MendsAMisspeltMnemonicInItsCase) {
   EXPECT_EQ(fixed(*snapshotOf("V_MOV_B33 v0, 0", on("gfx900")), "llvm"), "V_MOV_B32 v0, 0");
 }
