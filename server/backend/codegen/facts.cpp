@@ -107,8 +107,11 @@ public:
       if (llvm::StringRef key = entry.first;
           key.consume_front("argumentInfo.") && key.consume_back(".reg") && key != "firstKernArgPreloadReg")
         add(info_.registers(entry.first), key.str());
-    // LLVM gives chain functions an SRSRC even where scratch needs none.
-    if (facts_.kind == FunctionKind::Chain && info_.registers("scratchRSrcReg").empty())
+    // LLVM gives callable functions an SRSRC even where scratch needs none.
+    const llvm::TargetSubtargetInfo& gpu = function_.getSubtarget();
+    const bool isEntryPoint = facts_.kind == FunctionKind::Kernel || facts_.kind == FunctionKind::Shader;
+    if (!isEntryPoint &&
+        (gpu.checkFeatures("+architected-flat-scratch") || gpu.checkFeatures("+enable-flat-scratch")))
       std::erase_if(facts_.inputs, [](const auto& input) { return input.second == "privateSegmentBuffer"; });
     addArguments();
     while (withLiveIns && !unnamed_.empty())
@@ -151,6 +154,11 @@ private:
           (convention == llvm::CallingConv::AMDGPU_Gfx_WholeWave && argument.getArgNo() == 0))
         continue;
       Reg& next = argument.hasInRegAttr() ? nextSgpr : nextVgpr;
+      // Without an SRSRC, arguments fill s[0:3] and go on after the kernel's own inputs.
+      if (convention != llvm::CallingConv::AMDGPU_Gfx &&
+          convention != llvm::CallingConv::AMDGPU_Gfx_WholeWave && facts_.kind == FunctionKind::Function &&
+          next == sgpr(4))
+        next = sgpr(16);
       const unsigned count = registerCountOf(argument, function_);
       if (count > lastArgumentRegister(next) + 1 - numberOf(next))
         return;

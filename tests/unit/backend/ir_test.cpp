@@ -307,6 +307,14 @@ TEST(Ir, PlacementHasItsReasons) {
               AllOf(Contains(Pair(RegRange{sgpr(4), 1}, "%e")), Contains(Pair(RegRange{vgpr(0), 2}, "%v"))));
 }
 
+TEST(Ir, WithFlatScratchArgumentsTakeTheSrsrcsPlace) {
+  const Program program =
+      ir("define void @f(<4 x i32> inreg %a, i32 inreg %b) { ret void }", {{"amdgcn-amd-amdhsa", "gfx1100"}});
+  EXPECT_THAT(compiledNamed(program, "f").inputs,
+              AllOf(Contains(Pair(RegRange{sgpr(0), 4}, "%a")), Contains(Pair(RegRange{sgpr(16), 1}, "%b")),
+                    Not(Contains(Pair(::testing::_, "privateSegmentBuffer")))));
+}
+
 TEST(Ir, APixelShaderGetsOnlyTheInterpolantsItUses) {
   const Program program = ir(R"(define amdgpu_ps float @p(<2 x float> %sample, <2 x float> %center) {
   %x = extractelement <2 x float> %center, i32 1
