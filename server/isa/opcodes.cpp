@@ -1,5 +1,6 @@
 #include "isa/opcodes.h"
 
+#include "isa/operand_names.h"
 #include "target/gpu.h"
 #include "text/strings.h"
 
@@ -10,13 +11,6 @@
 #include <llvm/MC/MCRegisterInfo.h>
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
-
-// The AMDGPU library has these, and does not install the header that declares them.
-namespace llvm::AMDGPU {
-enum class OpName : std::uint8_t;
-OpName getOperandIdxName(std::uint16_t opcode, std::int16_t index);
-std::int16_t getNamedOperandIdx(std::uint16_t opcode, OpName name);
-} // namespace llvm::AMDGPU
 
 namespace wavelens {
 namespace {

@@ -1,5 +1,6 @@
 #include "reference/forms.h"
 
+#include "isa/operand_names.h"
 #include "reference/mnemonics.h"
 #include "text/strings.h"
 
@@ -12,12 +13,6 @@
 #include <bit>
 #include <map>
 #include <mutex>
-
-// The AMDGPU library has this, and does not install the header that declares it.
-namespace llvm::AMDGPU {
-enum class OpName : std::uint8_t;
-OpName getOperandIdxName(std::uint16_t opcode, std::int16_t index);
-} // namespace llvm::AMDGPU
 
 namespace wavelens::reference {
 namespace {

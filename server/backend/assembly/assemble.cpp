@@ -11,8 +11,8 @@ namespace {
 
 /// Workers that one file may cost. Each later one leaves out the statements that ended the earlier ones.
 constexpr unsigned MostWorkers = 4;
-/// After this long we do not start over, so that a refusal stays quick.
-constexpr std::chrono::seconds Patience{11};
+/// This long after one worker's time is up we no longer start over, so that a refusal stays quick.
+constexpr std::chrono::seconds Patience{1};
 
 unsigned codeObjectVersionIn(const Options& options) {
   constexpr std::string_view Flag = "-amdhsa-code-object-version=";
@@ -33,8 +33,7 @@ public:
   Attempt run() {
     const auto start = Channel::Clock::now();
     for (unsigned workers = 1; runWorker() == Outcome::TryAgain; ++workers) {
-      if (workers < MostWorkers &&
-          Channel::Clock::now() - start < Patience + time_ - std::chrono::seconds(Limits{}.assemblySeconds))
+      if (workers < MostWorkers && Channel::Clock::now() - start < time_ + Patience)
         continue;
       if (stops_.empty())
         stops_.push_back({"compiler-crash",

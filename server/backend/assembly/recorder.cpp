@@ -1,19 +1,13 @@
 // The recorder's instructions and sections.
 #include "backend/assembly/recorder.h"
 
+#include "isa/operand_names.h"
+
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCRegisterInfo.h>
 #include <llvm/MC/MCSection.h>
 #include <llvm/Support/Endian.h>
-
-namespace llvm::AMDGPU {
-enum class OpName : std::uint8_t;
-OpName getOperandIdxName(std::uint16_t opcode, std::int16_t index);
-/// For each of the four fields of s_set_vgpr_msb, the operand that it applies to; twice for a dual
-/// instruction.
-std::pair<const OpName*, const OpName*> getVGPRLoweringOperandTables(const MCInstrDesc& description);
-} // namespace llvm::AMDGPU
 
 namespace wavelens {
 namespace {
