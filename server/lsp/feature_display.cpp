@@ -10,36 +10,36 @@
 namespace wavelens::lsp {
 namespace {
 
-JsonText hover(Answer& answer) {
-  const std::optional<Hover> found = getHover(answer.subject, answer.query.offset());
+JsonText hover(FeatureContext& context) {
+  const std::optional<Hover> found = getHover(context.subject, context.query.offset());
   if (!found)
     return toJson(nullptr);
   return toJson(
       json::Object{{"contents", json::Object{{"kind", "markdown"}, {"value", toText(found->markdown)}}},
-                   {"range", answer.range(found->range)}});
+                   {"range", context.range(found->range)}});
 }
 
-void writeSymbols(json::OStream& out, Answer& answer, const std::vector<OutlineItem>& items) {
+void writeSymbols(json::OStream& out, FeatureContext& context, const std::vector<OutlineItem>& items) {
   for (const OutlineItem& item : items)
     out.object([&] {
       out.attribute("name", toText(item.name));
       out.attribute("detail", toText(item.detail));
       out.attribute("kind", toSymbolKind(item.kind));
-      out.attribute("range", answer.range(item.range));
-      out.attribute("selectionRange", answer.range(item.selection));
+      out.attribute("range", context.range(item.range));
+      out.attribute("selectionRange", context.range(item.selection));
       if (!item.children.empty())
-        out.attributeArray("children", [&] { writeSymbols(out, answer, item.children); });
+        out.attributeArray("children", [&] { writeSymbols(out, context, item.children); });
     });
 }
 
-JsonText outline(Answer& answer) {
+JsonText outline(FeatureContext& context) {
   return written([&](json::OStream& out) {
-    out.array([&] { writeSymbols(out, answer, outlineOf(answer.subject.index())); });
+    out.array([&] { writeSymbols(out, context, outlineOf(context.subject.index())); });
   });
 }
 
-JsonText folding(Answer& answer) {
-  return toList(findFolds(answer.subject.index()), [](const Fold& fold) {
+JsonText folding(FeatureContext& context) {
+  return toList(findFolds(context.subject.index()), [](const Fold& fold) {
     json::Object range{{"startLine", fold.firstLine}, {"endLine", fold.lastLine}};
     if (fold.isComment)
       range["kind"] = "comment";
@@ -54,16 +54,16 @@ json::Value legend() {
       {"tokenModifiers", json::Array{"definition", "defaultLibrary"}}};
 }
 
-JsonText semanticTokens(Answer& answer) {
-  const SourceRef& file = answer.subject.index().source();
-  const Range range = answer.query.params.get("range") ? answer.query.range() : Range{0, ~0U};
+JsonText semanticTokens(FeatureContext& context) {
+  const SourceRef& file = context.subject.index().source();
+  const Range range = context.query.params.get("range") ? context.query.range() : Range{0, ~0U};
   std::vector<std::uint32_t> data;
   Position last;
-  for (const SemanticToken& token : getSemanticTokens(answer.subject, range)) {
-    const Position start = answer.positionOf(file, token.range.begin);
+  for (const SemanticToken& token : getSemanticTokens(context.subject, range)) {
+    const Position start = context.positionOf(file, token.range.begin);
     for (const std::uint32_t number :
          {start.line - last.line, start.column - (start.line == last.line ? last.column : 0),
-          answer.positionOf(file, token.range.end).column - start.column,
+          context.positionOf(file, token.range.end).column - start.column,
           static_cast<std::uint32_t>(token.kind),
           (token.isDefinition ? 1U : 0U) | (token.isBuiltin ? 2U : 0U)})
       data.push_back(number);
@@ -79,27 +79,27 @@ std::string withoutIcons(std::string title) {
   return title;
 }
 
-JsonText codeLenses(Answer& answer) {
-  if (!answer.query.settings.codeLens)
+JsonText codeLenses(FeatureContext& context) {
+  if (!context.query.settings.codeLens)
     return toJson(json::Array{});
   // An editor that has a view of a function's figures names the command that opens it.
-  const json::Value* offered = answer.session.clientCapability("experimental.resourceViewCommand");
+  const json::Value* offered = context.session.clientCapability("experimental.resourceViewCommand");
   const std::string command = offered ? offered->getAsString().value_or("").str() : "";
-  return toList(getCodeLenses(answer.subject), [&](const CodeLens& lens) {
-    return json::Object{{"range", answer.range(lens.range)},
+  return toList(getCodeLenses(context.subject), [&](const CodeLens& lens) {
+    return json::Object{{"range", context.range(lens.range)},
                         {"command", json::Object{{"title", toText(withoutIcons(lens.title))},
                                                  {"command", command},
-                                                 {"arguments", json::Array{answer.query.document.uri,
+                                                 {"arguments", json::Array{context.query.document.uri,
                                                                            toText(lens.function)}}}}};
   });
 }
 
-JsonText inlayHints(Answer& answer) {
-  const Settings::InlayHints& on = answer.query.settings.inlayHints;
-  return toList(getInlayHints(answer.subject, answer.query.range(),
+JsonText inlayHints(FeatureContext& context) {
+  const Settings::InlayHints& on = context.query.settings.inlayHints;
+  return toList(getInlayHints(context.subject, context.query.range(),
                               {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters}),
                 [&](const InlayHint& hint) {
-                  return json::Object{{"position", answer.position(hint.offset)},
+                  return json::Object{{"position", context.position(hint.offset)},
                                       {"label", toText(hint.label)},
                                       {"paddingLeft", true}};
                 });
@@ -123,9 +123,10 @@ void registerDisplay(const FeatureRegistry& registry) {
   // A lens that says "updating" must be asked for again, so an editor that cannot be told to gets a late
   // answer.
   registry.on("textDocument/codeLens", codeLenses,
-              session.clientSupports("workspace.codeLens.refreshSupport") ? Needs::Text : Needs::Analysis);
+              session.clientSupports("workspace.codeLens.refreshSupport") ? Prerequisite::Text
+                                                                          : Prerequisite::Analysis);
   // Hints that went away at each key would make the lines jump.
-  registry.on("textDocument/inlayHint", inlayHints, Needs::Analysis);
+  registry.on("textDocument/inlayHint", inlayHints, Prerequisite::Analysis);
   session.listen(
       {.analysed =
            [&session](const Document&) { refresh(session, {"codeLens", "inlayHint", "semanticTokens"}); },

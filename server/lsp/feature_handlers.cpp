@@ -2,42 +2,45 @@
 
 namespace wavelens::lsp {
 
-Answer::Answer(const Session& session, Workspace& workspace, const Query& query, const Document& document)
+FeatureContext::FeatureContext(const Session& session, Workspace& workspace, const Query& query,
+                               const Document& document)
     : session(session), query(query), subject(workspace, query.files, document.file, document.language,
                                               document.snapshot, query.settings.fallback) {}
 
-json::Value Answer::position(const SourceRef& file, Offset offset) {
+json::Value FeatureContext::position(const SourceRef& file, Offset offset) {
   return toPosition(positionOf(file, offset));
 }
 
-json::Value Answer::range(const Place& place) {
+json::Value FeatureContext::range(const Place& place) {
   json::Object range;
   range["start"] = position(place.file, place.range.begin);
   range["end"] = position(place.file, place.range.end);
   return range;
 }
 
-json::Value Answer::location(const Place& place) {
+json::Value FeatureContext::location(const Place& place) {
   json::Object location;
   location["uri"] = session.uriOf(place.file->path());
   location["range"] = range(place);
   return location;
 }
 
-void FeatureRegistry::on(std::string method, JsonText (*answer)(Answer&), Needs needs) const {
-  session.onSerialisedRequest(std::move(method), needs,
+void FeatureRegistry::on(std::string method, JsonText (*answer)(FeatureContext&),
+                         Prerequisite prerequisite) const {
+  session.onSerialisedRequest(std::move(method), prerequisite,
                               [&session = session, workspace = workspace, answer](const Query& query) {
-                                Answer context(session, *workspace, query, query.document);
+                                FeatureContext context(session, *workspace, query, query.document);
                                 return answer(context);
                               });
 }
 
-void FeatureRegistry::onAcrossFiles(std::string method, JsonText (*answer)(Answer&)) const {
-  session.onSerialisedRequest(std::move(method), Needs::Text, [registry = *this, answer](const Query& query) {
-    registry.indexer->summariseOpenDocuments();
-    Answer context(registry.session, *registry.workspace, query, query.document);
-    return answer(context);
-  });
+void FeatureRegistry::onAcrossFiles(std::string method, JsonText (*answer)(FeatureContext&)) const {
+  session.onSerialisedRequest(
+      std::move(method), Prerequisite::Text, [registry = *this, answer](const Query& query) {
+        registry.indexer->summariseOpenDocuments();
+        FeatureContext context(registry.session, *registry.workspace, query, query.document);
+        return answer(context);
+      });
 }
 
 JsonText written(const std::function<void(json::OStream&)>& write) {

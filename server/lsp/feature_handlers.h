@@ -12,10 +12,11 @@ namespace wavelens::lsp {
 /// as values.
 using JsonText = std::string;
 
-/// One request being answered.
-class Answer {
+/// What a handler works with: the request, the document that it is about, and the means to turn offsets into
+/// the protocol's positions.
+class FeatureContext {
 public:
-  Answer(const Session& session, Workspace& workspace, const Query& query, const Document& document);
+  FeatureContext(const Session& session, Workspace& workspace, const Query& query, const Document& document);
 
   json::Value position(Offset offset) { return position(subject.index().source(), offset); }
   json::Value range(Range range) { return this->range({subject.index().source(), range}); }
@@ -40,10 +41,11 @@ public:
   explicit FeatureRegistry(Session& session) : session(session) {}
 
   /// For a request about an open document.
-  void on(std::string method, JsonText (*answer)(Answer&), Needs needs = Needs::Text) const;
+  void on(std::string method, JsonText (*answer)(FeatureContext&),
+          Prerequisite prerequisite = Prerequisite::Text) const;
 
   /// The same, for one that must see the unsaved texts of other documents.
-  void onAcrossFiles(std::string method, JsonText (*answer)(Answer&)) const;
+  void onAcrossFiles(std::string method, JsonText (*answer)(FeatureContext&)) const;
 
   Session& session;
   const std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();

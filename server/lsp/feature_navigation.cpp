@@ -9,25 +9,25 @@
 namespace wavelens::lsp {
 namespace {
 
-JsonText locations(Answer& answer, const std::vector<Place>& places) {
-  return toList(places, [&](const Place& place) { return answer.location(place); });
+JsonText locations(FeatureContext& context, const std::vector<Place>& places) {
+  return toList(places, [&](const Place& place) { return context.location(place); });
 }
 
-JsonText definition(Answer& answer) {
-  return locations(answer, findDefinitions(answer.subject, answer.query.offset()));
+JsonText definition(FeatureContext& context) {
+  return locations(context, findDefinitions(context.subject, context.query.offset()));
 }
 
-JsonText references(Answer& answer) {
-  const json::Value* flag = lookUp(answer.query.params, "context.includeDeclaration");
-  return locations(answer, findReferences(answer.subject, answer.query.offset(),
-                                          flag && flag->getAsBoolean().value_or(false)));
+JsonText references(FeatureContext& context) {
+  const json::Value* flag = lookUp(context.query.params, "context.includeDeclaration");
+  return locations(context, findReferences(context.subject, context.query.offset(),
+                                           flag && flag->getAsBoolean().value_or(false)));
 }
 
-JsonText highlights(Answer& answer) {
+JsonText highlights(FeatureContext& context) {
   constexpr int Read = 2;
   constexpr int Write = 3;
-  return toList(findHighlights(answer.subject, answer.query.offset()), [&](const Highlight& highlight) {
-    return json::Object{{"range", answer.range(highlight.range)},
+  return toList(findHighlights(context.subject, context.query.offset()), [&](const Highlight& highlight) {
+    return json::Object{{"range", context.range(highlight.range)},
                         {"kind", highlight.isWritten ? Write : Read}};
   });
 }
@@ -38,24 +38,24 @@ Renaming unlessRefused(Renaming renaming) {
   return renaming;
 }
 
-JsonText prepareToRename(Answer& answer) {
-  return toJson(answer.range(unlessRefused(prepareRename(answer.subject, answer.query.offset())).range));
+JsonText prepareToRename(FeatureContext& context) {
+  return toJson(context.range(unlessRefused(prepareRename(context.subject, context.query.offset())).range));
 }
 
-JsonText rename(Answer& answer) {
-  const std::string newName = stringAt(answer.query.params, "newName");
+JsonText rename(FeatureContext& context) {
+  const std::string newName = stringAt(context.query.params, "newName");
   std::map<std::string, std::vector<Replacement>> byFile;
   for (Replacement& replacement :
-       unlessRefused(renameAt(answer.subject, answer.query.offset(), newName)).replacements)
+       unlessRefused(renameAt(context.subject, context.query.offset(), newName)).replacements)
     byFile[replacement.place.file->path()].push_back(std::move(replacement));
   const auto toEdit = [&](const Replacement& edit) {
-    return json::Object{{"range", answer.range(edit.place)}, {"newText", edit.text}};
+    return json::Object{{"range", context.range(edit.place)}, {"newText", edit.text}};
   };
   return written([&](json::OStream& out) {
     out.object([&] {
       out.attributeObject("changes", [&] {
         for (const auto& [path, edits] : byFile) {
-          out.attributeBegin(answer.session.uriOf(path));
+          out.attributeBegin(context.session.uriOf(path));
           writeList(out, edits, toEdit);
           out.attributeEnd();
         }
@@ -64,24 +64,24 @@ JsonText rename(Answer& answer) {
   });
 }
 
-JsonText links(Answer& answer) {
-  return toList(getDocumentLinks(answer.subject), [&](const DocumentLink& link) {
-    return json::Object{{"range", answer.range(link.range)}, {"target", answer.session.uriOf(link.path)}};
+JsonText links(FeatureContext& context) {
+  return toList(getDocumentLinks(context.subject), [&](const DocumentLink& link) {
+    return json::Object{{"range", context.range(link.range)}, {"target", context.session.uriOf(link.path)}};
   });
 }
 
-json::Value toItem(Answer& answer, const Callable& callable) {
+json::Value toItem(FeatureContext& context, const Callable& callable) {
   return json::Object{{"name", toText(callable.name)},
                       {"kind", toSymbolKind(callable.isMacro ? OutlineKind::Macro : OutlineKind::Function)},
                       {"detail", toText(std::string(fileNameOf(callable.file->path())))},
-                      {"uri", answer.session.uriOf(callable.file->path())},
-                      {"range", answer.range({callable.file, callable.range})},
-                      {"selectionRange", answer.range({callable.file, callable.selection})}};
+                      {"uri", context.session.uriOf(callable.file->path())},
+                      {"range", context.range({callable.file, callable.range})},
+                      {"selectionRange", context.range({callable.file, callable.selection})}};
 }
 
-JsonText prepareCalls(Answer& answer) {
-  const std::optional<Callable> callable = callableAt(answer.subject, answer.query.offset());
-  return toJson(callable ? json::Value(json::Array{toItem(answer, *callable)}) : nullptr);
+JsonText prepareCalls(FeatureContext& context) {
+  const std::optional<Callable> callable = callableAt(context.subject, context.query.offset());
+  return toJson(callable ? json::Value(json::Array{toItem(context, *callable)}) : nullptr);
 }
 
 /// An item of the hierarchy may lie in a file that is not open.
@@ -94,17 +94,17 @@ JsonText calls(const Session& session, Workspace& workspace, const Query& query,
   }
   if (!document.file)
     return toJson(nullptr);
-  Answer answer(session, workspace, query, document);
+  FeatureContext context(session, workspace, query, document);
   const Offset offset = offsetAt(query.params, "item.selectionRange.start", *document.file);
-  const std::optional<Callable> own = callableAt(answer.subject, offset);
+  const std::optional<Callable> own = callableAt(context.subject, offset);
   return written([&](json::OStream& out) {
     out.array([&] {
-      for (const CallSites& sites : (isIncoming ? incomingCalls : outgoingCalls)(answer.subject, offset))
+      for (const CallSites& sites : (isIncoming ? incomingCalls : outgoingCalls)(context.subject, offset))
         out.object([&] {
-          out.attribute(isIncoming ? "from" : "to", toItem(answer, sites.other));
+          out.attribute(isIncoming ? "from" : "to", toItem(context, sites.other));
           out.attributeBegin("fromRanges");
           writeList(out, sites.ranges, [&](Range range) {
-            return answer.range({isIncoming ? sites.other.file : own->file, range});
+            return context.range({isIncoming ? sites.other.file : own->file, range});
           });
           out.attributeEnd();
         });
@@ -125,7 +125,7 @@ void registerNavigation(const FeatureRegistry& registry) {
   Session& session = registry.session;
   for (const bool isIncoming : {true, false})
     session.onSerialisedRequest(isIncoming ? "callHierarchy/incomingCalls" : "callHierarchy/outgoingCalls",
-                                Needs::Nothing,
+                                Prerequisite::Nothing,
                                 [&session, workspace = registry.workspace, isIncoming](const Query& query) {
                                   return calls(session, *workspace, query, isIncoming);
                                 });

@@ -32,13 +32,13 @@ int toCompletionKind(CompletionItem::Kind kind) {
   return Kinds.at(kind);
 }
 
-JsonText completion(Answer& answer) {
+JsonText completion(FeatureContext& context) {
   constexpr int SnippetFormat = 2;
   constexpr std::size_t FirstSortKey = 10000;
-  const Completions completions = complete(answer.subject, answer.query.offset());
+  const Completions completions = complete(context.subject, context.query.offset());
   const bool takesSnippets =
-      answer.session.clientSupports("textDocument.completion.completionItem.snippetSupport");
-  const json::Value range = answer.range(completions.replaced);
+      context.session.clientSupports("textDocument.completion.completionItem.snippetSupport");
+  const json::Value range = context.range(completions.replaced);
   std::size_t rank = FirstSortKey;
   const JsonText items = toList(completions.items, [&](const CompletionItem& item) {
     const bool isSnippet = item.kind == CompletionItem::Kind::Snippet;
@@ -81,11 +81,11 @@ json::Value toSignature(const Signature& signature, bool takesOffsets) {
                       {"parameters", toArray(signature.parameters, toParameter)}};
 }
 
-JsonText signatureHelp(Answer& answer) {
-  const std::optional<SignatureHelp> help = getSignatureHelp(answer.subject, answer.query.offset());
+JsonText signatureHelp(FeatureContext& context) {
+  const std::optional<SignatureHelp> help = getSignatureHelp(context.subject, context.query.offset());
   if (!help)
     return toJson(nullptr);
-  const bool takesOffsets = answer.session.clientSupports(
+  const bool takesOffsets = context.session.clientSupports(
       "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport");
   return toJson(
       json::Object{{"signatures", toArray(help->signatures,

@@ -25,8 +25,8 @@ RequestError cancelled() { return {Code::Cancelled, "the request was cancelled"}
 Requests::Requests(Connection& connection, Scheduler& scheduler)
     : connection_(connection), scheduler_(scheduler), pool_(llvm::hardware_concurrency(HandlerThreads)) {}
 
-void Requests::route(std::string method, Needs needs, Handler handler) {
-  routes_[std::move(method)] = {needs, std::move(handler)};
+void Requests::route(std::string method, Prerequisite prerequisite, Handler handler) {
+  routes_[std::move(method)] = {prerequisite, std::move(handler)};
 }
 
 void Requests::begin(Message message) {
@@ -35,44 +35,44 @@ void Requests::begin(Message message) {
     throw RequestError{Code::MethodNotFound, concat("there is no method '", message.method, "'")};
   const Route& route = found->second;
   const std::optional<std::string> path = pathNamedIn(message.params);
-  if (!path && route.needs != Needs::Nothing)
+  if (!path && route.prerequisite != Prerequisite::Nothing)
     throw RequestError{Code::InvalidParams, "the request names no document"};
 
   auto query = std::make_shared<Query>();
   query->params = std::move(message.params);
-  const bool waits = route.needs >= Needs::Analysis;
+  const bool waits = route.prerequisite >= Prerequisite::Analysis;
   const bool namesPlace = query->params.get("position") || query->params.get("range");
   std::unique_lock lock(mutex_);
-  const Ticket ticket = ++tickets_;
-  pending_[ticket] = {std::move(message.id), query->cancellation, waits ? *path : "", namesPlace};
+  const RequestNumber number = ++lastNumber_;
+  pending_[number] = {std::move(message.id), query->cancellation, waits ? *path : "", namesPlace};
   lock.unlock();
 
-  const auto proceed = [this, ticket, &route, query](std::optional<Document> document) {
+  const auto proceed = [this, number, &route, query](std::optional<Document> document) {
     query->document = std::move(document).value_or(Document{});
-    enqueue(ticket, route, query);
+    enqueue(number, route, query);
   };
   if (waits)
-    scheduler_.whenAnalysed(*path, {proceed, route.needs == Needs::FullAnalysis});
+    scheduler_.whenAnalysed(*path, {proceed, route.prerequisite == Prerequisite::FullAnalysis});
   else
     proceed(path ? scheduler_.find(*path) : std::nullopt);
 }
 
-void Requests::enqueue(Ticket ticket, const Route& route, const std::shared_ptr<Query>& query) {
+void Requests::enqueue(RequestNumber number, const Route& route, const std::shared_ptr<Query>& query) {
   query->files = scheduler_.files();
   query->settings = scheduler_.settings();
   const std::scoped_lock lock(mutex_);
-  const auto found = pending_.find(ticket);
+  const auto found = pending_.find(number);
   if (found == pending_.end())
     return;
   found->second.awaited.clear();
   pool_.async(
-      [this, ticket, &route, query, id = found->second.id] { finish(ticket, answer(id, route, *query)); });
+      [this, number, &route, query, id = found->second.id] { finish(number, answer(id, route, *query)); });
 }
 
 Frame Requests::answer(const json::Value& id, const Route& route, const Query& query) {
   try {
     query.cancellation.check();
-    const bool isClosed = route.needs != Needs::Nothing && !query.document.file;
+    const bool isClosed = route.prerequisite != Prerequisite::Nothing && !query.document.file;
     return isClosed ? Frame::reply(id, nullptr) : route.handler(id, query);
   } catch (const RequestError& error) {
     return Frame::failure(id, error);
@@ -83,9 +83,9 @@ Frame Requests::answer(const json::Value& id, const Route& route, const Query& q
   }
 }
 
-void Requests::finish(Ticket ticket, Frame frame) {
+void Requests::finish(RequestNumber number, Frame frame) {
   const std::scoped_lock lock(mutex_);
-  if (pending_.erase(ticket) > 0)
+  if (pending_.erase(number) > 0)
     connection_.send(std::move(frame));
   settled();
 }

@@ -18,7 +18,7 @@ public:
 
   // On the thread that reads messages.
 
-  void route(std::string method, Needs needs, Handler handler);
+  void route(std::string method, Prerequisite prerequisite, Handler handler);
   void begin(Message message);
   void cancel(const json::Value& id);
   /// Fails those that wait for an analysis and name a place in the document's old text.
@@ -29,10 +29,11 @@ public:
   void drain(std::chrono::milliseconds patience);
 
 private:
-  using Ticket = std::uint64_t;
+  /// Counts the requests as they come. An editor may use one id twice, so an id cannot serve as a key.
+  using RequestNumber = std::uint64_t;
 
   struct Route {
-    Needs needs = Needs::Nothing;
+    Prerequisite prerequisite = Prerequisite::Nothing;
     Handler handler;
   };
 
@@ -44,9 +45,9 @@ private:
     bool namesPlace = false;
   };
 
-  void enqueue(Ticket ticket, const Route& route, const std::shared_ptr<Query>& query);
+  void enqueue(RequestNumber number, const Route& route, const std::shared_ptr<Query>& query);
   static Frame answer(const json::Value& id, const Route& route, const Query& query);
-  void finish(Ticket ticket, Frame frame);
+  void finish(RequestNumber number, Frame frame);
   void failAll(const RequestError& error, const std::function<bool(const Pending&)>& applies);
   void settled();
 
@@ -56,8 +57,8 @@ private:
 
   std::mutex mutex_;
   std::condition_variable idle_;
-  std::map<Ticket, Pending> pending_;
-  Ticket tickets_ = 0;
+  std::map<RequestNumber, Pending> pending_;
+  RequestNumber lastNumber_ = 0;
   std::optional<json::Value> shutdownId_;
   llvm::DefaultThreadPool pool_;
 };

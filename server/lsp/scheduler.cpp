@@ -192,7 +192,7 @@ void Scheduler::cancel(Entry& entry) {
 
 void Scheduler::schedule(Entry& entry) {
   cancel(entry);
-  entry.ticket = ++tickets_;
+  entry.queuedAt = ++lastQueuedAt_;
   wake_.notify_one();
 }
 
@@ -237,8 +237,8 @@ Scheduler::Entry* Scheduler::nextEntry() {
   unsigned running = 0;
   for (auto& [path, entry] : entries_) {
     running += entry.running ? 1 : 0;
-    if (entry.ticket != 0 &&
-        (!best || std::pair(entry.isUrgent, entry.ticket) > std::pair(best->isUrgent, best->ticket)))
+    if (entry.queuedAt != 0 &&
+        (!best || std::pair(entry.isUrgent, entry.queuedAt) > std::pair(best->isUrgent, best->queuedAt)))
       best = &entry;
   }
   return best && (best->isUrgent || running < parallelRuns_) ? best : nullptr;
@@ -258,7 +258,7 @@ Scheduler::Run Scheduler::start(Entry& entry) {
           .previousStamps = entry.stamps};
   if (const Entry* includer = entryAt(entry.includer); includer && entry.pickedGpu.empty())
     run.request.chosen.cpu = includer->pickedGpu;
-  entry.ticket = 0;
+  entry.queuedAt = 0;
   entry.isUrgent = false;
   entry.running = run.request.cancellation;
   entry.changedWhileRunning.clear();

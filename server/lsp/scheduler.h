@@ -76,8 +76,8 @@ private:
     bool isFinal = false;
     Stamps stamps;
     bool owesDiagnostics = true;
-    /// When a run was asked for; 0 if none is waiting.
-    std::uint64_t ticket = 0;
+    /// When a run was asked for, by a counter that rises with each; 0 if none is waiting.
+    std::uint64_t queuedAt = 0;
     /// The user is typing here.
     bool isUrgent = false;
     std::optional<Cancellation> running;
@@ -127,7 +127,7 @@ private:
   std::map<std::string, Entry> entries_;
   FileSystem files_;
   Settings settings_;
-  std::uint64_t tickets_ = 0;
+  std::uint64_t lastQueuedAt_ = 0;
   bool isStopped_ = false;
   /// Last, so that they are joined first.
   std::vector<std::jthread> threads_;

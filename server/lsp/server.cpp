@@ -56,15 +56,15 @@ public:
     return state_ == State::ShutDown ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 
-  void onRequest(std::string method, Needs needs, RequestHandler handler) override {
-    requests_.route(std::move(method), needs,
+  void onRequest(std::string method, Prerequisite prerequisite, RequestHandler handler) override {
+    requests_.route(std::move(method), prerequisite,
                     [handler = std::move(handler)](const json::Value& id, const Query& query) {
                       return Frame::reply(id, handler(query));
                     });
   }
-  void onSerialisedRequest(std::string method, Needs needs,
+  void onSerialisedRequest(std::string method, Prerequisite prerequisite,
                            std::function<std::string(const Query&)> handler) override {
-    requests_.route(std::move(method), needs,
+    requests_.route(std::move(method), prerequisite,
                     [handler = std::move(handler)](const json::Value& id, const Query& query) {
                       return Frame::serialisedReply(id, handler(query));
                     });
@@ -205,7 +205,7 @@ private:
     capabilities_["codeActionProvider"] = codeActionCapability();
     capabilities_["workspace"] =
         json::Object{{"workspaceFolders", json::Object{{"supported", true}, {"changeNotifications", true}}}};
-    onRequest("textDocument/codeAction", Needs::FullAnalysis,
+    onRequest("textDocument/codeAction", Prerequisite::FullAnalysis,
               [this](const Query& query) { return codeActions(*this, query, moreFixes_); });
 
     using Handler = void (Server::*)(const json::Object&);

@@ -17,7 +17,7 @@ namespace wavelens::lsp {
 
 /// What must be there before a handler runs. The document is the one at `textDocument.uri`, `uri` or
 /// `item.uri`; a request that needs one that is not open is answered with null.
-enum class Needs {
+enum class Prerequisite {
   /// Query::document has no file unless the request names an open document.
   Nothing,
   /// The text as it was when the request came.
@@ -71,9 +71,9 @@ class Session {
 public:
   // Only during registration, which happens inside `initialize`.
 
-  virtual void onRequest(std::string method, Needs needs, RequestHandler handler) = 0;
+  virtual void onRequest(std::string method, Prerequisite prerequisite, RequestHandler handler) = 0;
   /// The handler gives its result as JSON text. For long lists, since each json::Object takes kilobytes.
-  virtual void onSerialisedRequest(std::string method, Needs needs,
+  virtual void onSerialisedRequest(std::string method, Prerequisite prerequisite,
                                    std::function<std::string(const Query&)> handler) = 0;
   /// The handler runs on the thread that reads messages.
   virtual void onNotification(std::string method, std::function<void(const json::Object&)> handler) = 0;

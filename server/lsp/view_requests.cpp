@@ -223,15 +223,15 @@ json::Value listing(Session& session, const Query& query) {
 
 void registerViews(Session& session) {
   const auto onDocument = [&](const char* method, json::Value (Views::*answer)() const) {
-    session.onRequest(method, Needs::Analysis,
+    session.onRequest(method, Prerequisite::Analysis,
                       [&session, answer](const Query& query) { return (Views(session, query).*answer)(); });
   };
   onDocument("wavelens/resources", &Views::resources);
   onDocument("wavelens/functionResources", &Views::functionResources);
   onDocument("wavelens/generatedAssembly", &Views::generatedAssembly);
   onDocument("wavelens/metadata", &Views::metadata);
-  session.onRequest("wavelens/gpus", Needs::Nothing, gpus);
-  session.onRequest("wavelens/listing", Needs::Nothing,
+  session.onRequest("wavelens/gpus", Prerequisite::Nothing, gpus);
+  session.onRequest("wavelens/listing", Prerequisite::Nothing,
                     [&session](const Query& query) { return listing(session, query); });
 }
 

@@ -32,7 +32,7 @@ void registerWorkspace(const FeatureRegistry& registry) {
        .settingsChanged = [indexer] { indexer->scanFolders(); },
        .stopping = [indexer] { indexer->stop(); }});
   session.findIncludersWith([indexer](const std::string& path) { return indexer->includerOf(path); });
-  session.onSerialisedRequest("workspace/symbol", Needs::Nothing,
+  session.onSerialisedRequest("workspace/symbol", Prerequisite::Nothing,
                               [&session, workspace = registry.workspace, indexer](const Query& query) {
                                 indexer->summariseOpenDocuments();
                                 return workspaceSymbols(session, *workspace, query);
