@@ -2,8 +2,9 @@
 #pragma once
 
 #include "backend/worker/channel.h"
-#include "backend/worker/program_fields.h"
+#include "program/program.h"
 #include "target/options.h"
+#include "target/target.h"
 
 namespace wavelens {
 
@@ -23,11 +24,6 @@ struct AssemblyOrder {
   bool isExcerpt = false;
 };
 
-inline auto fields(AssemblyOrder& v) {
-  return std::tie(v.target, v.defsyms, v.limits, v.codeObjectVersion, v.skipped, v.mostMisfits, v.isListing,
-                  v.isExcerpt);
-}
-
 enum class AssemblyMessage : std::uint8_t {
   /// Then the name and the including file. The server answers with an IncludedFile, and its text if found.
   Include,
@@ -46,8 +42,6 @@ struct IncludedFile {
   /// Why a file that exists was not read.
   std::string refusal;
 };
-
-inline auto fields(IncludedFile& v) { return std::tie(v.file, v.refusal); }
 
 /// A worker's progress is the outermost statement that it is in.
 inline std::uint64_t progressOf(Range statement) {

@@ -2,8 +2,9 @@
 // Outline; after that it answers each Task with a Generated.
 #pragma once
 
-#include "backend/worker/program_fields.h"
 #include "program/compiled.h"
+#include "program/program.h"
+#include "target/target.h"
 
 namespace wavelens::codegen {
 
@@ -83,35 +84,8 @@ struct Generated {
   std::optional<std::string> gaveUpOn;
 };
 
-inline auto fields(Source& v) { return std::tie(v.text, v.language, v.target, v.flags, v.skipped); }
-inline auto fields(OutlinedFunction& v) {
-  return std::tie(v.facts, v.irName, v.extent, v.isSound, v.weight, v.entrance, v.needs, v.needsAllCallable,
-                  v.caller);
-}
-inline auto fields(Outline& v) {
-  return std::tie(v.diagnostics, v.functions, v.canCompile, v.isIndivisible, v.waitsAreWritten,
-                  v.hazardsAreWritten);
-}
-inline auto fields(Task& v) { return std::tie(v.owned, v.compiled, v.withAllData); }
-inline auto fields(GeneratedFunction& v) { return std::tie(v.facts, v.occupancy); }
-inline auto fields(Generated& v) {
-  return std::tie(v.diagnostics, v.assembly, v.marks, v.functions, v.gaveUpOn);
-}
-
 inline Diagnostic llvmDiagnostic(Range range, std::string message, Severity severity = Severity::Error) {
   return {.code = "llvm", .severity = severity, .range = range, .message = std::move(message)};
 }
 
 } // namespace wavelens::codegen
-
-namespace wavelens {
-
-inline auto fields(FramePart& v) { return std::tie(v.kind, v.name, v.size, v.range); }
-inline auto fields(CompiledCall& v) { return std::tie(v.kind, v.callee, v.range); }
-inline auto fields(CompiledFunction& v) {
-  return std::tie(v.name, v.range, v.kind, v.stage, v.cpu, v.features, v.waveSize, v.hasCode, v.frameSize,
-                  v.frameParts, v.dynamicAlloca, v.calls, v.srsrc, v.waveOffset, v.placementNotes,
-                  v.statedSrsrc, v.inputs, v.occupancy, v.ldsSize, v.dynamicVgprBlock);
-}
-
-} // namespace wavelens

@@ -1,7 +1,8 @@
 // What the disassembling worker gets and gives: the file's bytes, and a Listing.
 #pragma once
 
-#include "backend/worker/program_fields.h"
+#include "target/target.h"
+#include "text/source_file.h"
 
 namespace wavelens::object {
 
@@ -21,8 +22,6 @@ struct Listing {
   std::vector<ListedInstruction> instructions;
   std::vector<std::uint32_t> words;
 };
-
-inline auto fields(Listing& v) { return std::tie(v.error, v.target, v.text, v.instructions, v.words); }
 
 /// Runs LLVM's object reader and disassembler, so only a worker calls it.
 Listing listingOf(std::string_view bytes);

@@ -1,5 +1,5 @@
 // Values passed between the server and a worker. Both run the same binary, so plain data goes as its bytes.
-// Any other struct needs a function `auto fields(T& v) { return std::tie(v.a, v.b); }` in our namespace.
+// Any other struct goes field by field. The compiler lists the fields, so none can be left out.
 #pragma once
 
 #include "backend/worker/cancellation.h"
@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace wavelens {
@@ -44,20 +44,37 @@ private:
   template <typename T>
   static constexpr bool IsPlain = std::is_trivially_copyable_v<T>;
 
+// Binding all of a struct's fields at once is C++26, which Clang also takes in C++20.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc++26-extensions"
   template <typename T>
   void put(const T& value) {
-    if constexpr (IsPlain<T>)
+    if constexpr (IsPlain<T>) {
       write(&value, sizeof value);
-    else
-      std::apply([&](const auto&... field) { (put(field), ...); }, fields(const_cast<T&>(value)));
+    } else {
+      const auto& [... fields] = value;
+      (put(fields), ...);
+    }
   }
   template <typename T>
   void get(T& value) {
-    if constexpr (IsPlain<T>)
+    if constexpr (IsPlain<T>) {
       read(&value, sizeof value);
-    else
-      std::apply([&](auto&... field) { (get(field), ...); }, fields(value));
+    } else {
+      auto& [... fields] = value;
+      (get(fields), ...);
+    }
   }
+#pragma clang diagnostic pop
+
+  /// What a pointer leads to, such as a program's files, is the server's to fill in.
+  template <typename T>
+  void put(const std::shared_ptr<T>& pointer) {
+    if (pointer)
+      throw std::logic_error("a pointer cannot pass to another process");
+  }
+  template <typename T>
+  void get(std::shared_ptr<T>& /*pointer*/) {}
 
   void put(const std::string& text) {
     put(text.size());
@@ -97,17 +114,6 @@ private:
   void get(std::optional<T>& item) {
     if (receive<bool>())
       item = receive<T>();
-  }
-
-  template <typename A, typename B>
-  void put(const std::pair<A, B>& pair) {
-    put(pair.first);
-    put(pair.second);
-  }
-  template <typename A, typename B>
-  void get(std::pair<A, B>& pair) {
-    get(pair.first);
-    get(pair.second);
   }
 
   template <typename Key, typename Value>
