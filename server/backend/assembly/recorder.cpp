@@ -2,6 +2,7 @@
 #include "backend/assembly/recorder.h"
 
 #include "isa/operand_names.h"
+#include "target/gpu.h"
 
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstrInfo.h>
@@ -26,7 +27,7 @@ bool fallsThrough(const std::vector<Instruction>& instructions) {
 } // namespace
 
 Recorder::Recorder(Program& program, const Target& target, std::size_t expectedInstructions)
-    : program_(program), decoder_(target), expectedInstructions_(expectedInstructions),
+    : program_(program), target_(target), expectedInstructions_(expectedInstructions),
       section_(&sections_.emplace_back()), registerOperands_(llvmRegisters().getNumRegs()) {
   // Pages that stay untouched cost nothing, whereas a vector that grows holds two copies for a moment.
   program_.operands.reserve(expectedInstructions * 8);
@@ -147,13 +148,15 @@ void Recorder::decodePendingData() {
   if (pendingData_.empty())
     return;
   instructionCount_ -= pendingData_.size() / WordSize;
+  if (!decoder_)
+    decoder_.emplace(Gpu::of(target_));
   auto directive = pendingSites_.begin();
   for (std::size_t at = 0; at < pendingData_.size();) {
     while (std::next(directive) != pendingSites_.end() && std::next(directive)->first <= at)
       ++directive;
     const std::string_view rest = std::string_view(pendingData_).substr(at);
     llvm::MCInst decoded;
-    std::size_t size = decoder_.decode(rest, decoded);
+    std::size_t size = decoder_->decode(rest, decoded);
     if (size > 0) {
       append(decoded, rest.substr(0, size), directive->second);
     } else {

@@ -2,8 +2,9 @@
 // LLVM does so only for a file without errors.
 #pragma once
 
-#include "backend/assembly/decoder.h"
+#include "backend/decoder.h"
 #include "program/program.h"
+#include "target/target.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
@@ -85,7 +86,9 @@ private:
   void resolveLateValues();
 
   Program& program_;
-  Decoder decoder_;
+  const Target& target_;
+  /// Made on first use: most files write no instruction as data.
+  std::optional<Decoder> decoder_;
   std::size_t expectedInstructions_;
   std::deque<SectionState> sections_;
   llvm::DenseMap<std::pair<const llvm::MCSection*, std::uint32_t>, SectionState*> sectionIndex_;

@@ -1,6 +1,10 @@
 #include "backend/object/statements.h"
 
+#include "isa/opcodes.h"
 #include "text/strings.h"
+
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstrInfo.h>
 
 #include <cstring>
 
@@ -10,6 +14,20 @@ namespace {
 constexpr std::uint32_t WordSize = 4;
 /// Put in a literal's place, so that the printed instruction shows which operand that is.
 constexpr std::uint64_t LiteralMarker = 0x7E5A3C1F'7E5A3C1F;
+
+/// The instruction that `bytes` start with, which is at `offset` in its section.
+std::optional<Decoded> decodeAt(const Decoder& decoder, std::string_view bytes, std::uint64_t offset) {
+  llvm::MCInst instruction;
+  const std::uint32_t size = decoder.decode(bytes, instruction);
+  if (size == 0)
+    return std::nullopt;
+  Decoded decoded{decoder.print(instruction), size};
+  for (const auto& [form, operand] :
+       llvm::zip(llvmInstructions().get(instruction.getOpcode()).operands(), instruction))
+    if (form.OperandType == llvm::MCOI::OPERAND_PCREL && operand.isImm() && size == WordSize)
+      decoded.target = offset + size + static_cast<std::int16_t>(operand.getImm()) * 4;
+  return decoded;
+}
 
 std::string_view mnemonicOf(const Statement& statement) {
   const std::string_view text = statement.decoded.text;
@@ -80,7 +98,7 @@ private:
     const std::size_t width =
         std::min<std::size_t>(statement.offset + bytes.size() - at, sizeof LiteralMarker);
     std::memcpy(&bytes[at - statement.offset], &LiteralMarker, width);
-    std::optional<Decoded> marked = decoder_.decode(bytes, statement.offset);
+    std::optional<Decoded> marked = decodeAt(decoder_, bytes, statement.offset);
     const std::string marker =
         hex(width > WordSize ? LiteralMarker : static_cast<std::uint32_t>(LiteralMarker));
     const std::size_t found = marked ? marked->text.find(marker) : std::string::npos;
@@ -181,7 +199,7 @@ std::vector<Statement> statementsOf(const CodeObject& object, const CodeSection&
     const std::uint64_t room = (next == section.labels.end() ? end : std::min(end, next->first)) - offset;
     const bool holdsWord = room >= WordSize && offset % WordSize == 0;
     const std::optional<Decoded> decoded =
-        holdsWord ? decoder.decode(section.bytes.substr(offset, room), offset) : std::nullopt;
+        holdsWord ? decodeAt(decoder, section.bytes.substr(offset, room), offset) : std::nullopt;
     statements.push_back({offset, decoded.value_or(Decoded{.size = holdsWord ? WordSize : 1})});
     symboliser.visit(statements.back());
   }

@@ -2,10 +2,19 @@
 // there.
 #pragma once
 
+#include "backend/decoder.h"
 #include "backend/object/code_object.h"
-#include "backend/object/decoder.h"
+
+#include <optional>
 
 namespace wavelens::object {
+
+struct Decoded {
+  std::string text;
+  std::uint32_t size = 0;
+  /// For a branch or a call, as an offset in its section.
+  std::optional<std::uint64_t> target;
+};
 
 struct Statement {
   /// In its section.
