@@ -4,7 +4,7 @@
 #include "target/arguments.h"
 #include "target/gpu.h"
 #include "target/project_file.h"
-#include "target/statements.h"
+#include "target/sources_in_file.h"
 #include "target/target_id.h"
 #include "text/strings.h"
 

@@ -2,7 +2,7 @@
 // function's own frame, which its instructions alone may not prove.
 #pragma once
 
-#include "backend/object/statements.h"
+#include "backend/object/decoded_code.h"
 
 #include <span>
 

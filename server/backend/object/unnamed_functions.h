@@ -2,7 +2,7 @@
 // for part of the function before them.
 #pragma once
 
-#include "backend/object/statements.h"
+#include "backend/object/decoded_code.h"
 
 namespace wavelens::object {
 

@@ -1,4 +1,4 @@
-#include "backend/object/statements.h"
+#include "backend/object/decoded_code.h"
 
 #include "isa/opcodes.h"
 #include "text/strings.h"

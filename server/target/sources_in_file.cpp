@@ -1,5 +1,5 @@
 // The sources of options inside a file. Each search is one pass over the text, however often its word occurs.
-#include "target/statements.h"
+#include "target/sources_in_file.h"
 
 #include "target/arguments.h"
 #include "text/file_system.h"
