@@ -154,10 +154,9 @@ void finish(const Typed& typed, Invocation& invocation) {
   for (const std::string& definition : typed.defsyms)
     require(addDefsym(options, definition));
   require(disableChecks(options, join(typed.disabled, ",")));
-  if (!typed.language.empty())
-    options.language = typed.language == "asm"   ? Language::Assembly
-                       : typed.language == "mir" ? Language::Mir
-                                                 : Language::Ir;
+  for (const auto& [language, name] : LanguageNames)
+    if (name == typed.language)
+      options.language = language;
   invocation.format = typed.format == "text"   ? Format::Text
                       : typed.format == "json" ? Format::Json
                                                : Format::Sarif;

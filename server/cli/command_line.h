@@ -13,6 +13,10 @@ enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Trouble = 2 };
 enum class Command : std::uint8_t { Lsp, Check, Report };
 enum class Format : std::uint8_t { Text, Json, Sarif };
 
+/// As in `--language` and in the JSON.
+inline const std::map<Language, std::string> LanguageNames{
+    {Language::Assembly, "asm"}, {Language::Mir, "mir"}, {Language::Ir, "ir"}};
+
 struct Invocation {
   Command command = Command::Check;
   std::vector<std::string> paths;

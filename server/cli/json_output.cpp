@@ -119,10 +119,9 @@ public:
   std::string_view separator() const override { return ", "; }
 
   std::string piece(const Checked& checked) const override {
-    constexpr std::string_view Languages[] = {"asm", "mir", "ir"};
     const Snapshot& snapshot = checked.snapshot;
     Json file{{"path", checked.path},
-              {"language", Languages[static_cast<int>(snapshot.language)]},
+              {"language", LanguageNames.at(snapshot.language)},
               {"target", targetOf(snapshot.analysis)},
               {"pipelineStackSize", orNull(snapshot.analysis.pipelineStackSize)},
               {"diagnostics", nullptr},
