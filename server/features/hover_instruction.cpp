@@ -124,9 +124,9 @@ std::string ofMnemonic(const Spot& spot) {
   const std::string encoding =
       mnemonic.starts_with("v_dual_") && ids.empty() ? "VOPD" : reference::encodingOf(instruction.opcode);
   // What this wait or access does here matters more than what its kind does anywhere.
-  return sections(
-      {paragraphs({heading(mnemonic, encoding), markdown::text(reference::describeMnemonic(mnemonic))}),
-       instructionFiguresOf(subject, ids), operandList(operands) + facts, ofPackedOperand(spot)});
+  return sections({paragraphs({heading(mnemonic, encoding),
+                               markdown::text(reference::describeMnemonic(mnemonic, subject.gpu()))}),
+                   instructionFiguresOf(subject, ids), operandList(operands) + facts, ofPackedOperand(spot)});
 }
 
 std::string ofDecodedWords(const Spot& spot) {

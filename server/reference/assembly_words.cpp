@@ -193,7 +193,8 @@ constexpr Term ModifierTerms[]{
 constexpr Term RegisterTerms[]{
     {"vcc vcc_lo vcc_hi", "The vector condition code: a lane mask that comparisons and carries write."},
     {"exec exec_lo exec_hi", "The mask of active lanes. Vector instructions leave the other lanes alone."},
-    {"m0", "A scalar register that LDS, messages and register indexing read."},
+    {"m0", "A scalar register that messages, register indexing, GDS and loads to LDS read. Before GFX9 it "
+           "also bounds every LDS access."},
     {"scc src_scc", "The scalar condition code: one bit that scalar arithmetic and comparisons write."},
     {"vccz src_vccz", "1 if VCC is zero."},
     {"execz src_execz", "1 if no lane is active."},

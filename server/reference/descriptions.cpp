@@ -199,6 +199,9 @@ std::string describeConversion(const Parts& parts) {
     text += concat(" from ", parts.types[1]);
   if (!parts.types.empty())
     text += concat(" to ", parts.types.front());
+  // Despite its name, this one converts a single value.
+  if (parts.operation() == "cvt_pk" && !parts.types.empty() && parts.types.front() == typeNamed("u8"))
+    return text + ", and puts that into the byte of the third source that the second selects.";
   for (const std::string& detail : parts.meanings(ConversionParts))
     text += concat(", ", detail);
   return text + '.';
@@ -290,7 +293,14 @@ std::string describe(std::string_view mnemonic) {
 
 } // namespace
 
-std::string describeMnemonic(std::string_view mnemonic) {
+bool ignoresWaitOperand(std::string_view mnemonic, const Gpu& gpu) {
+  return mnemonic == "s_waitcnt" && gpu.major >= 12;
+}
+
+std::string describeMnemonic(std::string_view mnemonic, const Gpu* gpu) {
+  if (gpu && ignoresWaitOperand(lowerCase(mnemonic), *gpu))
+    return "On this GPU it ignores its operand and waits until all of the wave's work has finished, as "
+           "s_wait_idle does.";
   const table::Mnemonic* known = table::lookUp(mnemonic).mnemonic;
   return known ? describe(known->canonical) : "";
 }

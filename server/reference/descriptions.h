@@ -3,13 +3,16 @@
 #pragma once
 
 #include "reference/glossary.h"
+#include "target/gpu.h"
 
 #include <string>
 
 namespace wavelens::reference {
 
 /// Plain text; empty for a word that is no mnemonic.
-std::string describeMnemonic(std::string_view mnemonic);
+std::string describeMnemonic(std::string_view mnemonic, const Gpu* gpu = nullptr);
+/// GFX12 keeps `s_waitcnt` only for old code, and its fields mean nothing there.
+bool ignoresWaitOperand(std::string_view mnemonic, const Gpu& gpu);
 /// For an opcode as MIR spells it.
 std::string describeMachineOpcode(std::string_view name);
 

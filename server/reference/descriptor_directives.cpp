@@ -54,6 +54,8 @@ struct Directive {
   std::string_view range = Bit;
   std::string_view byDefault = "0";
   Availability availability;
+  /// In place of `meaning`, on a GPU that puts workgroup ids in TTMP registers.
+  std::string_view meaningWithTtmps;
 };
 
 constexpr Directive All[]{
@@ -90,10 +92,19 @@ constexpr Directive All[]{
      ManualScratch},
     {".amdhsa_enable_private_segment", "Enables scratch, which the hardware then sets up.", Bit, "0",
      ArchitectedScratch},
-    {".amdhsa_system_sgpr_workgroup_id_x", "Preloads the workgroup's id in X, after the user SGPRs.", Bit,
-     "1"},
+    {".amdhsa_system_sgpr_workgroup_id_x",
+     "Preloads the workgroup's id in X, after the user SGPRs.",
+     Bit,
+     "1",
+     {},
+     "Asks for the workgroup's id in X. On this GPU it arrives in ttmp9, and takes no SGPR."},
     {".amdhsa_system_sgpr_workgroup_id_y .amdhsa_system_sgpr_workgroup_id_z",
-     "Preloads the workgroup's id in this dimension into the next SGPR."},
+     "Preloads the workgroup's id in this dimension into the next SGPR.",
+     Bit,
+     "0",
+     {},
+     "Asks for the workgroup's id in this dimension. On this GPU it takes no SGPR: Y arrives in the low half "
+     "of ttmp7, and Z in the high half."},
     {".amdhsa_system_sgpr_workgroup_info", "Preloads the wave's place in its workgroup into the next SGPR."},
     {".amdhsa_system_vgpr_workitem_id",
      "The work-item ids that are preloaded: 0 for X, 1 for X and Y, 2 for all three.", "0 to 2"},
@@ -106,7 +117,8 @@ constexpr Directive All[]{
      Required},
     {".amdhsa_accum_offset", "Where the AGPRs start in the file that they share with the VGPRs.",
      "4 to 256, in steps of 4", Required, Unified},
-    {".amdhsa_named_barrier_count", "The named barriers of each workgroup.", "0 to 16", "0", Gfx125},
+    {".amdhsa_named_barrier_count", "The named barriers of each workgroup, in fours: 1 gives 4 barriers.",
+     "0 to 4", "0", Gfx125},
     {".amdhsa_reserve_vcc", "Allocates SGPRs for VCC.", Bit, "1"},
     {".amdhsa_reserve_flat_scratch", "Allocates SGPRs for FLAT_SCRATCH.", Bit, "1", ManualFlatScratch},
     {".amdhsa_reserve_xnack_mask",
@@ -178,8 +190,10 @@ std::vector<SettingFacts> descriptorDirectives(const Gpu& gpu) {
   std::vector<SettingFacts> all;
   for (const Directive& directive : All)
     for (const std::string_view name : wordsOf(directive.names))
-      all.push_back({name, directive.meaning, withLimitsOf(gpu, directive.range),
-                     withLimitsOf(gpu, directive.byDefault),
+      all.push_back({name,
+                     gpu.architectedSgprs && !directive.meaningWithTtmps.empty() ? directive.meaningWithTtmps
+                                                                                 : directive.meaning,
+                     withLimitsOf(gpu, directive.range), withLimitsOf(gpu, directive.byDefault),
                      directive.availability.holds(gpu) ? "" : directive.availability.gpus});
   return all;
 }

@@ -1,6 +1,7 @@
 // The packed operands of scalar instructions. LLVM knows where their fields lie on each GPU.
 #include "reference/packed.h"
 
+#include "reference/descriptions.h"
 #include "reference/glossary.h"
 #include "text/strings.h"
 
@@ -163,6 +164,8 @@ namesUpTo(unsigned count, llvm::StringRef (*nameOf)(std::uint64_t, const llvm::M
 } // namespace
 
 std::optional<Decoded> decodeOperand(std::string_view mnemonic, std::uint16_t value, const Gpu& gpu) {
+  if (ignoresWaitOperand(mnemonic, gpu))
+    return Decoded{"s_waitcnt", {{"operand", "", value, "ignored: it waits for everything"}}};
   if (mnemonic == "s_waitcnt")
     return decodeWaitcnt(value, gpu);
   if (mnemonic == "s_wait_loadcnt_dscnt" || mnemonic == "s_wait_storecnt_dscnt")

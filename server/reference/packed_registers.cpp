@@ -228,6 +228,15 @@ std::optional<std::uint32_t> registerNumbered(std::string_view name) {
 Decoded decodeLastWordOfBuffer(std::uint32_t value, const Gpu& gpu) {
   Decoded decoded{"last word of a buffer descriptor"};
   appendFields(decoded, LastWordOfBuffer, value, gpu);
+  const auto named = [&](std::string_view name) {
+    return std::ranges::find(decoded.fields, name, &Field::name);
+  };
+  if (levelOf(gpu) >= 80 && levelOf(gpu) <= 90 && named("ADD_TID_ENABLE")->value != 0) {
+    Field& format = *named("DATA_FORMAT");
+    format.name = "STRIDE_HI";
+    format.meaning = concat("with ADD_TID_ENABLE, bits 17:14 of the stride, adding ", format.value << 14,
+                            " bytes; only format instructions take it for ", format.meaning);
+  }
   return decoded;
 }
 

@@ -150,5 +150,32 @@ TEST(Packed, AnyValueDecodesOnAnyGpu) {
     }
 }
 
+TEST(Reference, SaysWhatHoldsOnThisGpu) {
+  const Gpu& gfx11 = gpuNamed("gfx1100");
+  const Gpu& gfx12 = gpuNamed("gfx1201");
+  EXPECT_THAT(reference::describeMnemonic("s_waitcnt", &gfx11), HasSubstr("each counter's limit"));
+  EXPECT_THAT(reference::describeMnemonic("S_WAITCNT", &gfx12), HasSubstr("ignores its operand"));
+  EXPECT_THAT(reference::decodeOperand("s_waitcnt", 0x3F70, gfx12)->fields.at(0).meaning,
+              HasSubstr("ignored"));
+  const auto meaningOf = [](std::string_view name, const Gpu& gpu) {
+    return std::string(reference::descriptorDirective(name, gpu)->meaning);
+  };
+  EXPECT_THAT(meaningOf(".amdhsa_system_sgpr_workgroup_id_x", gfx11), HasSubstr("after the user SGPRs"));
+  EXPECT_THAT(meaningOf(".amdhsa_system_sgpr_workgroup_id_x", gfx12), HasSubstr("ttmp9"));
+  EXPECT_THAT(meaningOf(".amdhsa_system_sgpr_workgroup_id_z", gfx12), HasSubstr("ttmp7"));
+  EXPECT_THAT(meaningOf(".amdhsa_named_barrier_count", gpuNamed("gfx1250")), HasSubstr("in fours"));
+  EXPECT_THAT(reference::describeMnemonic("v_cvt_pk_u8_f32"), HasSubstr("the byte of the third source"));
+}
+
+TEST(Reference, TakesTheFormatOfAScratchDescriptorForItsStride) {
+  const auto bits18To15 = [](std::uint32_t word, const std::string& gpu) {
+    const reference::Decoded decoded = reference::decodeLastWordOfBuffer(word, gpuNamed(gpu));
+    return *std::ranges::find(decoded.fields, "18:15", &reference::Field::bits);
+  };
+  EXPECT_THAT(bits18To15(0xE08000, "gfx900").meaning, HasSubstr("stride, adding 16384 bytes"));
+  EXPECT_EQ(bits18To15(0x608000, "gfx900").name, "DATA_FORMAT");
+  EXPECT_EQ(bits18To15(0xE08000, "gfx700").name, "DATA_FORMAT");
+}
+
 } // namespace
 } // namespace wavelens::testing
