@@ -2,6 +2,7 @@
 #include "cli/inputs.h"
 
 #include "backend/object/disassemble.h"
+#include "target/configuration.h"
 #include "text/strings.h"
 
 #include <cerrno>
@@ -64,13 +65,12 @@ ReadResult readStandardInput(const std::string& path, std::uint64_t maxBytes) {
       throw Unreadable{std::generic_category().message(errno)};
     text.resize(size + std::max<ssize_t>(count, 0));
   }
-  if (constexpr std::string_view ByteOrderMark = "\xEF\xBB\xBF"; text.starts_with(ByteOrderMark))
-    text.erase(0, ByteOrderMark.size());
-  return {std::make_shared<SourceFile>(path, std::move(text))};
+  return fileOfBytes(path, std::move(text));
 }
 
 void useListing(Request& request, Engine& engine) {
-  Disassembly listing = disassemble(request.file->text(), request.limits, engine.workers());
+  Disassembly listing =
+      disassemble(request.file->text(), request.limits, engine.workers(), {}, request.chosen.features);
   if (!listing.error.empty())
     throw Unreadable{listing.error};
   request.file = std::make_shared<SourceFile>(request.file->path(), std::move(listing.text));
@@ -92,6 +92,11 @@ std::optional<SnapshotRef> foreignAfterAll(Request request, Engine& engine) {
   std::swap(request.chosen, request.fallback);
   const SnapshotRef snapshot = engine.analyse(request);
   return snapshot->isAmdgpu ? std::nullopt : std::optional(snapshot);
+}
+
+bool isForOtherArchitecture(const Request& request) {
+  return !configure(*request.file, request.language, request.chosen, {}, request.files)
+              .otherArchitecture.empty();
 }
 
 SnapshotRef tooLarge(const Request& request) {
@@ -144,6 +149,9 @@ Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& 
   SnapshotRef snapshot = engine.analyse(request);
   if (input.wasFound && hasErrors(*snapshot))
     snapshot = foreignAfterAll(request, engine).value_or(snapshot);
+  if (!input.wasFound && !snapshot->isAmdgpu && !isForOtherArchitecture(request))
+    throw Unreadable{
+        "nothing in it looks like AMDGPU code, so it is not checked; if it is, state its GPU with --mcpu"};
   return {request, snapshot};
 }
 

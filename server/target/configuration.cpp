@@ -35,6 +35,14 @@ public:
     addLists(source.options);
   }
 
+  /// For the sources that are ours and stronger than what the file states.
+  void addChoice(const OptionSource& source) {
+    const Options& options = source.options;
+    result_.options.isTargetChosen |=
+        !options.triple.empty() || !options.cpu.empty() || !options.features.empty();
+    add(source);
+  }
+
   /// -march counts only where the file has no triple, as for llc.
   void addArchitecture(const OptionSource& source) {
     if (!hasTriple())
@@ -69,7 +77,10 @@ private:
   void addCpu(const OptionSource& source, const std::string& name, Range range) {
     const bool wins = result_.options.cpu.empty() && (source.kind != Kind::Ours || isOfFamily(name));
     // A RUN line may leave the GPU to one of lit's substitutions.
-    if (name.empty() || contains(name, "%") || (!wins && source.kind != Kind::Directive))
+    if (name.empty() || contains(name, "%"))
+      return;
+    // The assembler objects to a directive that loses, unless it loses to the user's choice of another GPU.
+    if (!wins && (source.kind != Kind::Directive || (result_.options.isTargetChosen && !isChosenGpu(name))))
       return;
     const bool isKnown = Gpu::isKnown(name);
     if (!isKnown)
@@ -181,10 +192,13 @@ private:
 Configuration configure(const SourceFile& file, Language language, const Options& chosen,
                         const Options& fallback, const FileSystem& files) {
   Merger merger(file);
-  merger.add({.origin = "command line", .options = chosen});
+  merger.addChoice({.origin = "command line", .options = chosen});
   const std::vector<OptionSource> inFile = sourcesInFile(file, language);
   for (const OptionSource& source : inFile)
-    merger.add(source);
+    if (source.kind == Kind::Ours)
+      merger.addChoice(source);
+    else
+      merger.add(source);
   for (const OptionSource& source : inFile)
     merger.addArchitecture(source);
   std::vector<std::string> consulted;

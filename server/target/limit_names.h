@@ -22,8 +22,9 @@ inline constexpr LimitName LimitNames[] = {
     {&Limits::diagnostics, "diagnostics", "--max-diagnostics", "Diagnostics for a file"},
     {&Limits::memoryMiB, "memoryMiB", "--max-memory-mib", "Memory of a process that runs LLVM"},
     {&Limits::assemblySeconds, "assemblySeconds", "--max-assembly-seconds",
-     "Time to assemble a file, plus 1 s per MiB"},
-    {&Limits::compileSeconds, "compileSeconds", "--max-compile-seconds", "Time to compile IR or MIR"},
+     "Processor time to assemble a file, plus 1 s per MiB"},
+    {&Limits::compileSeconds, "compileSeconds", "--max-compile-seconds",
+     "Processor time to compile IR or MIR"},
 };
 
 } // namespace wavelens

@@ -36,6 +36,8 @@ struct Options {
   /// the instruction selector, the code object version, the pipeline position and `-amdgpu-*`.
   std::vector<std::string> llvmFlags;
   std::set<std::string> disabledChecks;
+  /// The user has chosen part of the target for this very file, which overrules an `.amdgcn_target` in it.
+  bool isTargetChosen = false;
 
   bool operator==(const Options&) const = default;
 };

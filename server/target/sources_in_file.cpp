@@ -254,6 +254,13 @@ std::string foreignArchitecture(const SourceFile& file) {
       if (trimmed(found->before).empty() && !BlockComments(head).cover(found->at))
         return std::string(architecture);
   }
+  for (const std::string_view operand : {"(%rip", "(%rsp", "(%rbp", "(%rdi", ", %rax", ", %eax"}) {
+    Occurrences occurrences(head, operand);
+    while (const std::optional<Occurrence> found = occurrences.next())
+      if (!opensLineComment(found->before) && !contains(found->before, "\"") &&
+          !BlockComments(head).cover(found->at))
+        return "x86";
+  }
   return {};
 }
 

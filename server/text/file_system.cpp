@@ -28,16 +28,29 @@ ReadResult FileSystem::read(const std::string& path, std::uint64_t maxBytes) con
   if (!stream || stream.read(text.data(), static_cast<std::streamsize>(text.size())).bad())
     return {nullptr, Unreadable, std::generic_category().message(errno)};
   text.resize(stream.gcount());
-  constexpr std::string_view ByteOrderMark = "\xEF\xBB\xBF";
-  const bool marked = text.starts_with(ByteOrderMark);
+  return fileOfBytes(path, std::move(text));
+}
+
+ReadResult fileOfBytes(const std::string& path, std::string bytes) {
+  if (startsWithAny(bytes, {"\xFF\xFE", "\xFE\xFF"}))
+    return {nullptr, ReadResult::Failure::Unreadable,
+            "it is saved as UTF-16, which LLVM does not read; save it as UTF-8"};
+  const bool marked = bytes.starts_with(ByteOrderMark);
   if (marked)
-    text.erase(0, ByteOrderMark.size());
-  return {std::make_shared<SourceFile>(path, std::move(text)), None, {}, marked};
+    bytes.erase(0, ByteOrderMark.size());
+  return {std::make_shared<SourceFile>(path, std::move(bytes)), ReadResult::Failure::None, {}, marked};
 }
 
 std::string normalPath(std::string_view path, std::string_view relativeTo) {
   std::error_code error;
-  return fs::absolute(fs::path(relativeTo) / path, error).lexically_normal().string();
+  fs::path result;
+  for (const fs::path& name : fs::absolute(fs::path(relativeTo) / path, error)) {
+    if (name == ".." && fs::is_symlink(result, error))
+      result = fs::weakly_canonical(result, error);
+    if (name != ".")
+      result = name == ".." ? result.parent_path() : result / name;
+  }
+  return result.string();
 }
 
 std::string folderOf(std::string_view path) {

@@ -7,6 +7,8 @@
 
 namespace wavelens {
 
+constexpr std::string_view ByteOrderMark = "\xEF\xBB\xBF";
+
 struct ReadResult {
   enum class Failure { None, Missing, NotRegular, TooLarge, Unreadable };
 
@@ -31,7 +33,11 @@ private:
   std::map<std::string, SourceRef> buffers_;
 };
 
-/// Absolute, without `.` and `..`: the form in which paths are compared.
+/// What reading a file with these bytes gives.
+ReadResult fileOfBytes(const std::string& path, std::string bytes);
+
+/// Absolute, without `.` and `..`: the form in which paths are compared. As for the system, `link/..` is the
+/// folder above the link's target. Other links stay, since editors know files by those names.
 std::string normalPath(std::string_view path, std::string_view relativeTo = {});
 /// Empty for a text that is not on disk.
 std::string folderOf(std::string_view path);

@@ -239,5 +239,38 @@ TEST_F(CommandLine, ReportsALargeCycleAsATreeOfLinearSize) {
   EXPECT_LT(output.size(), Length * 1000U);
 }
 
+TEST_F(CommandLine, NamesWhyAFileIsNotRead) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : CleanKernel)
+    utf16 += {c, '\0'};
+  folder.write("wide/a.s", utf16);
+  folder.write("notes/a.s", "Remember the milk.\n");
+  for (const auto& [path, cause] : {std::pair("wide/a.s", "UTF-16"),
+                                    {"wide", "UTF-16"},
+                                    {"-", "UTF-16"},
+                                    {"notes/a.s", "nothing in it looks like AMDGPU code"}}) {
+    const Outcome outcome = run({"check", path}, utf16);
+    EXPECT_EQ(outcome.status, 2) << path;
+    EXPECT_THAT(outcome.errors, HasSubstr(cause));
+  }
+  EXPECT_THAT(run({"check", "-"}, TargetLine + ".include \"wide/a.s\"\n").output, HasSubstr("UTF-16"));
+  EXPECT_EQ(run({"check", "notes"}).status, 0);
+  const Outcome host = run({"check", "-"}, "twice:\n  leal (%rdi,%rdi), %eax\n  retq\n");
+  EXPECT_EQ(host.status, 0);
+  EXPECT_THAT(host.output, HasSubstr("this file is for x86"));
+}
+
+TEST_F(CommandLine, GoesUpFromALinkAsTheSystemDoes) {
+  folder.write("real/deep/a.s", TargetLine + ".include \"../end.inc\"\n");
+  folder.write("real/end.inc", "s_endpgm\n");
+  folder.write("real/k.s", ShortKernel);
+  folder.write("k.s", ShortKernel);
+  fs::create_directory_symlink("real/deep", folder.path("link"));
+  EXPECT_EQ(run({"check", "link/a.s"}).status, 0);
+  EXPECT_EQ(run({"check", "--fix", "link/../k.s"}).status, 0);
+  EXPECT_EQ(folder.read("real/k.s"), CleanKernel);
+  EXPECT_EQ(folder.read("k.s"), ShortKernel);
+}
+
 } // namespace
 } // namespace wavelens::testing

@@ -27,13 +27,12 @@ public:
   Assembly(const Job& job, std::optional<std::uint64_t> mostMisfits, bool isExcerpt)
       : job_(job), files_{job.file},
         order_{job.target,  job.options.defsyms,         job.limits, codeObjectVersionIn(job.options), {},
-               mostMisfits, isListing(job.file->text()), isExcerpt},
+               mostMisfits, isListing(job.file->text()), isExcerpt,  job.options.isTargetChosen},
         time_(job.limits.assemblySeconds + (job.file->text().size() >> 20)) {}
 
   Attempt run() {
-    const auto start = Channel::Clock::now();
     for (unsigned workers = 1; runWorker() == Outcome::TryAgain; ++workers) {
-      if (workers < MostWorkers && Channel::Clock::now() - start < time_ + Patience)
+      if (workers < MostWorkers && timeSpent_ < time_ + Patience)
         continue;
       if (stops_.empty())
         stops_.push_back({"compiler-crash",
@@ -58,8 +57,9 @@ private:
     try {
       worker.channel().send(order_, job_.file->text());
       return converse(worker.channel());
-    } catch (const ChannelClosed& closed) {
-      const Death death = worker.death(closed);
+    } catch (const ChannelClosed&) {
+      const Death death = worker.death();
+      timeSpent_ += death.time;
       if (death.cause == Death::Cause::Killed)
         return Outcome::TryAgain;
       const std::optional<Range> statement = statementOf(death.progress);
@@ -202,6 +202,8 @@ private:
   std::set<std::string> missing_;
   AssemblyOrder order_;
   std::chrono::seconds time_;
+  /// By the workers that died.
+  std::chrono::milliseconds timeSpent_{};
   std::vector<Diagnostic> stops_;
   Attempt attempt_;
 };

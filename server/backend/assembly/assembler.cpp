@@ -4,6 +4,7 @@
 #include "backend/assembly/session.h"
 #include "backend/assembly/streamer.h"
 #include "target/gpu.h"
+#include "target/target_id.h"
 #include "text/strings.h"
 
 #include <llvm/MC/MCAsmInfo.h>
@@ -20,6 +21,16 @@
 
 namespace wavelens {
 namespace {
+
+/// LLVM rejects a target id that is not its own, letter by letter. It is not asked where the user has chosen
+/// the target, or where only the triple's spelling differs, as llc's own `amdgcn--amdpal` does.
+bool isSettled(std::string_view targetId, const AssemblyOrder& order) {
+  const TargetId id = parseTriple(targetId);
+  const std::string triple = normalTriple(id.triple);
+  const bool isRespelt = !lowerCase(targetId).starts_with(triple) &&
+                         triple == normalTriple(order.target.triple) && id.cpu == order.target.cpu;
+  return !id.triple.empty() && (order.isTargetChosen || isRespelt);
+}
 
 /// Stands between the generic parser and AMDGPU's, to see each statement start.
 class ObservingParser : public llvm::MCTargetAsmParser {
@@ -44,7 +55,11 @@ public:
   llvm::ParseStatus parseDirective(llvm::AsmToken directive) override {
     session_.noteStatement();
     previewDirective(session_, directive.getString());
-    return real_.parseDirective(directive);
+    if (!isOneOf(directive.getString(), {".amdgcn_target", ".amd_amdgpu_isa"}) ||
+        !getTok().is(llvm::AsmToken::String) || !isSettled(getTok().getStringContents(), session_.order))
+      return real_.parseDirective(directive);
+    Lex();
+    return parseEOL();
   }
   bool parseInstruction(llvm::ParseInstructionInfo& info, llvm::StringRef name, llvm::SMLoc where,
                         llvm::OperandVector& operands) override {

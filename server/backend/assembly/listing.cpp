@@ -54,6 +54,12 @@ bool isRemark(std::string_view line) {
          (!takeDigits(line).empty() && line.starts_with(':') && contains(line, " R_AMDGPU_"));
 }
 
+/// A linker fills gaps with zeros, and objdump prints a short run of them as instructions.
+bool isZeroWord(std::string_view line) {
+  const std::optional<ListedEncoding> listed = listedEncoding(line);
+  return listed && listed->bytes == std::string(4, '\0');
+}
+
 } // namespace
 
 bool isListing(std::string_view text) {
@@ -68,6 +74,7 @@ bool isListing(std::string_view text) {
 
 void rewriteListing(std::string& text) {
   std::set<std::string> names;
+  bool isAfterEnd = false;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view line = takeLine(rest);
     const std::span<char> writable(text.data() + (line.data() - text.data()), line.size());
@@ -77,10 +84,18 @@ void rewriteListing(std::string& text) {
       const std::size_t begin = name->data() - line.data();
       std::fill_n(writable.begin(), begin, ' ');
       writable[begin - 1] = writable[begin + name->size()] = '"';
-    } else if (name || isBanner(line) || isRemark(line)) {
+      isAfterEnd = false;
+    } else if (name || isBanner(line) || isRemark(line) || (isAfterEnd && isZeroWord(line))) {
       std::fill(writable.begin(), writable.end(), ' ');
+    } else if (!trimmed(line).empty() && !trimmed(line).starts_with("s_nop")) {
+      isAfterEnd = endsFlow(line);
     }
   }
+}
+
+bool endsFlow(std::string_view instruction) {
+  return startsWithAny(trimmed(instruction),
+                       {"s_endpgm", "s_setpc_b64", "s_set_pc_i64", "s_branch", "s_code_end"});
 }
 
 std::optional<ListedEncoding> listedEncoding(std::string_view text) {

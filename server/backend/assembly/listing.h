@@ -13,6 +13,9 @@ bool isListing(std::string_view text);
 /// Makes a listing into text that the assembler takes, with every instruction at the offset that it had.
 void rewriteListing(std::string& text);
 
+/// By a disassembler's text: the next instruction is not reached from this one.
+bool endsFlow(std::string_view instruction);
+
 struct ListedEncoding {
   std::uint64_t address = 0;
   std::string bytes;

@@ -22,6 +22,8 @@ struct AssemblyOrder {
   bool isListing = false;
   /// The text is a few lines of a larger file, so there is no object to finish.
   bool isExcerpt = false;
+  /// See Options::isTargetChosen.
+  bool isTargetChosen = false;
 };
 
 enum class AssemblyMessage : std::uint8_t {

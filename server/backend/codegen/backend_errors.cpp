@@ -91,7 +91,8 @@ std::optional<BackendError> errorOf(const llvm::DiagnosticInfo& info, const llvm
   if (const llvm::DiagnosticInfoWithLocationBase* located = withLocation(info)) {
     error.function = &located->getFunction();
     if (located->isLocationAvailable())
-      place = placeOf(located->getLocation().getLine(), located->getLocation().getColumn());
+      place = placeOf(located->getLocation().getRelativePath(), located->getLocation().getLine(),
+                      located->getLocation().getColumn());
   } else {
     error.function = functionInProgress(module);
     if (const llvm::Instruction* instruction = instructionOf(info))

@@ -187,7 +187,8 @@ PartRef assemblePart(const Job& job, const PlannedPart& planned, Generated gener
 }
 
 PartRef movedTo(const PartRef& part, const std::vector<Range>& extents) {
-  // A limit may have been met only because the machine was busy, and a failure outside functions has no key.
+  // A limit may have been met only because other parts took the time, and a failure outside functions has no
+  // key.
   const auto isFleeting = [&](const Diagnostic& diagnostic) {
     return diagnostic.code == "limit" || std::ranges::none_of(part->extents, [&](Range extent) {
              return extent.touches(diagnostic.range.begin) && diagnostic.range.size() > 0;

@@ -12,8 +12,6 @@ using std::chrono::seconds;
 
 /// How often a job is tried whose worker something else kills.
 constexpr int MaxKills = 4;
-/// A worker stops itself when its time is up, and says where it was. This is for one that cannot.
-constexpr seconds Grace{2};
 constexpr seconds LongestTime = std::chrono::years(1);
 
 /// A snapshot that the pipeline cannot take may send a pass into an endless loop. Nothing is wrong with such
@@ -36,21 +34,19 @@ Compiler::Compiler(const Job& job) : job_(job) {
 /// One function may use up its time and leave as much again to the others.
 void Compiler::limitTime(seconds limit) {
   timeLimit_ = limit;
-  deadline_ = Channel::Clock::now() + 2 * limit + Grace;
+  timeForAll_ = 2 * limit;
 }
 
 Compiler Compiler::sibling() const {
   Compiler other(job_);
   other.timeLimit_ = timeLimit_;
-  other.deadline_ = deadline_;
+  other.timeForAll_ = timeForAll_;
   other.skipped_ = skipped_;
   other.outline_ = outline_;
   return other;
 }
 
-seconds Compiler::timeLeft() const {
-  return std::min(timeLimit_, std::chrono::floor<seconds>(deadline_ - Channel::Clock::now()));
-}
+seconds Compiler::timeLeft() const { return std::min(timeLimit_, std::chrono::ceil<seconds>(timeForAll_)); }
 
 Outline Compiler::start() {
   worker_ = std::make_unique<Worker>(job_.workers, compilerMain, job_.limits.memoryMiB,
@@ -58,6 +54,13 @@ Outline Compiler::start() {
   worker_->channel().send(
       Source{job_.file->text(), job_.language, job_.target, job_.options.llvmFlags, skipped_});
   return worker_->channel().receive<Outline>();
+}
+
+Death Compiler::buryWorker() {
+  Death death = worker_->death();
+  worker_.reset();
+  timeForAll_ -= death.time;
+  return death;
 }
 
 Compiler::Failure Compiler::failureOf(const Death& death) const {
@@ -97,9 +100,8 @@ const Outline& Compiler::read() {
     try {
       outline = start();
       break;
-    } catch (const ChannelClosed& closed) {
-      const Death death = worker_->death(closed);
-      worker_.reset();
+    } catch (const ChannelClosed&) {
+      const Death death = buryWorker();
       if (death.cause == Death::Cause::Killed && ++kills < MaxKills)
         continue;
       failures.push_back(failureOf(death).diagnostic);
@@ -128,15 +130,14 @@ Compiler::Attempt Compiler::attempt(const Task& task) {
       if (!worker_)
         start();
       const seconds time = std::max(timeLeft(), seconds(1));
-      worker_->channel().limit(Channel::Clock::now() + time + Grace, job_.cancellation);
       worker_->channel().send(task, static_cast<unsigned>(time.count()));
       auto generated = worker_->channel().receive<Generated>();
+      timeForAll_ -= worker_->channel().receive<std::chrono::milliseconds>();
       if (generated.gaveUpOn)
         return {.failure = Failure{generated.diagnostics.front(), *generated.gaveUpOn}};
       return {std::move(generated)};
-    } catch (const ChannelClosed& closed) {
-      const Death death = worker_->death(closed);
-      worker_.reset();
+    } catch (const ChannelClosed&) {
+      const Death death = buryWorker();
       if (death.cause != Death::Cause::Killed || ++kills == MaxKills)
         return {.failure = failureOf(death)};
     }

@@ -31,6 +31,8 @@ private:
   };
 
   Outline start();
+  /// After the channel has thrown.
+  Death buryWorker();
   Attempt attempt(const Task& task);
   std::optional<FunctionIndex> culpritOf(const Failure& failure, const Task& task);
   Failure failureOf(const Death& death) const;
@@ -38,9 +40,9 @@ private:
   std::chrono::seconds timeLeft() const;
 
   const Job& job_;
-  /// For one attempt, and for all together.
+  /// The processor time for one attempt, and what is left for all together.
   std::chrono::seconds timeLimit_;
-  Channel::Clock::time_point deadline_;
+  std::chrono::milliseconds timeForAll_;
   std::vector<Offset> skipped_;
   std::shared_ptr<const Outline> outline_;
   std::unique_ptr<Worker> worker_;

@@ -4,6 +4,7 @@
 #include "backend/codegen/facts.h"
 #include "backend/codegen/function_info.h"
 #include "backend/codegen/generator.h"
+#include "backend/worker/worker.h"
 
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/IR/Function.h>
@@ -75,7 +76,7 @@ bool generateInCopy(const LoadedFile& file, const Task& task, unsigned seconds, 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != worker)
       _exit(1);
-    alarm(seconds);
+    limitProcessorTime(seconds);
     generate(file, task, channel);
   }
   int status = 1;
@@ -93,7 +94,7 @@ void compilerMain(Channel& channel) {
   // The first call builds a table, which each copy would otherwise build again.
   registersOf(0);
   // From here on each task has a time of its own.
-  alarm(0);
+  limitProcessorTime(0);
   for (;;) {
     const auto task = channel.receive<Task>();
     if (!generateInCopy(file, task, channel.receive<unsigned>(), channel))

@@ -119,7 +119,7 @@ private:
     if (const auto saved = saved_.find(index); saved != saved_.end() && frame_.isSpillSlotObjectIndex(index))
       return {FramePart::Kind::SavedRegister, saved->second};
     if (frame_.isSpillSlotObjectIndex(index))
-      return {FramePart::Kind::Spill, "spills"};
+      return {FramePart::Kind::Spill};
     if (index < 0)
       return {FramePart::Kind::Local, "stack arguments"};
     const llvm::AllocaInst* local = frame_.getObjectAllocation(index);
@@ -128,7 +128,7 @@ private:
       return {FramePart::Kind::Local, concat("%", local->getName()), 0, place};
     if (document_ && place.size() > 0)
       return {FramePart::Kind::Local, concat("%stack.", index), 0, place};
-    return {FramePart::Kind::Local, local ? "unnamed local" : "temporaries", 0, place};
+    return {FramePart::Kind::Local, local ? "" : "temporaries", 0, place};
   }
 
   const llvm::MachineFunction& function_;

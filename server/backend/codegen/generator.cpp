@@ -7,6 +7,7 @@
 #include "backend/codegen/places.h"
 #include "backend/codegen/scanning.h"
 #include "backend/codegen/transcript.h"
+#include "backend/worker/worker.h"
 #include "text/strings.h"
 
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
@@ -76,7 +77,7 @@ public:
 
 private:
   [[noreturn]] void finish() {
-    channel_.send(output_);
+    channel_.send(output_, processorTime());
     _exit(0);
   }
 
@@ -143,7 +144,7 @@ private:
   void placePrologue(llvm::MachineFunction& function) const {
     if (function.empty())
       return;
-    llvm::DILocation* name = PlaceTags(module_).tag(facts_.range);
+    llvm::DILocation* name = PlaceTags(module_).tag(facts_.range, function.getFunction());
     for (auto code = function.front().instr_begin();
          code != function.front().instr_end() && !code->getDebugLoc(); ++code)
       code->setDebugLoc(name);

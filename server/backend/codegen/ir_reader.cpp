@@ -7,7 +7,6 @@
 
 #include <llvm/AsmParser/AsmParserContext.h>
 #include <llvm/AsmParser/LLParser.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/SourceMgr.h>
@@ -127,12 +126,12 @@ private:
   }
 
   void tagInstructions() {
-    llvm::StripDebugInfo(module_);
+    muteDebugInfo(module_);
     const PlaceTags tags(module_);
     for (llvm::Function& function : module_)
       for (llvm::Instruction& instruction : llvm::instructions(function))
         if (const auto found = places_.find(&instruction); found != places_.end())
-          instruction.setDebugLoc(tags.tag(found->second));
+          instruction.setDebugLoc(tags.tag(found->second, function, instruction.getDebugLoc()));
   }
 
   const std::string& text_;

@@ -140,7 +140,7 @@ std::string withIntrinsicCause(std::string_view message, std::string_view intrin
 }
 
 bool verifyIr(std::string_view text, llvm::Module& module, const InstructionPlaces& places, Input& input) {
-  // Debug information is dropped afterwards, and llc only warns where it is broken.
+  // llc only warns where debug information is broken, and goes on without it.
   bool debugInfoIsBroken = false;
   if (!llvm::verifyModule(module, nullptr, &debugInfoIsBroken))
     return true;
@@ -153,7 +153,8 @@ bool verifyIr(std::string_view text, llvm::Module& module, const InstructionPlac
           reported.insert(diagnostic.range).second)
         input.diagnostics.push_back(std::move(diagnostic));
   };
-  llvm::StripDebugInfo(module);
+  if (debugInfoIsBroken)
+    llvm::StripDebugInfo(module);
   for (Definition& definition : input.definitions) {
     definition.isSound = !llvm::verifyFunction(*definition.function);
     if (!definition.isSound)

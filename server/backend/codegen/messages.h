@@ -1,5 +1,5 @@
 // What the server and a compiling worker say to each other. The worker gets a Source and answers with its
-// Outline; after that it answers each Task with a Generated.
+// Outline; after that it answers each Task with a Generated, and the processor time that it took.
 #pragma once
 
 #include "program/compiled.h"

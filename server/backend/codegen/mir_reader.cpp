@@ -11,7 +11,6 @@
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/SourceMgr.h>
@@ -171,11 +170,13 @@ void tagInstructions(std::string_view text, Range body, llvm::MachineFunction& f
       const Offset begin = std::max<Offset>(body.begin, text.rfind('\n', opcode->begin) + 1);
       const Offset end = std::min<std::size_t>(body.end, text.find('\n', opcode->end));
       if (!instruction.isDebugInstr())
-        instruction.setDebugLoc(tags.tag(trimmedCode(text, {begin, end})));
+        instruction.setDebugLoc(
+            tags.tag(trimmedCode(text, {begin, end}), function.getFunction(), instruction.getDebugLoc()));
       body.begin = opcode->end;
     }
 }
 
+/// They make sense only beside the function's debug information.
 void dropDebugInstructions(llvm::MachineFunction& function) {
   for (llvm::MachineBasicBlock& block : function)
     for (llvm::MachineInstr& instruction : llvm::make_early_inc_range(block.instrs()))
@@ -205,6 +206,7 @@ Input readMir(const Source& source, const Machine& machine) {
 
   input.module = parse->module.get();
   input.machineModule = parse->machineModule.get();
+  muteDebugInfo(*input.module);
   const PlaceTags tags(*input.module);
   for (Definition& definition : input.definitions) {
     if (!definition.function)
@@ -215,10 +217,10 @@ Input readMir(const Source& source, const Machine& machine) {
     const std::vector<Diagnostic> errors = verifyMir(source.text, *definition.document, function);
     definition.isSound = errors.empty();
     llvm::append_range(input.diagnostics, errors);
-    dropDebugInstructions(function);
+    if (!function.getFunction().getSubprogram())
+      dropDebugInstructions(function);
   }
   workerProgress() = 0;
-  llvm::StripDebugInfo(*input.module);
   return input;
 }
 

@@ -1,7 +1,10 @@
 #include "backend/codegen/places.h"
 
 #include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Support/Regex.h>
 
 namespace wavelens::codegen {
@@ -19,21 +22,37 @@ PlaceTags::PlaceTags(llvm::Module& module) {
   scope_ = builder.createFunction(file, "", "", file, 0, nullptr, 0);
 }
 
-llvm::DILocation* PlaceTags::tag(Range place) const {
-  return llvm::DILocation::get(scope_->getContext(), place.begin + 1, std::min(place.size(), MaxColumn),
-                               scope_);
+llvm::DILocation* PlaceTags::tag(Range place, const llvm::Function& function,
+                                 const llvm::DILocation* own) const {
+  llvm::LLVMContext& context = scope_->getContext();
+  llvm::DILocalScope* scope = scope_;
+  // This kind of block only changes the file, and is no scope of its own.
+  if (llvm::DISubprogram* subprogram = function.getSubprogram())
+    scope = llvm::DILexicalBlockFile::get(context, own ? own->getScope() : subprogram, scope_->getFile(), 0);
+  return llvm::DILocation::get(context, place.begin + 1, std::min(place.size(), MaxColumn), scope,
+                               own && scope != scope_ ? own->getInlinedAt() : nullptr);
 }
 
-std::optional<Range> placeOf(unsigned tagLine, unsigned tagColumn) {
-  if (tagLine == 0)
+void muteDebugInfo(llvm::Module& module) {
+  bool isBroken = llvm::getDebugMetadataVersionFromModule(module) != llvm::DEBUG_METADATA_VERSION;
+  if (isBroken || llvm::verifyModule(module, nullptr, &isBroken) || isBroken)
+    llvm::StripDebugInfo(module);
+  else if (llvm::NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu"))
+    units->eraseFromParent();
+}
+
+std::optional<Range> placeOf(std::string_view file, unsigned line, unsigned column) {
+  if (line == 0 || TagFile != llvm::StringRef(file))
     return std::nullopt;
-  return Range{tagLine - 1, tagLine - 1 + tagColumn};
+  return Range{line - 1, line - 1 + column};
 }
 
 std::optional<Range> placeOf(const llvm::DILocation* tag) {
-  while (tag && tag->getInlinedAt())
-    tag = tag->getInlinedAt();
-  return tag && tag->getFilename() == TagFile ? placeOf(tag->getLine(), tag->getColumn()) : std::nullopt;
+  std::optional<Range> place;
+  for (; tag; tag = tag->getInlinedAt())
+    if (tag->getFilename() == TagFile)
+      place = placeOf(TagFile, tag->getLine(), tag->getColumn());
+  return place;
 }
 
 std::optional<Range> placeIn(std::string_view message) {
@@ -43,7 +62,7 @@ std::optional<Range> placeIn(std::string_view message) {
   unsigned column = 0;
   if (!Tag.match(message, &groups) || groups[1].getAsInteger(10, line) || groups[2].getAsInteger(10, column))
     return std::nullopt;
-  return placeOf(line, column);
+  return placeOf(TagFile, line, column);
 }
 
 std::string withoutTags(std::string_view message) {

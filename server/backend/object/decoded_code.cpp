@@ -1,5 +1,6 @@
 #include "backend/object/decoded_code.h"
 
+#include "backend/assembly/listing.h"
 #include "isa/opcodes.h"
 #include "text/strings.h"
 
@@ -178,9 +179,7 @@ bool isPadding(const CodeSection& section, const Statement& statement) {
                                                 wordAt(section, statement.offset) == 0);
 }
 
-bool endsFlow(const Statement& statement) {
-  return startsWithAny(statement.decoded.text, {"s_endpgm", "s_setpc_b64", "s_set_pc_i64", "s_branch"});
-}
+bool endsFlow(const Statement& statement) { return wavelens::endsFlow(statement.decoded.text); }
 
 void nameTarget(Statement& branch, std::string_view label) {
   std::string& text = branch.decoded.text;

@@ -21,7 +21,10 @@ constexpr int MaxKills = 4;
 
 bool isBundle(std::string_view bytes) { return startsWithAny(bytes, {"__CLANG_OFFLOAD_BUNDLE__", "CCOB"}); }
 
-void disassemblerMain(Channel& channel) { channel.send(object::listingOf(channel.receive<std::string>())); }
+void disassemblerMain(Channel& channel) {
+  const auto bytes = channel.receive<std::string>();
+  channel.send(object::listingOf(bytes, channel.receive<unsigned>()));
+}
 
 std::string explain(const Death& death, const Limits& limits) {
   switch (death.cause) {
@@ -36,17 +39,17 @@ std::string explain(const Death& death, const Limits& limits) {
   }
 }
 
-Listing listInWorker(std::string_view bytes, const Limits& limits, WorkerHost& workers,
+Listing listInWorker(std::string_view bytes, unsigned waveSize, const Limits& limits, WorkerHost& workers,
                      const Cancellation& cancellation) {
   // A listing is about ten times as long as its code, and gets the time of that much assembly.
   const std::chrono::seconds time(limits.assemblySeconds + (bytes.size() * 10 >> 20));
   for (int kills = 0;;) {
     Worker worker(workers, disassemblerMain, limits.memoryMiB, time, cancellation);
     try {
-      worker.channel().send(std::string(bytes));
+      worker.channel().send(std::string(bytes), waveSize);
       return worker.channel().receive<Listing>();
-    } catch (const ChannelClosed& closed) {
-      const Death death = worker.death(closed);
+    } catch (const ChannelClosed&) {
+      const Death death = worker.death();
       if (death.cause != Death::Cause::Killed || ++kills == MaxKills)
         return {.error = explain(death, limits)};
     }
@@ -95,12 +98,15 @@ bool isAmdgpuObject(std::string_view bytes) {
 }
 
 Disassembly disassemble(std::string_view bytes, const Limits& limits, WorkerHost& workers,
-                        const Cancellation& cancellation) {
+                        const Cancellation& cancellation, std::string_view features) {
   if (isBundle(bytes))
     return {.error = "a bundle of code objects; take one out with clang-offload-bundler --unbundle"};
   if (!bytes.starts_with(ElfMagic))
     return {.error = "not an ELF file, so not an AMDGPU code object"};
-  const Listing listing = listInWorker(bytes, limits, workers, cancellation);
+  const unsigned waveSize = contains(features, "+wavefrontsize64")   ? 64
+                            : contains(features, "+wavefrontsize32") ? 32
+                                                                     : 0;
+  const Listing listing = listInWorker(bytes, waveSize, limits, workers, cancellation);
   if (!listing.error.empty())
     return {.error = listing.error};
   if (listing.text.size() > limits.fileBytes())

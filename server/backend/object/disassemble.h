@@ -22,8 +22,8 @@ struct Disassembly {
   std::string error;
 };
 
-/// Throws Cancelled, and nothing else.
+/// Throws Cancelled, and nothing else. The user's `features` give the wave size of code that shows none.
 Disassembly disassemble(std::string_view bytes, const Limits& limits, WorkerHost& workers,
-                        const Cancellation& cancellation = {});
+                        const Cancellation& cancellation = {}, std::string_view features = {});
 
 } // namespace wavelens

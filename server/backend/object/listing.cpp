@@ -3,6 +3,7 @@
 #include "backend/object/descriptors.h"
 #include "backend/object/frames.h"
 #include "backend/object/unnamed_functions.h"
+#include "backend/object/wave_size.h"
 #include "target/gpu.h"
 #include "target/target_id.h"
 #include "text/strings.h"
@@ -55,7 +56,8 @@ Target withFeature(Target target, std::string_view feature) {
 
 class Writer {
 public:
-  explicit Writer(CodeObject object) : object_(std::move(object)), configs_(configsOf(object_)) {}
+  Writer(CodeObject object, unsigned chosenWaveSize)
+      : object_(std::move(object)), chosenWaveSize_(chosenWaveSize), configs_(configsOf(object_)) {}
 
   Listing write() {
     const Gpu& gpu = Gpu::of(object_.target);
@@ -122,19 +124,21 @@ private:
                      stretch.end, decoderFor(waveSize));
   }
 
-  /// The encodings of lane masks are the same for both sizes, but the scalar code that handles EXEC is not.
-  static std::optional<unsigned> waveSizeShownBy(const Stretch& stretch) {
-    for (const Statement& statement : stretch.statements) {
-      const std::string& text = statement.decoded.text;
-      if (contains(text, "saveexec_b64") || contains(text, "_b64 exec") || contains(text, "_b64 vcc, exec"))
-        return 64;
-      if (contains(text, "saveexec_b32") || contains(text, "_b32 vcc_lo, exec_lo"))
-        return 32;
-    }
-    return std::nullopt;
+  /// Inputs that the code never reads count too and make wave32 look like wave64, but never the reverse.
+  std::optional<unsigned> waveSizeByConfigs(const std::vector<std::vector<Stretch>>& code) const {
+    std::optional<unsigned> size;
+    auto config = configs_.begin();
+    for (const std::vector<Stretch>& section : code)
+      for (const Stretch& stretch : section)
+        if (stretch.isFunction && config != configs_.end() && size != 32)
+          if (const std::optional<unsigned> shown =
+                  waveSizeByVgprs(stretch.statements, config++->front().second))
+            size = shown;
+    return size;
   }
 
-  /// Decodes each function for its own wave size. One that shows none goes with the first that does.
+  /// Decodes each function for its own wave size. One that shows none goes with the first that does,
+  /// else with the user's choice.
   void chooseWaveSize(std::vector<std::vector<Stretch>>& code) {
     const Gpu& gpu = Gpu::of(object_.target);
     const bool hasChoice = gpu.major >= 10 && !gpu.has("gfx1250-insts");
@@ -143,7 +147,7 @@ private:
       for (Stretch& stretch : code[i]) {
         decode(object_.sections[i], stretch, stretch.waveSize == 0 ? gpu.waveSize : stretch.waveSize);
         if (hasChoice && stretch.waveSize == 0)
-          if (const std::optional<unsigned> shown = waveSizeShownBy(stretch)) {
+          if (const std::optional<unsigned> shown = waveSizeByMasks(stretch.statements)) {
             stretch.waveSize = *shown;
             decode(object_.sections[i], stretch, *shown);
           }
@@ -151,8 +155,11 @@ private:
           sizes.push_back(stretch.waveSize);
       }
     listing_.target = object_.target;
-    if (!hasChoice || sizes.empty())
+    if (!hasChoice)
       return;
+    if (sizes.empty())
+      sizes.push_back(chosenWaveSize_ != 0 ? chosenWaveSize_
+                                           : waveSizeByConfigs(code).value_or(gpu.waveSize));
     if (sizes.front() != gpu.waveSize) {
       listing_.target = withFeature(listing_.target, concat("wavefrontsize", sizes.front()));
       for (std::size_t i = 0; i < code.size(); ++i)
@@ -281,6 +288,7 @@ private:
   }
 
   CodeObject object_;
+  unsigned chosenWaveSize_;
   std::vector<Pairs> configs_;
   std::size_t nextConfig_ = 0;
   std::size_t branchLabels_ = 0;
@@ -291,9 +299,9 @@ private:
 
 } // namespace
 
-Listing listingOf(std::string_view bytes) {
+Listing listingOf(std::string_view bytes, unsigned chosenWaveSize) {
   try {
-    return Writer(readCodeObject(bytes)).write();
+    return Writer(readCodeObject(bytes), chosenWaveSize).write();
   } catch (const Unreadable& unreadable) {
     return {.error = unreadable.reason};
   }

@@ -23,7 +23,7 @@ struct Listing {
   std::vector<std::uint32_t> words;
 };
 
-/// Runs LLVM's object reader and disassembler, so only a worker calls it.
-Listing listingOf(std::string_view bytes);
+/// Runs LLVM's object reader and disassembler, so only a worker calls it. `chosenWaveSize` is 0 for none.
+Listing listingOf(std::string_view bytes, unsigned chosenWaveSize);
 
 } // namespace wavelens::object

@@ -17,18 +17,12 @@ bool shouldWait(ssize_t result) { return result < 0 && (errno == EAGAIN || errno
 
 } // namespace
 
-void Channel::limit(Clock::time_point deadline, Cancellation cancellation) {
-  deadline_ = deadline;
-  cancellation_ = std::move(cancellation);
-}
-
 void Channel::await(short events) const {
   pollfd waiting{socket_, events, 0};
   do {
-    cancellation_.check();
-    if (deadline_ && Clock::now() > *deadline_)
-      throw ChannelClosed{.timedOut = true};
-  } while (poll(&waiting, 1, deadline_ ? CancellationPollMs : -1) <= 0);
+    if (cancellation_)
+      cancellation_->check();
+  } while (poll(&waiting, 1, cancellation_ ? CancellationPollMs : -1) <= 0);
 }
 
 void Channel::write(const void* data, std::size_t size) {

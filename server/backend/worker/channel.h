@@ -4,7 +4,6 @@
 
 #include "backend/worker/cancellation.h"
 
-#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,19 +13,14 @@
 
 namespace wavelens {
 
-/// Thrown where the other side has gone, or has not answered by the deadline.
-struct ChannelClosed {
-  bool timedOut = false;
-};
+/// Thrown where the other side has gone.
+struct ChannelClosed {};
 
 class Channel {
 public:
-  using Clock = std::chrono::steady_clock;
-
-  explicit Channel(int socket) : socket_(socket) {}
-
-  /// From now on, waiting throws ChannelClosed at the deadline and Cancelled on cancellation.
-  void limit(Clock::time_point deadline, Cancellation cancellation);
+  /// Waiting throws Cancelled once `cancellation` is set.
+  explicit Channel(int socket, std::optional<Cancellation> cancellation = std::nullopt)
+      : socket_(socket), cancellation_(std::move(cancellation)) {}
 
   template <typename... Values>
   void send(const Values&... values) {
@@ -137,8 +131,7 @@ private:
   std::string outgoing_;
   std::string incoming_;
   std::size_t consumed_ = 0;
-  std::optional<Clock::time_point> deadline_;
-  Cancellation cancellation_;
+  std::optional<Cancellation> cancellation_;
 };
 
 } // namespace wavelens

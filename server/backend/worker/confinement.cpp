@@ -1,6 +1,6 @@
 // The worker's side: its limits, and its last words however it ends. The handlers call code that is not safe
-// in a signal handler. That costs nothing here, since the process is lost anyway and the server has a
-// deadline.
+// in a signal handler. That costs nothing here, since the process is lost anyway and an alarm ends a
+// handler that hangs.
 #include "backend/worker/order.h"
 
 #include <llvm/Support/Compiler.h>
@@ -12,10 +12,13 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 #include <new>
 #include <span>
 
@@ -49,7 +52,10 @@ private:
 [[noreturn]] void die(Death::Cause cause, const char* message) {
   if (lastWords->spoken)
     _exit(1);
+  constexpr unsigned SecondsToSpeak = 5;
+  alarm(SecondsToSpeak);
   lastWords->cause = cause;
+  lastWords->time = processorTime();
   lastWords->spoken = true;
   ArrayStream(lastWords->message) << message;
 
@@ -65,8 +71,11 @@ private:
 }
 
 void onSignal(int number, siginfo_t* info, void* /*context*/) {
-  if (number == SIGALRM)
+  if (number == SIGPROF)
     die(Death::Cause::OutOfTime, "");
+  // Parts of LLVM go on with the null pointer of an allocation that failed.
+  if (errno == ENOMEM)
+    die(Death::Cause::OutOfMemory, "");
   const std::uintptr_t depth = stackTop - reinterpret_cast<std::uintptr_t>(info->si_addr);
   const bool overflow = number == SIGSEGV && depth > StackSize / 2 && depth < StackSize * 2;
   die(overflow ? Death::Cause::StackOverflow : Death::Cause::Crash, sigdescr_np(number));
@@ -80,9 +89,9 @@ void catchDeaths() {
   struct sigaction action{};
   action.sa_sigaction = onSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGALRM})
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGPROF})
     sigaction(number, &action, nullptr);
-  for (const int number : {SIGCHLD, SIGTERM, SIGIO})
+  for (const int number : {SIGCHLD, SIGTERM, SIGIO, SIGALRM})
     signal(number, SIG_DFL);
   llvm::install_fatal_error_handler(
       [](void*, const char* reason, bool) { die(Death::Cause::Crash, reason); });
@@ -103,7 +112,7 @@ void applyLimits(const Order& order) {
     lowerLimit(RLIMIT_DATA, std::min<rlim_t>(order.memoryMiB, RLIM_INFINITY >> 20) << 20);
   lowerLimit(RLIMIT_STACK, StackSize);
   lowerLimit(RLIMIT_CORE, 0);
-  alarm(order.seconds);
+  limitProcessorTime(order.seconds);
 }
 
 /// SIGIO ends the process when the server closes its end of the pipe, or dies.
@@ -118,6 +127,15 @@ void holdLifeline(int lifeline) {
 } // namespace
 
 volatile std::uint64_t& workerProgress() { return lastWords->progress; }
+
+std::chrono::milliseconds processorTime() {
+  return std::chrono::milliseconds(std::clock() / (CLOCKS_PER_SEC / 1000));
+}
+
+void limitProcessorTime(unsigned seconds) {
+  const itimerval timer{.it_value = {.tv_sec = seconds}};
+  setitimer(ITIMER_PROF, &timer, nullptr);
+}
 
 void becomeWorker(const Order& order, const OrderFiles& files) {
   prctl(PR_SET_NAME, "wavelens-worker");

@@ -30,6 +30,7 @@ struct LastWords {
   volatile std::uint64_t progress;
   bool spoken;
   Death::Cause cause;
+  std::chrono::milliseconds time;
   std::array<char, 1024> message;
   std::array<char, 3000> trace;
 };

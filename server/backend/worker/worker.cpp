@@ -13,12 +13,6 @@
 #include <cstring>
 
 namespace wavelens {
-namespace {
-
-/// A worker stops itself when its time is up, and says where it was. This is for one that cannot.
-constexpr std::chrono::seconds Grace{2};
-
-} // namespace
 
 Worker::Worker(WorkerHost& host, WorkerMain main, std::uint64_t memoryMiB, std::chrono::seconds time,
                const Cancellation& cancellation) {
@@ -39,9 +33,7 @@ Worker::Worker(WorkerHost& host, WorkerMain main, std::uint64_t memoryMiB, std::
     close(theirs);
   socket_ = sockets[0];
   lifeline_ = pipe[1];
-  channel_ = Channel(socket_);
-  channel_.limit(Channel::Clock::now() + std::min<std::chrono::seconds>(time, std::chrono::years(1)) + Grace,
-                 cancellation);
+  channel_ = Channel(socket_, cancellation);
 }
 
 Worker::~Worker() {
@@ -51,13 +43,14 @@ Worker::~Worker() {
     munmap(lastWords_, sizeof(LastWords));
 }
 
-Death Worker::death(const ChannelClosed& closed) const {
-  Death death{closed.timedOut ? Death::Cause::OutOfTime : Death::Cause::Killed};
+Death Worker::death() const {
+  Death death;
   if (!lastWords_)
     return death;
   death.progress = lastWords_->progress;
   if (lastWords_->spoken) {
     death.cause = lastWords_->cause;
+    death.time = lastWords_->time;
     death.message.assign(lastWords_->message.data(),
                          strnlen(lastWords_->message.data(), lastWords_->message.size()));
     death.trace.assign(lastWords_->trace.data(), strnlen(lastWords_->trace.data(), lastWords_->trace.size()));

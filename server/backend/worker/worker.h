@@ -4,6 +4,7 @@
 
 #include "backend/worker/channel.h"
 
+#include <chrono>
 #include <mutex>
 #include <string_view>
 
@@ -33,7 +34,15 @@ struct Death {
   std::string trace;
   /// The last value that the worker stored in workerProgress().
   std::uint64_t progress = 0;
+  /// Its processorTime() at the end.
+  std::chrono::milliseconds time{};
 };
+
+/// How long this process has been running on a core. Time limits count only that, so that a busy machine or a
+/// stopped process passes none.
+std::chrono::milliseconds processorTime();
+/// In a worker: it dies of `OutOfTime` after so much more processor time. 0 lifts the limit.
+void limitProcessorTime(unsigned seconds);
 
 /// In a worker: a word that the server can still read after the worker's death.
 volatile std::uint64_t& workerProgress();
@@ -54,7 +63,7 @@ public:
 
   Channel& channel() { return channel_; }
   /// After the channel has thrown.
-  Death death(const ChannelClosed& closed) const;
+  Death death() const;
 
 private:
   int socket_ = -1;

@@ -193,5 +193,40 @@ TEST_F(Limited, Diagnostics) {
               ElementsAre("1 llvm", "2 llvm", "3 llvm", "4 limit"));
 }
 
+TEST(Assembly, TakesZerosBetweenListedFunctionsForPadding) {
+  const SnapshotRef snapshot = check(R"(
+00000000000000f4 <first>:
+	s_endpgm                            // 0000000000F4: BF810000
+	v_cndmask_b32_e32 v0, s0, v0, vcc   // 0000000000F8: 00000000
+	v_cndmask_b32_e32 v0, s0, v0, vcc   // 0000000000FC: 00000000
+
+0000000000000100 <second>:
+	v_mov_b32_e32 v9, 0                 // 000000000100: 7E120280
+	v_cndmask_b32_e32 v0, s0, v0, vcc   // 000000000104: 00000000 expect: llvm
+	s_endpgm                            // 000000000108: BF810000
+)",
+                                     on("gfx942"));
+  EXPECT_EQ(functionNamed(*snapshot, "first").end, 1U);
+  EXPECT_EQ(functionNamed(*snapshot, "second").counts.vgprs, 10U);
+}
+
+TEST(Assembly, LetsAChosenTargetOverruleTheStatedOne) {
+  for (const std::string id :
+       {"amdgcn-amd-amdhsa--gfx1100", "amdgcn-amd-amdhsa--gfx90a:xnack-", "amdgcn-amd-amdhsa--gfx940"}) {
+    const std::string text = concat(".amdgcn_target \"", id, "\"\ns_endpgm\n");
+    EXPECT_EQ(check(text, {.cpu = "gfx1101"})->analysis.target.cpu, "gfx1101");
+    EXPECT_EQ(check("; wavelens: --mcpu=gfx1101\n" + text)->analysis.target.cpu, "gfx1101");
+  }
+  // These are no choices, and the assembler will reject the files.
+  check("; RUN: llvm-mc -mcpu=gfx1101\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\" ; expect: llvm\n");
+  check(".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx906\" ; "
+        "expect: llvm\n");
+}
+
+TEST(Assembly, TakesATripleWithoutAVendorAsLlcWritesIt) {
+  check(
+      ".amdgcn_target \"amdgcn--amdpal--gfx1201\"\ns_endpgm\n.amd_amdgpu_isa \"amdgcn--amdpal--gfx1201\"\n");
+}
+
 } // namespace
 } // namespace wavelens::testing

@@ -94,7 +94,8 @@ std::map<std::string, std::vector<std::string>> codeByFunction(std::string_view 
       current = &code[std::string(trimmed(line.substr(line.find('\t'), line.find(',') - line.find('\t'))))];
     else if (line.starts_with(".Lfunc_end"))
       current = nullptr;
-    else if (current && !line.empty())
+    else if (current && !line.empty() &&
+             !startsWithAny(line, {".loc", ".file", ".cfi", ".Ltmp", ".Lfunc_begin"}))
       current->emplace_back(line.substr(0, line.find(".LBB")));
   }
   return code;

@@ -3,6 +3,7 @@
 #include "unit/backend/compiling.h"
 
 #include <gmock/gmock.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace wavelens::testing {
 namespace {
@@ -264,7 +265,7 @@ TEST(Ir, SpillsAreSummed) {
   store volatile <4 x i32> %v, ptr addrspace(1) %p
   ret void
 })");
-  EXPECT_THAT(framePartsOf(compiledNamed(program, "k")), Contains("spill spills 16"));
+  EXPECT_THAT(framePartsOf(compiledNamed(program, "k")), Contains("spill  16"));
 }
 
 TEST(Ir, CallsAndDynamicAllocasHaveTheirLines) {
@@ -336,6 +337,61 @@ define amdgpu_kernel void @k() {
   ret void
 })");
   EXPECT_EQ(compiledNamed(program, "k").occupancy, 2);
+}
+
+/// A kernel that spills, with a debug record for each of its values.
+std::string kernelWithVariables() {
+  constexpr int Count = 64;
+  const auto forEach = [](std::string_view lines) {
+    std::string text;
+    for (int i = 0; i < Count; ++i)
+      text += llvm::formatv(/*Validate=*/false, lines.data(), i, i * 64, (i + 1) % Count).str();
+    return text;
+  };
+  const std::string body =
+      forEach(R"(
+  %p{0} = getelementptr float, ptr addrspace(1) %q, i32 {1}
+  %a{0} = load float, ptr addrspace(1) %p{0}, !dbg !5
+    #dbg_value(float %a{0}, !4, !DIExpression(), !5)
+    #dbg_value(ptr addrspace(1) %p{0}, !4, !DIExpression(), !5))") +
+      "\n  br label %loop\nloop:" + forEach("\n  %b{0} = phi float [%a{0}, %entry], [%c{0}, %loop]") +
+      forEach(R"(
+  %c{0} = call float @llvm.fma.f32(float %b{0}, float 3.0, float %b{2}), !dbg !5
+    #dbg_value(float %c{0}, !4, !DIExpression(), !5))") +
+      "\n  br i1 %again, label %loop, label %end\nend:" + forEach(R"(
+  %o{0} = getelementptr float, ptr addrspace(1) %q, i32 {0}
+  store float %c{0}, ptr addrspace(1) %o{0}, !dbg !5
+    #dbg_value(i32 {0}, !4, !DIExpression(), !5))") +
+      '\n';
+  return concat(
+      R"(define amdgpu_kernel void @k(ptr addrspace(1) %p, i1 %again) "amdgpu-num-vgpr"="16" !dbg !3 {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %q = getelementptr float, ptr addrspace(1) %p, i32 %id
+)",
+      body, R"(  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "k.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "k", file: !1, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DILocalVariable(name: "x", scope: !3, type: !DIBasicType(name: "float", size: 32, encoding: DW_ATE_float))
+!5 = !DILocation(line: 3, scope: !3)
+)");
+}
+
+TEST(Ir, WithDebugInformationGivesTheCodeOfLlc) {
+  const std::string text = kernelWithVariables();
+  const auto code = codeByFunction(llcOutput(text, {}));
+  std::string stripped = text;
+  stripped.replace(stripped.find("i32 3}"), 5, "i32 0");
+  ASSERT_NE(code, codeByFunction(llcOutput(stripped, {}))) << "the variables have to change the code";
+  const Program program = compileText(text, Language::Ir);
+  EXPECT_EQ(codeByFunction(program.compilation->assembly->text()), code);
+  EXPECT_THAT(sourceOf(program, "v_fma_f32"), HasSubstr("@llvm.fma"));
+  EXPECT_THAT(program.compilation->assembly->text(), ::testing::Not(HasSubstr(".debug_")));
 }
 
 } // namespace

@@ -274,5 +274,33 @@ TEST(CodeObject, OtherFilesGetAClearError) {
   EXPECT_THAT(list(future).error, HasSubstr("does not know"));
 }
 
+/// A pixel shader for Mesa with so many granules of VGPRs.
+std::string mesaObject(unsigned granules, std::string_view code, unsigned waveSize) {
+  return objectOf(concat(".section .AMDGPU.config\n.long 0xB028, ", granules - 1,
+                         "\n.text\n.type ps,@function\nps:\n", code, "\ns_endpgm\n"),
+                  target("amdgcn-mesa-mesa3d", "gfx1030", concat("+wavefrontsize", waveSize)));
+}
+
+TEST(CodeObject, TellsAMesaShadersWaveSizeFromItsCode) {
+  const auto sizeOf = [](const std::string& bytes) { return analyse(bytes)->analysis.gpu->waveSize; };
+  EXPECT_EQ(sizeOf(mesaObject(1, "v_cmp_eq_u32 s[2:3], 0, v0\ns_and_b64 s[0:1], s[2:3], s[4:5]", 64)), 64U);
+  EXPECT_EQ(sizeOf(mesaObject(1, "s_cselect_b64 vcc, -1, 0\nv_cndmask_b32 v0, v1, v2, vcc", 64)), 64U);
+  EXPECT_EQ(sizeOf(mesaObject(1, "s_mov_b64 s[0:1], exec", 64)), 64U);
+  EXPECT_EQ(sizeOf(mesaObject(3, "v_mov_b32 v9, 0", 64)), 64U);
+  EXPECT_EQ(sizeOf(mesaObject(2, "v_mov_b32 v9, 0", 32)), 32U);
+  EXPECT_EQ(
+      sizeOf(mesaObject(1, "v_cmp_eq_u32 s2, 0, v0\ns_mov_b32 s2, 1\ns_and_b64 s[0:1], s[2:3], s[4:5]", 32)),
+      32U);
+  // A ballot of 64 bits, in wave32.
+  EXPECT_EQ(sizeOf(mesaObject(1, "s_mov_b32 s3, 0\nv_cmp_eq_u32 s2, 0, v0\ns_not_b64 s[0:1], s[2:3]", 32)),
+            32U);
+}
+
+TEST(CodeObject, TakesTheUsersWaveSizeWhereNothingShowsOne) {
+  const std::string bytes = mesaObject(1, "v_cmp_eq_u32 vcc, 0, v0", 64);
+  EXPECT_THAT(list(bytes).text, HasSubstr(" vcc_lo, "));
+  EXPECT_THAT(disassemble(bytes, {}, engine().workers(), {}, "+wavefrontsize64").text, HasSubstr(" vcc, "));
+}
+
 } // namespace
 } // namespace wavelens::testing

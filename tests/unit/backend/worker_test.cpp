@@ -3,10 +3,12 @@
 #include <gtest/gtest.h>
 #include <llvm/Support/Compiler.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 namespace wavelens::testing {
 namespace {
@@ -18,8 +20,8 @@ Death deathOf(WorkerMain main, std::chrono::seconds time = Ample) {
   Worker worker(engine().workers(), main, 256, time, {});
   try {
     worker.channel().receive<int>();
-  } catch (const ChannelClosed& closed) {
-    return worker.death(closed);
+  } catch (const ChannelClosed&) {
+    return worker.death();
   }
   throw std::runtime_error("the worker answered");
 }
@@ -45,7 +47,20 @@ TEST(Worker, LeavesItsLastWords) {
 
 TEST(Worker, TellsAKillFromATimeOut) {
   EXPECT_EQ(deathOf([](Channel&) { raise(SIGKILL); }).cause, Cause::Killed);
-  EXPECT_EQ(deathOf([](Channel&) { pause(); }, std::chrono::seconds(1)).cause, Cause::OutOfTime);
+  const WorkerMain spins = [](Channel&) {
+    while (true)
+      workerProgress() = 1;
+  };
+  EXPECT_EQ(deathOf(spins, std::chrono::seconds(1)).cause, Cause::OutOfTime);
+}
+
+TEST(Worker, IsNotChargedForTimeInWhichItDoesNotRun) {
+  const WorkerMain dozes = [](Channel& channel) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+    channel.send(7);
+  };
+  Worker worker(engine().workers(), dozes, 256, std::chrono::seconds(1), {});
+  EXPECT_EQ(worker.channel().receive<int>(), 7);
 }
 
 TEST(Worker, IsHeldToItsMemory) {
@@ -53,6 +68,11 @@ TEST(Worker, IsHeldToItsMemory) {
     GTEST_SKIP() << "a sanitizer needs the address space";
   EXPECT_EQ(deathOf([](Channel& channel) { channel.send(std::string(1 << 30, 'x')); }).cause,
             Cause::OutOfMemory);
+  // LLVM takes this buffer from malloc, and its callers do not look whether they got it.
+  const WorkerMain usesNull = [](Channel& channel) {
+    channel.send(llvm::WritableMemoryBuffer::getNewUninitMemBuffer(1 << 30)->getBufferSize());
+  };
+  EXPECT_EQ(deathOf(usesNull).cause, Cause::OutOfMemory);
 }
 
 TEST(Worker, StopsWaitingWhenCancelled) {
