@@ -11,6 +11,7 @@
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCObjectFileInfo.h>
 #include <llvm/MC/MCParser/MCAsmParser.h>
+#include <llvm/MC/MCParser/MCParsedAsmOperand.h>
 #include <llvm/MC/MCParser/MCTargetAsmParser.h>
 #include <llvm/MC/MCStreamer.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -68,7 +69,14 @@ public:
   }
   bool matchAndEmitInstruction(llvm::SMLoc where, unsigned& opcode, llvm::OperandVector& operands,
                                llvm::MCStreamer& out, std::uint64_t& error, bool isInline) override {
-    return real_.matchAndEmitInstruction(where, opcode, operands, out, error, isInline);
+    if (!real_.matchAndEmitInstruction(where, opcode, operands, out, error, isInline))
+      return false;
+    session_.rejectedRegisters.clear();
+    for (const auto& operand : operands)
+      if (operand->isReg())
+        session_.rejectedRegisters.emplace_back(operand->getStartLoc().getPointer(),
+                                                registersOf(operand->getReg()));
+    return true;
   }
   bool parseRegister(llvm::MCRegister& reg, llvm::SMLoc& begin, llvm::SMLoc& end) override {
     return real_.parseRegister(reg, begin, end);

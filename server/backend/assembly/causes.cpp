@@ -67,6 +67,46 @@ bool hasOldGlobalAddress(std::string_view statement) {
   return address.starts_with("v[") && address.contains(':') && operands[2].trim().starts_with("s[");
 }
 
+/// Empty unless LLVM points at vector registers such as v[1:2], on a GPU that wants an even first number.
+std::string misalignmentAt(const Session& session, std::string_view from) {
+  const Gpu& gpu = Gpu::of(session.order.target);
+  for (const auto& [start, registers] : session.rejectedRegisters)
+    if (start == from.data() && (isVgpr(registers.first) || isAgpr(registers.first)) && registers.count > 1 &&
+        numberOf(registers.first) % 2 != 0 && gpu.has("vgpr-align2"))
+      return concat(": ", nameOf(registers), " must start at an even register on ", gpu.name);
+  return {};
+}
+
+/// Empty unless a buffer instruction has address registers and no word that says what they hold.
+std::string_view missingAddressMode(std::string_view statement) {
+  const std::string lower = lowerCase(statement);
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(lower, words, " \t");
+  const auto has = [&](llvm::StringRef word) { return llvm::is_contained(words, word); };
+  llvm::SmallVector<llvm::StringRef> operands;
+  llvm::StringRef(lower).drop_front(identifierAt(lower).size()).split(operands, ',');
+  if (!startsWithAny(lower, {"buffer_", "tbuffer_"}) || operands.size() < 3 || has("offen") || has("idxen") ||
+      has("addr64"))
+    return {};
+  // A load into LDS has no data operand before its address.
+  const llvm::StringRef address = operands[operands.size() == 3 && has("lds") ? 0 : 1].trim();
+  if (!address.starts_with("v"))
+    return {};
+  return address.contains(':')
+             ? ": an address in two VGPRs needs 'idxen offen' after the last operand"
+             : ": an address in a VGPR needs 'offen' after the last operand, or 'idxen' if it is an index";
+}
+
+void explainOperands(Session& session, Cause& cause) {
+  const std::string_view statement = statementAt(session.sources.textFrom(session.statement()));
+  if (cause.message == "invalid operand for instruction" && hasOldGlobalAddress(statement))
+    cause.message += ": beside a scalar base the address is one VGPR; only older assemblers took a pair";
+  else if (const std::string misalignment = misalignmentAt(session, cause.from); !misalignment.empty())
+    cause.message += misalignment;
+  else
+    cause.message += missingAddressMode(statement);
+}
+
 /// The first name in the statement that has no value at this point.
 std::string_view undefinedSymbol(const Session& session, std::string_view from) {
   for (std::string_view rest = statementAt(from); !rest.empty();) {
@@ -97,9 +137,10 @@ Cause causeOf(Session& session, Cause said, bool inBlock) {
     explainMissingInstruction(session, said);
   } else if (message.starts_with("invalid instruction")) {
     suggestMnemonics(session, said);
-  } else if (message == "invalid operand for instruction" &&
-             hasOldGlobalAddress(statementAt(session.sources.textFrom(session.statement())))) {
-    said.message += ": beside a scalar base the address is one VGPR; only older assemblers took a pair";
+  } else if (isOneOf(message, {"invalid operand for instruction", "too few operands for instruction"})) {
+    explainOperands(session, said);
+  } else if (message == "invalid register alignment") {
+    said.message += ": two SGPRs must start at an even register, and more at a multiple of 4";
   } else if (message == "unknown directive") {
     explainDirective(session, said);
   } else if (inBlock && session.block.declaration &&

@@ -19,8 +19,6 @@
 namespace wavelens {
 namespace {
 
-constexpr std::size_t LongestExpansionKept = 4 << 10;
-constexpr std::size_t MostExpansionBytesKept = 16 << 20;
 /// One line of a repetition can draw the same error over and over, and LLVM is slow to make each.
 constexpr std::uint64_t RepeatsPerDiagnostic = 4;
 
@@ -78,20 +76,17 @@ void Session::noteExpansion(std::string_view text) {
   noteStatement();
   const char* call = statement();
   if (!text.ends_with(MacroEnd)) {
-    sources.enterRepetition(call, parser_->getTok().getLoc().getPointer(), text);
+    const char* closing = parser_->getTok().getLoc().getPointer();
+    sources.enterRepetition(call, closing, text);
+    const std::string_view written = sources.textFrom(call);
+    expansionTexts_.enterRepetition(written.substr(0, written.find('\n', closing - call)),
+                                    text.substr(0, text.rfind(".endr")));
   } else {
     std::string_view name = sources.textFrom(call);
     name = name.starts_with('"') ? name.substr(1, name.find('"', 1) - 1) : identifierAt(name);
     const llvm::MCAsmMacro* macro = parser_->getContext().lookupMacro(name);
     sources.enterMacro(call, macro ? macro->Body : "", text);
-    const Context::Kind caller = program.contexts[program.contexts.back().entry.context].kind;
-    if ((caller == Context::Kind::File || caller == Context::Kind::Include) &&
-        expansionBytes_ < MostExpansionBytesKept) {
-      const std::string_view kept =
-          text.substr(0, std::min(text.size() - MacroEnd.size(), LongestExpansionKept));
-      program.expansions.push_back({static_cast<ContextId>(program.contexts.size() - 1), std::string(kept)});
-      expansionBytes_ += kept.size();
-    }
+    expansionTexts_.enterMacro(call, text.substr(0, text.size() - MacroEnd.size()));
   }
   workerProgress() = progressOf(sources.outermost(text.data()));
 }
@@ -229,6 +224,7 @@ void Session::endText() {
   for (; skippedSoFar_ < order.skipped.size(); ++skippedSoFar_)
     recorder.opaque({order.skipped[skippedSoFar_]});
   textEnded_ = true;
+  expansionTexts_.finish();
   workerProgress() = 0;
   for (const auto& [declaration, setting, expression] : lateSettings)
     program.declarations[declaration].root.children[setting].number = recorder.evaluate(*expression);

@@ -1,6 +1,7 @@
 // One run of LLVM's assembler in a worker: the state that its hooks share, and the limits on it.
 #pragma once
 
+#include "backend/assembly/expansion_texts.h"
 #include "backend/assembly/expansions.h"
 #include "backend/assembly/metadata.h"
 #include "backend/assembly/protocol.h"
@@ -66,6 +67,8 @@ public:
   OpenBlock block;
   /// Values of settings that are expressions: the declaration, the setting in it, and the expression.
   std::vector<std::tuple<std::size_t, std::size_t, const llvm::MCExpr*>> lateSettings;
+  /// The register operands of the last instruction that fitted no form, each with where it starts.
+  std::vector<std::pair<const char*, RegRange>> rejectedRegisters;
   /// The expression of each `.size`.
   std::vector<std::pair<Site, const llvm::MCExpr*>> sizes;
 
@@ -87,7 +90,7 @@ private:
   bool sawVersion2_ = false;
   std::size_t skippedSoFar_ = 0;
   std::uint64_t bytes_ = 0;
-  std::uint64_t expansionBytes_ = 0;
+  ExpansionTexts expansionTexts_{program};
   std::uint64_t misfits_ = 0;
   std::uint64_t reports_ = 0;
   std::set<std::pair<Range, std::string>> reported_;
