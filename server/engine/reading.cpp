@@ -2,6 +2,7 @@
 
 #include "backend/assembly/assemble.h"
 #include "backend/assembly/statements.h"
+#include "engine/unstated_features.h"
 #include "program/compiled.h"
 #include "target/gpu.h"
 #include "target/target_id.h"
@@ -135,7 +136,7 @@ Reading guessForAssembly(Job& job, const Configuration& configuration) {
     Attempt attempt = tryAssembling(job, 0);
     if (const std::optional<Target> stated = targetStatedBy(attempt, job)) {
       job.target = *stated;
-      return {job.target, assemble(job)};
+      return readWithUnstatedFeatures(job);
     }
     // After a limit or a crash, other GPUs would only take as long again.
     if (attempt.program && (attempt.misfits == 0 || attempt.wasStopped))
@@ -204,8 +205,12 @@ Reading read(Job job, const Configuration& configuration, const Program* previou
   if (!configuration.otherArchitecture.empty() ||
       (!isVouchedFor && !isBlank && !looksLikeAmdgpu(job) && !includesAmdgpu(job)))
     return {};
+  if (job.language == Language::Assembly && options.cpu.empty())
+    return guessForAssembly(job, configuration);
+  // A RUN line is a whole command, so what it leaves out is LLVM's default.
   if (job.language == Language::Assembly)
-    return options.cpu.empty() ? guessForAssembly(job, configuration) : Reading{job.target, assemble(job)};
+    return configuration.origin == "RUN line" ? Reading{job.target, assemble(job)}
+                                              : readWithUnstatedFeatures(job);
   if (options.cpu.empty())
     return guessForCompiler(job, configuration, previous, previousTarget);
   return {job.target, compile(job, job.target == previousTarget ? previous : nullptr)};

@@ -1,0 +1,57 @@
+#include "engine/unstated_features.h"
+
+#include "backend/assembly/assemble.h"
+#include "text/strings.h"
+
+namespace wavelens {
+namespace {
+
+/// A file with up to this many errors is read to its end at the first try, as one that is being typed in is.
+constexpr std::uint64_t FewMisfits = 32;
+
+bool statesWave32(const Setting& setting) {
+  return (setting.key == ".amdhsa_wavefront_size32" && setting.number == 1) ||
+         (setting.key == ".wavefront_size" && setting.number == 32) ||
+         std::ranges::any_of(setting.children, statesWave32);
+}
+
+bool declaresWave32(const Program& program) {
+  return std::ranges::any_of(program.declarations, [](const Declaration& d) { return statesWave32(d.root); });
+}
+
+} // namespace
+
+bool hasBothWaveSizes(const Gpu& gpu) { return gpu.major >= 10 && !gpu.has("gfx1250-insts"); }
+
+Reading readWithUnstatedFeatures(Job job) {
+  const Gpu& gpu = Gpu::of(job.target);
+  Target target = job.target;
+  Attempt best = tryAssembling(job, FewMisfits);
+  const auto tryWith = [&](std::string_view feature) {
+    // After a limit or a crash, another try would only take as long again.
+    if (best.program && (best.misfits == 0 || best.wasStopped))
+      return;
+    Job changed = job;
+    changed.target.features = concat(target.features, target.features.empty() ? "" : ",", feature);
+    Attempt other = tryAssembling(changed, best.program ? std::optional(best.misfits - 1) : std::nullopt);
+    if (!other.program)
+      return;
+    if (!best.program)
+      best = tryAssembling(job, other.misfits);
+    const bool isContradicted =
+        contains(feature, "wavefrontsize") &&
+        (declaresWave32(*other.program) || (best.program && declaresWave32(*best.program)));
+    if (!isContradicted && (!best.program || best.wasStopped || other.misfits < best.misfits)) {
+      best = std::move(other);
+      target = changed.target;
+    }
+  };
+  if (hasBothWaveSizes(gpu) && !contains(target.features, "wavefrontsize"))
+    tryWith("+wavefrontsize64");
+  // A target id in the file states XNACK even by leaving it out.
+  if (gpu.has("xnack-support") && !contains(target.features, "xnack") && best.statedTarget.empty())
+    tryWith("-xnack");
+  return {target, best.program ? std::move(*best.program) : assemble(job)};
+}
+
+} // namespace wavelens
