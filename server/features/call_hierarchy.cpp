@@ -1,5 +1,6 @@
 #include "features/call_hierarchy.h"
 
+#include "features/anchors.h"
 #include "features/names.h"
 #include "text/strings.h"
 
@@ -65,8 +66,9 @@ public:
       return;
     for (const Function& function : subject_.latest()->analysis.functions)
       for (const Call& call : function.calls) {
+        const Location site = anchorOf(subject_.latest()->program(), call.site);
         const std::optional<Range> range =
-            subject_.fromLatest(subject_.latest()->program().anchor(call.site));
+            site.file == CheckedFile ? subject_.fromLatest(site.range) : std::nullopt;
         const Callable* caller = find(function.name, false);
         if (const Callable* callee = find(call.name, false);
             range && caller && callee && caller->file == subject_.index().source())

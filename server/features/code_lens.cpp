@@ -1,5 +1,6 @@
 #include "features/code_lens.h"
 
+#include "features/anchors.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -30,10 +31,12 @@ std::vector<CodeLens> getCodeLenses(const Subject& subject) {
   std::vector<CodeLens> lenses;
   if (const Snapshot* snapshot = subject.current()) {
     for (const Function& function : snapshot->analysis.functions) {
-      const Range range = snapshot->program().anchor(function.site);
+      const auto [file, range] = anchorOf(snapshot->program(), function.site);
       // A macro call or an include may bring in several functions.
-      const bool isNamedThere = range == function.site.range;
-      if (range.size() > 0)
+      const bool isNamedThere =
+          range == function.site.range &&
+          snapshot->program().contexts[function.site.context].kind != Context::Kind::Macro;
+      if (file == CheckedFile && range.size() > 0)
         lenses.push_back(
             {range, concat(isNamedThere ? "" : function.name + ": ", titleOf(function)), function.name});
     }

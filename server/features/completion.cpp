@@ -3,11 +3,22 @@
 #include "features/completion_list.h"
 #include "syntax/scanner.h"
 
+#include <algorithm>
+
 namespace wavelens {
 namespace {
 
 /// Of each quality of match. An editor shows a dozen, and asks again as the word grows.
 constexpr std::size_t MostItems = 400;
+
+/// The cursor is in a name that this line defines, so no name that exists can stand there.
+bool isMakingName(const Subject& subject, const syntax::Line& line, Offset offset) {
+  // Machine code may define a register again.
+  return std::ranges::any_of(line.tokens, [&](const syntax::Token& token) {
+    return token.defines() && token.whole().touches(offset) && syntax::isIndexed(token.kind) &&
+           (subject.language() != Language::Mir || token.kind != syntax::TokenKind::VirtualRegister);
+  });
+}
 
 } // namespace
 
@@ -28,7 +39,15 @@ CompletionItem* CompletionList::add(std::string_view label, Kind kind, std::stri
   isIncomplete_ |= items.size() == MostItems;
   if (items.size() == MostItems || !labels_.emplace(label).second)
     return nullptr;
-  return &items.emplace_back(CompletionItem{std::string(label), kind, "", std::string(documentation)});
+  CompletionItem& item =
+      items.emplace_back(CompletionItem{std::string(label), kind, "", std::string(documentation)});
+  // A bracket comes with its partner, with the cursor between them, or not at all.
+  if (label.ends_with('(')) {
+    item.insertion = label.substr(0, label.size() - 1);
+    if (subject.file().slice({word_.end, word_.end + 1}) != "(")
+      item.snippet = item.label + "$1)$0";
+  }
+  return &item;
 }
 
 void CompletionList::add(const reference::Glossary& glossary, Kind kind) {
@@ -66,7 +85,7 @@ Completions complete(const Subject& subject, Offset offset) {
         return token.kind == syntax::TokenKind::Comment && token.range.begin < offset &&
                offset <= token.range.end && !isClosed;
       });
-  if (isInComment)
+  if (isInComment || isMakingName(subject, list.line, offset))
     return list.finish();
   if (subject.language() == Language::Assembly)
     completeAssembly(list);

@@ -27,8 +27,10 @@ struct CompletionItem {
   /// Both are plain text.
   std::string detail;
   std::string documentation;
-  /// Empty for the label itself. For a snippet, in the syntax of LSP's snippets.
+  /// Empty for the label itself.
   std::string insertion;
+  /// Takes the place of `insertion` in an editor that knows LSP's snippets, unless it is empty.
+  std::string snippet;
 };
 
 struct Completions {
@@ -41,7 +43,7 @@ struct Completions {
 };
 
 Completions complete(const Subject& subject, Offset offset);
-/// A snippet as plain text, with its default name.
-std::string withoutPlaceholders(std::string snippet);
+/// A whole kernel for the subject's language and GPU.
+CompletionItem kernelSnippet(const Subject& subject);
 
 } // namespace wavelens

@@ -62,12 +62,34 @@ void addSymbols(CompletionList& list) {
   list.add(reference::PredefinedSymbols, Kind::Variable);
 }
 
+/// The labels of code, those of the function at the cursor first.
+void addLabels(CompletionList& list) {
+  const Subject& subject = list.subject;
+  const auto addWithin = [&](const syntax::Index& index, Range range) {
+    for (const Token& token : index.namesIn(range))
+      if (token.kind == TokenKind::Symbol && token.has(syntax::IsLabel) &&
+          !std::ranges::binary_search(index.structure().dataLabels, token.range.begin))
+        list.add(index.slice(token.whole()), Kind::Label);
+  };
+  if (const syntax::Region* function = subject.index().structure().functionAt(list.word().begin))
+    addWithin(subject.index(), function->range);
+  for (const syntax::IndexRef& index : subject.unit())
+    addWithin(*index, Everywhere);
+  // Those that macros build are known only to the assembler.
+  if (subject.latest())
+    for (const Symbol& symbol : subject.latest()->program().symbols)
+      if (symbol.isCode() && !symbol.isTemporary)
+        list.add(symbol.name, Kind::Label);
+}
+
 void addMetadata(CompletionList& list) {
   // In `{ .a: 1, .b: 2 }` each entry starts anew.
   const std::string_view entry = list.before().substr(list.before().find_last_of("{,") + 1);
   if (contains(entry, ":")) {
-    if (contains(entry, "symbol") || contains(entry, ".name"))
-      addSymbols(list);
+    if (contains(entry, "symbol") ||
+        (contains(entry, ".name") &&
+         syntax::parentKeyAt(list.subject.index(), list.line, list.word().begin) != ".args"))
+      addLabels(list);
     return;
   }
   const bool isPal = list.line.state.mode == Mode::PalMetadata;
@@ -209,6 +231,23 @@ void addModifiers(CompletionList& list, const std::vector<reference::Instruction
                  reference::Modifiers.meaningOf(modifier.substr(0, modifier.find_first_of(":("))));
 }
 
+/// Whether the word is a name of the user's choice: one that the statement defines, or announces before its
+/// label is written.
+bool takesNewName(const CompletionList& list, const Token& operation, const Token& previous) {
+  const syntax::Index& index = list.subject.index();
+  const std::string name = lowerCase(index.text(operation));
+  if (name == ".macro")
+    return !syntax::isPunctuation(index, previous, "=");
+  if (isOneOf(name, {".globl", ".global", ".weak", ".protected", ".hidden", ".local", ".type", ".section",
+                     ".pushsection"}))
+    return true;
+  if (isOneOf(name, {".set", ".equ", ".equiv", ".comm", ".lcomm", ".amdgpu_lds", ".amdgpu_hsa_kernel", ".irp",
+                     ".irpc"}))
+    return &previous == &operation;
+  const Token* typed = list.typed().empty() ? nullptr : list.line.tokenAt(list.word().begin);
+  return typed && ArgumentTracer(list.subject.unit()).fateOf(list.subject.unit().front(), *typed).isDefined;
+}
+
 void addOperands(CompletionList& list, const Token& operation) {
   const syntax::Index& index = list.subject.index();
   const std::string_view name = index.text(operation);
@@ -216,6 +255,8 @@ void addOperands(CompletionList& list, const Token& operation) {
     return;
   const std::vector<reference::InstructionForm> forms = reference::formsOf(name, list.subject.gpu());
   const Token* previous = syntax::tokenBefore(list.line, list.word().begin);
+  if (takesNewName(list, operation, *previous))
+    return;
   const bool isInsideOperand =
       previous->kind == TokenKind::Punctuation && !syntax::isPunctuation(index, *previous, ",])|&");
   const bool followsOperand =
@@ -228,14 +269,16 @@ void addOperands(CompletionList& list, const Token& operation) {
           isInsideOperand ? std::nullopt : findMacro(list.subject.unit(), name))
     for (const Macro::Parameter& parameter : macro->parameters)
       list.add(concat(parameter.name, '='), Kind::Key);
-  const bool isBranch =
-      !forms.empty() && !forms.front().operands.empty() && forms.front().operands.back().kind == "label";
+  const std::vector<reference::OperandForm> none;
+  const std::vector<reference::OperandForm>& operands = forms.empty() ? none : forms.front().operands;
+  const bool isBranchTarget = !operands.empty() && operands.back().kind == "label" &&
+                              (operands.size() == 1 || previous != &operation);
   if (name == ".purgem")
-    addMacros(list);
-  else if (!isInsideOperand && !isBranch && !operation.has(syntax::IsDotted))
+    return addMacros(list);
+  if (!isInsideOperand && (isBranchTarget || name == ".amdhsa_kernel"))
+    return addLabels(list);
+  if (!isInsideOperand && !operation.has(syntax::IsDotted))
     addRegisters(list);
-  if (const syntax::Region* function = isBranch ? index.structure().functionAt(list.word().begin) : nullptr)
-    list.addNames(index, function->range, TokenKind::Symbol, "", Kind::Variable);
   addSymbols(list);
 }
 

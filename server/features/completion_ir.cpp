@@ -185,7 +185,11 @@ void completeIr(CompletionList& list) {
           list.add(gpu, Kind::Value);
       return;
     }
-  switch (takeSigil(list, "%@#!")) {
+  const char sigil = takeSigil(list, "%@#!");
+  // A name that starts a line is being defined, though its `=` is still to come.
+  if (sigil != '\0' && trimmed(list.before()).empty())
+    return;
+  switch (sigil) {
   case '%':
     addLocals(list);
     break;

@@ -1,6 +1,7 @@
 #include "features/definition.h"
 
 #include "analysis/reaching_writes.h"
+#include "features/anchors.h"
 #include "features/names.h"
 #include "features/register_operands.h"
 
@@ -35,7 +36,7 @@ std::vector<Place> writesReaching(const Subject& subject, const AssembledLines& 
       const bool isInMacro = subject.index().structure().macroAt(line.range.begin) != nullptr;
       for (const InstructionId write : reaching.writes) {
         const Site site = program.instructions[write].site;
-        found.insert(isInMacro ? program.spelling(site) : Location{CheckedFile, program.anchor(site)});
+        found.insert(isInMacro ? program.spelling(site) : anchorOf(program, site));
       }
       if (reaching.fromEntry)
         found.insert(program.spelling(function->site));

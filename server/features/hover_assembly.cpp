@@ -1,4 +1,5 @@
 // Hovers on the symbols, macros, directives and metadata of assembly.
+#include "features/anchors.h"
 #include "features/figures_hover.h"
 #include "features/hover_parts.h"
 #include "features/macros.h"
@@ -64,7 +65,7 @@ std::string expansionAt(const Spot& spot, const Snapshot& snapshot) {
   std::size_t count = 0;
   for (const Expansion& expansion : program.expansions)
     if (const Location call = program.spelling(program.contexts[expansion.context].entry);
-        call.file == CheckedFile && call.range.touches(spot.token.range.begin) && count++ == 0)
+        call.file == CheckedFile && call.range.begin == spot.token.range.begin && count++ == 0)
       first = &expansion;
   if (!first)
     return {};
@@ -112,7 +113,8 @@ std::vector<const Assignment*> assignmentsAt(const Spot& spot, const Program& pr
   }
   for (const Assignment& assignment :
        passed.size() > 0 ? std::span(symbol.assignments) : std::span<const Assignment>())
-    if (passed.touches(program.anchor(assignment.site).begin))
+    if (const Location place = anchorOf(program, assignment.site);
+        place.file == CheckedFile && passed.touches(place.range.begin))
       found.push_back(&assignment);
   return found;
 }
@@ -123,7 +125,7 @@ std::string valueOfSymbol(const Spot& spot, const Snapshot& snapshot) {
   std::vector<std::string> values;
   if (const auto given = snapshot.options.defsyms.find(std::string(spot.text()));
       given != snapshot.options.defsyms.end() && (!symbol || symbol->assignments.empty()))
-    return concat("Value: ", numberText(given->second), ", from `--defsym`");
+    return concat("Value: ", numberText(given->second), ", from the `defsyms` setting or `--defsym`");
   if (!symbol)
     return {};
   if (symbol->isCode())
@@ -228,7 +230,8 @@ std::string inAssembly(const Spot& spot) {
     if (const std::optional<Macro> macro = findMacro(spot.subject.unit(), spot.text()))
       return ofMacro(spot, *macro);
     return token.has(syntax::IsDotted)
-               ? sections({ofDirective(spot, token), ofDeclared(spot), ofDecodedWords(spot)})
+               ? sections({ofDirective(spot, token), ofDeclared(spot), ofDecodedWords(spot),
+                           spot.subject.current() ? expansionAt(spot, *spot.subject.current()) : ""})
                : ofMnemonic(spot);
   }
   const AssembledLines lines(spot.subject, spot.line.range);

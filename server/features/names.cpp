@@ -4,6 +4,7 @@
 #include "syntax/scanner.h"
 #include "syntax/statement.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace wavelens {
@@ -210,19 +211,40 @@ std::vector<Occurrence> occurrencesIn(std::span<const IndexRef> files, const Nam
   return found;
 }
 
+bool canReachOtherFiles(const Subject& subject, const Name& name) {
+  return subject.language() == Language::Assembly && (name.scope.empty() || !name.macro.empty());
+}
+
 std::vector<IndexRef> filesSharing(const Subject& subject, const Name& name) {
   std::vector<IndexRef> files = subject.unit();
-  if (subject.language() != Language::Assembly || (!name.scope.empty() && name.macro.empty()))
+  if (!canReachOtherFiles(subject, name))
     return files;
-  std::set<std::string> reached;
+  const std::shared_ptr<const IncludeGraph> graph = subject.workspace().includeGraph();
+  std::set<std::string> known;
+  for (const IndexRef& index : files)
+    known.insert(realPath(index->file().path()));
+  const auto add = [&](const std::string& path) {
+    if (!known.insert(realPath(path)).second)
+      return;
+    if (IndexRef index = subject.workspace().indexAt(path, Language::Assembly, subject.files()))
+      files.push_back(std::move(index));
+  };
+  // The name is shared by each file in which it occurs, and by all that include such a file.
+  std::set<std::string> sharing;
   for (std::size_t next = 0; next < files.size(); ++next) {
     const IndexRef index = files[next];
-    const bool isShared = reached.contains(index->file().path()) || !occurrencesIn({&index, 1}, name).empty();
-    for (const std::string& includer :
-         isShared ? subject.workspace().includersOf(index->file().path()) : std::vector<std::string>())
-      if (reached.insert(includer).second)
-        subject.addWithIncludes(subject.workspace().indexAt(includer, Language::Assembly, subject.files()),
-                                files);
+    std::vector<std::string> open;
+    if (!occurrencesIn({&index, 1}, name).empty())
+      open.push_back(index->file().path());
+    while (!open.empty()) {
+      const std::string path = std::move(open.back());
+      open.pop_back();
+      if (!sharing.insert(path).second)
+        continue;
+      add(path);
+      std::ranges::for_each(graph->includedBy(path), add);
+      std::ranges::move(graph->includersOf(path), std::back_inserter(open));
+    }
   }
   return files;
 }

@@ -33,6 +33,8 @@ std::optional<Name> nameAt(const Subject& subject, Offset offset);
 
 /// In the order of the files, then of their texts.
 std::vector<Occurrence> occurrencesIn(std::span<const syntax::IndexRef> files, const Name& name);
+/// Whether a file that includes this one could use the name.
+bool canReachOtherFiles(const Subject& subject, const Name& name);
 /// The subject's unit, and every other that shares a file in which the name occurs.
 std::vector<syntax::IndexRef> filesSharing(const Subject& subject, const Name& name);
 /// The symbols that are named after a function, with the ranges of the function's name within them.

@@ -1,5 +1,6 @@
 #include "features/references.h"
 
+#include "features/anchors.h"
 #include "features/names.h"
 #include "features/register_operands.h"
 #include "reference/mnemonics.h"
@@ -22,8 +23,10 @@ void addHiddenOperands(const Subject& subject, Range within, const RegisterOpera
   std::map<Offset, bool> statements;
   for (const Instruction& instruction : program.instructions)
     program.forEachAccess(instruction, subject.gpu()->waveSize, [&](const Access& access) {
-      if (access.operand >= 0 && !access.usage.tied && wanted.overlaps(access.registers))
-        statements[program.anchor(instruction.site).begin] |= access.usage.written;
+      if (access.operand < 0 || access.usage.tied || !wanted.overlaps(access.registers))
+        return;
+      if (const Location statement = anchorOf(program, instruction.site); statement.file == CheckedFile)
+        statements[statement.range.begin] |= access.usage.written;
     });
   const SourceFile& file = subject.file();
   for (const auto& [begin, isWritten] : statements) {

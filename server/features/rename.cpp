@@ -59,9 +59,9 @@ public:
     const auto isInFragment = [&](const Occurrence& o) {
       return o.index != files_.front() || lowerCase(o.index->file().path()).ends_with(".inc");
     };
-    if (subject_.workspace().isBeingScanned && std::ranges::any_of(all_, isInFragment))
-      return "The workspace is still being indexed, so files that include this name might be missed. Try "
-             "again in a moment.";
+    if (const std::string reason = subject_.workspace().whyIncomplete();
+        !reason.empty() && canReachOtherFiles(subject_, name_) && std::ranges::any_of(all_, isInFragment))
+      return concat("Files that include this name might be missed: ", reason, '.');
     switch (name_.space) {
     case TokenKind::Symbol:
       return checkOldSymbol();
@@ -136,7 +136,8 @@ private:
       return concat(inQuotes(name_.text), " is named after the function ",
                     inQuotes(syntax::stemOfDerived(name_.text)), "; rename that.");
     if (subject_.options().defsyms.contains(name_.text))
-      return concat(inQuotes(name_.text), " is given by --defsym, which a rename cannot change.");
+      return concat(inQuotes(name_.text),
+                    " is given by the defsyms setting or --defsym, which a rename cannot change.");
     const auto isAmbiguous = [&](const syntax::IndexRef& index) {
       return mayBeMistakenForFlag(*index, name_.text);
     };

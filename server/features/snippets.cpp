@@ -123,8 +123,7 @@ std::string machineFunction() {
       "    %0:vgpr_32 = V_MOV_B32_e32 0, implicit \\$exec\n    $0\n    S_ENDPGM 0, implicit %0\n...\n");
 }
 
-} // namespace
-
+/// As plain text, with its default name.
 std::string withoutPlaceholders(std::string snippet) {
   for (const auto& [placeholder, text] : {std::pair<std::string_view, std::string_view>(FirstName, "fill"),
                                           {Name, "fill"},
@@ -135,18 +134,25 @@ std::string withoutPlaceholders(std::string snippet) {
   return snippet;
 }
 
-void addSnippets(CompletionList& list) {
-  const Subject& subject = list.subject;
-  CompletionItem* item = list.add("kernel", CompletionItem::Kind::Snippet);
-  if (!item)
-    return;
-  item->detail = concat("a whole kernel for ", subject.gpuOrDefault().name);
+} // namespace
+
+CompletionItem kernelSnippet(const Subject& subject) {
   const Abi abi = Target{tripleOf(subject)}.abi();
-  item->insertion = subject.language() == Language::Ir    ? irKernel(subject)
-                    : subject.language() == Language::Mir ? machineFunction()
-                    : abi == Abi::Hsa                     ? hsaKernel(subject)
-                    : abi == Abi::Pal                     ? palShader(subject)
-                                                          : mesaShader(subject);
+  const std::string snippet = subject.language() == Language::Ir    ? irKernel(subject)
+                              : subject.language() == Language::Mir ? machineFunction()
+                              : abi == Abi::Hsa                     ? hsaKernel(subject)
+                              : abi == Abi::Pal                     ? palShader(subject)
+                                                                    : mesaShader(subject);
+  return {.label = "kernel",
+          .kind = CompletionItem::Kind::Snippet,
+          .detail = concat("a whole kernel for ", subject.gpuOrDefault().name),
+          .insertion = withoutPlaceholders(snippet),
+          .snippet = snippet};
+}
+
+void addSnippets(CompletionList& list) {
+  if (CompletionItem* item = list.add("kernel", CompletionItem::Kind::Snippet))
+    *item = kernelSnippet(list.subject);
 }
 
 } // namespace wavelens

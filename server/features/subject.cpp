@@ -73,9 +73,9 @@ std::optional<Place> Subject::placeOf(Location inLatest) const {
 }
 
 std::string Subject::pathOfInclude(const syntax::Index& from, std::string_view written) const {
-  std::vector<std::string> folders = options().includeDirs;
-  folders.push_back(folderOf(file().path()));
-  if (std::string path = findIncluded(written, from.file().path(), folders, files_); !path.empty())
+  if (std::string path =
+          findIncluded(written, from.file().path(), file().path(), options().includeDirs, files_);
+      !path.empty())
     return path;
   // The assembler may have had the folders of an includer.
   if (latest())
@@ -88,8 +88,8 @@ std::string Subject::pathOfInclude(const syntax::Index& from, std::string_view w
 void Subject::addWithIncludes(const syntax::IndexRef& root, std::vector<syntax::IndexRef>& found) const {
   std::set<std::string> seen;
   for (const syntax::IndexRef& index : found)
-    seen.insert(index->file().path());
-  if (!root || !seen.insert(root->file().path()).second)
+    seen.insert(realPath(index->file().path()));
+  if (!root || !seen.insert(realPath(root->file().path())).second)
     return;
   std::size_t next = found.size();
   for (found.push_back(root); next < found.size(); ++next) {
@@ -98,7 +98,7 @@ void Subject::addWithIncludes(const syntax::IndexRef& root, std::vector<syntax::
     for (const syntax::Token& include : from->structure().includes) {
       const std::string path =
           written.insert(from->text(include)).second ? pathOfInclude(*from, from->text(include)) : "";
-      if (path.empty() || !seen.insert(path).second)
+      if (path.empty() || !seen.insert(realPath(path)).second)
         continue;
       if (syntax::IndexRef included = workspace_.indexAt(path, Language::Assembly, files_))
         found.push_back(std::move(included));

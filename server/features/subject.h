@@ -44,12 +44,12 @@ public:
   /// This file first, then all that is assembled with it: what it includes, and for an included file, one
   /// includer with all that it includes.
   const std::vector<syntax::IndexRef>& unit() const;
-  /// Adds `root` and all that it includes to `found`, unless they are there.
-  void addWithIncludes(const syntax::IndexRef& root, std::vector<syntax::IndexRef>& found) const;
   /// Empty if it is not found.
   std::string pathOfInclude(const syntax::Index& from, std::string_view written) const;
 
 private:
+  /// Adds `root` and all that it includes to `found`, unless they are there.
+  void addWithIncludes(const syntax::IndexRef& root, std::vector<syntax::IndexRef>& found) const;
   const TextChange& change() const;
 
   Workspace& workspace_;

@@ -4,6 +4,8 @@
 #include "target/options.h"
 #include "text/strings.h"
 
+#include <utility>
+
 namespace wavelens {
 namespace {
 
@@ -61,7 +63,13 @@ syntax::IndexRef Workspace::indexOf(const SourceRef& file, Language language) {
 }
 
 syntax::IndexRef Workspace::indexAt(const std::string& path, Language language, const FileSystem& files) {
-  const SourceRef file = files.read(path, Limits().fileBytes()).file;
+  std::string open = realPath(path);
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto found = openFiles_.find(open);
+    open = found == openFiles_.end() ? path : found->second;
+  }
+  const SourceRef file = files.read(open, Limits().fileBytes()).file;
   return file ? indexOf(file, language) : nullptr;
 }
 
@@ -70,40 +78,63 @@ void Workspace::dropIndex(const std::string& path) {
   cache_.erase(path);
 }
 
+void Workspace::setOpenFiles(const std::vector<std::string>& paths) {
+  std::map<std::string, std::string> open;
+  for (const std::string& path : paths)
+    open.emplace(realPath(path), path);
+  const std::scoped_lock lock(mutex_);
+  openFiles_ = std::move(open);
+}
+
 void Workspace::record(const std::string& path, FileSummary summary) {
   const std::scoped_lock lock(mutex_);
-  summaries_[path] = std::move(summary);
+  const auto [entry, isNew] = summaries_.try_emplace(path);
+  graphIsOutdated_ |= isNew || entry->second.includes != summary.includes;
+  entry->second = std::move(summary);
 }
 
 void Workspace::remove(const std::string& path) {
   const std::scoped_lock lock(mutex_);
+  const std::size_t before = summaries_.size();
   summaries_.erase(path);
   // '0' follows '/', so these bound the paths in the folder.
   summaries_.erase(summaries_.lower_bound(path + '/'), summaries_.lower_bound(path + '0'));
+  graphIsOutdated_ |= summaries_.size() != before;
 }
 
 void Workspace::keepOnly(const std::set<std::string>& paths) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(summaries_, [&](const auto& entry) { return !paths.contains(entry.first); });
+  graphIsOutdated_ |=
+      std::erase_if(summaries_, [&](const auto& entry) { return !paths.contains(entry.first); }) > 0;
 }
 
-std::vector<std::string> Workspace::includersOf(const std::string& path) const {
+void Workspace::linkIncludes(const FileSystem& files, bool isForced) {
+  const std::scoped_lock building(linking_);
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(graphIsOutdated_, false) && !isForced)
+    return;
+  std::map<std::string, Includes> sources;
+  for (const auto& [path, summary] : summaries_)
+    sources.emplace_hint(sources.end(), path, summary.includes);
+  lock.unlock();
+  auto graph = std::make_shared<IncludeGraph>(sources, files);
+  lock.lock();
+  graph_ = std::move(graph);
+}
+
+std::shared_ptr<const IncludeGraph> Workspace::includeGraph() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<std::string> includers;
-  for (const auto& [includer, summary] : summaries_)
-    if (includer != path &&
-        std::find(summary.includes.begin(), summary.includes.end(), path) != summary.includes.end())
-      includers.push_back(includer);
-  return includers;
+  return graph_;
 }
 
 std::string Workspace::rootIncluderOf(const std::string& path) const {
   std::vector<std::string> queue{path};
   std::set<std::string> seen{path};
   std::string fragment;
+  const std::shared_ptr<const IncludeGraph> graph = includeGraph();
   for (std::size_t next = 0; next < queue.size(); ++next) {
     const std::string file = queue[next];
-    const std::vector<std::string> includers = includersOf(file);
+    const std::vector<std::string> includers = graph->includersOf(file);
     if (next > 0 && includers.empty() && !lowerCase(file).ends_with(".inc"))
       return file;
     if (next > 0 && includers.empty() && fragment.empty())
@@ -142,36 +173,35 @@ std::vector<std::string> Workspace::filesDefining(std::string_view name) const {
   return paths;
 }
 
-std::string findIncluded(std::string_view written, const std::string& from,
-                         const std::vector<std::string>& includeDirs, const FileSystem& files) {
-  std::vector<std::string> folders{folderOf(from)};
-  folders.insert(folders.end(), includeDirs.begin(), includeDirs.end());
-  for (const std::string& folder : folders) {
-    if (folder.empty() && !written.starts_with('/'))
-      continue;
-    // A limit of no bytes asks whether the file is there without reading it.
-    std::string path = normalPath(written, folder);
-    if (const ReadResult result = files.read(path, 0);
-        result.file || result.failure == ReadResult::Failure::TooLarge)
-      return path;
-  }
-  return {};
+std::vector<std::string> Workspace::foldersHolding(const std::string& name) const {
+  const std::string ending = normalPath(name, "/");
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> folders;
+  for (const auto& [path, summary] : summaries_)
+    if (const std::string folder = path.substr(0, path.size() - ending.size());
+        path.ends_with(ending) && normalPath(name, folder) == path)
+      folders.push_back(folder);
+  return folders;
 }
 
-FileSummary summarise(const syntax::Index& index, const std::vector<std::string>& includeDirs,
-                      const FileSystem& files) {
-  FileSummary summary;
+std::string Workspace::whyIncomplete() const {
+  const std::scoped_lock lock(mutex_);
+  return whyIncomplete_;
+}
+
+void Workspace::setIncomplete(std::string reason) {
+  const std::scoped_lock lock(mutex_);
+  whyIncomplete_ = std::move(reason);
+}
+
+FileSummary summarise(const syntax::Index& index, std::vector<std::string> includeDirs) {
+  FileSummary summary{.includes = {.folders = std::move(includeDirs)}};
   Columns columns(index.file());
   addSymbols(outlineOf(index), columns, summary.symbols);
-  std::set<std::string_view> seen;
-  for (const syntax::Token& include : index.structure().includes) {
-    const std::string_view written = index.text(include);
-    if (!seen.insert(written).second)
-      continue;
-    // A file that is not there yet would be made beside its includer.
-    const std::string found = findIncluded(written, index.file().path(), includeDirs, files);
-    summary.includes.push_back(found.empty() ? normalPath(written, folderOf(index.file().path())) : found);
-  }
+  std::set<std::string_view> names;
+  for (const syntax::Token& include : index.structure().includes)
+    names.insert(index.text(include));
+  summary.includes.names.assign(names.begin(), names.end());
   return summary;
 }
 

@@ -1,6 +1,7 @@
 // Diagnostics and their quick fixes, as the protocol spells them.
 #include "lsp/diagnostics.h"
 
+#include "lsp/setting_advice.h"
 #include "program/fix_set.h"
 #include "text/strings.h"
 
@@ -9,6 +10,7 @@ namespace {
 
 constexpr const char* QuickFixKind = "quickfix";
 constexpr const char* FixAllKind = "source.fixAll.wavelens";
+constexpr const char* ApplyEditCommand = "wavelens.applyEdit";
 
 const SourceFile& fileOf(const Snapshot& snapshot, FileId id) {
   return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id];
@@ -19,7 +21,7 @@ json::Value toDiagnostic(const Session& session, const Snapshot& snapshot, const
                       {"severity", static_cast<int>(diagnostic.severity) + 1},
                       {"code", diagnostic.code},
                       {"source", "wavelens"},
-                      {"message", diagnostic.message}};
+                      {"message", inEditorsWords(diagnostic.message)}};
   json::Array related;
   for (const Related& item : diagnostic.related)
     related.push_back(json::Object{
@@ -83,28 +85,81 @@ std::vector<const Diagnostic*> diagnosticsAt(const Query& query) {
     for (const json::Value& item : *items)
       if (const json::Object* object = item.getAsObject())
         named.insert(object->getString("message").value_or("").str());
-  std::stable_partition(found.begin(), found.end(),
-                        [&](const Diagnostic* diagnostic) { return named.contains(diagnostic->message); });
+  std::stable_partition(found.begin(), found.end(), [&](const Diagnostic* diagnostic) {
+    return named.contains(inEditorsWords(diagnostic->message));
+  });
   return found;
 }
 
 void addQuickFixes(const Session& session, const Query& query, const Diagnostic& diagnostic,
                    const std::vector<FixSource>& moreFixes, json::Array& actions) {
-  std::vector<Fix> fixes = diagnostic.fixes;
+  std::vector<QuickFix> fixes;
+  fixes.reserve(diagnostic.fixes.size());
+  for (const Fix& fix : diagnostic.fixes)
+    fixes.push_back({fix});
   for (const FixSource& source : moreFixes)
     llvm::append_range(fixes, source(query, diagnostic));
-  for (const Fix& fix : fixes) {
+  for (const auto& [fix, command, arguments] : fixes) {
+    json::Array diagnostics;
+    diagnostics.push_back(toDiagnostic(session, *query.document.snapshot, diagnostic));
+    json::Object action{{"title", fix.title},
+                        {"kind", QuickFixKind},
+                        {"diagnostics", std::move(diagnostics)},
+                        {"isPreferred", &fix == &fixes.front().fix}};
     std::map<FileId, std::vector<Edit>> edits;
     for (const Edit& edit : fix.edits)
       edits[edit.location.file].push_back(edit);
-    json::Array diagnostics;
-    diagnostics.push_back(toDiagnostic(session, *query.document.snapshot, diagnostic));
-    actions.push_back(json::Object{{"title", fix.title},
-                                   {"kind", QuickFixKind},
-                                   {"diagnostics", std::move(diagnostics)},
-                                   {"isPreferred", &fix == &fixes.front()},
-                                   {"edit", toWorkspaceEdit(session, query.document, edits)}});
+    if (command.empty())
+      action["edit"] = toWorkspaceEdit(session, query.document, edits);
+    else
+      action["command"] =
+          json::Object{{"title", fix.title}, {"command", command}, {"arguments", json::Array(arguments)}};
+    actions.push_back(std::move(action));
   }
+}
+
+json::Array codeActions(const Session& session, const Query& query, const std::vector<FixSource>& moreFixes) {
+  // No menu shows more, and a selection may hold thousands.
+  constexpr std::size_t MostDiagnostics = 50;
+  const json::Array* only = listAt(query, "context.only");
+  json::Array actions;
+  if (isWanted(only, QuickFixKind)) {
+    std::vector<const Diagnostic*> diagnostics = diagnosticsAt(query);
+    diagnostics.resize(std::min(diagnostics.size(), MostDiagnostics));
+    for (const Diagnostic* diagnostic : diagnostics)
+      addQuickFixes(session, query, *diagnostic, moreFixes, actions);
+  }
+  if (only ? isWanted(only, FixAllKind) : !actions.empty()) {
+    const FixSet all = compatibleFixes(query.document.snapshot->diagnostics);
+    if (all.count > (only ? 0 : 1))
+      actions.push_back(json::Object{{"title", concat("Fix all ", counted(all.count, "fixable problem"))},
+                                     {"kind", FixAllKind},
+                                     {"edit", toWorkspaceEdit(session, query.document, all.edits)}});
+  }
+  return actions;
+}
+
+/// An editor that takes no code action literals gets a command, which brings the edit back to us.
+json::Value toCommand(const json::Value& value) {
+  const json::Object& action = *value.getAsObject();
+  if (const json::Value* own = action.get("command"))
+    return *own;
+  json::Array arguments;
+  arguments.push_back(*action.get("edit"));
+  return json::Object{
+      {"title", *action.get("title")}, {"command", ApplyEditCommand}, {"arguments", std::move(arguments)}};
+}
+
+json::Value executeCommand(Session& session, const Query& query) {
+  const json::Array* arguments = listAt(query, "arguments");
+  if (stringAt(query.params, "command") != ApplyEditCommand || !arguments || arguments->size() != 1)
+    throw RequestError{RequestError::Code::InvalidParams,
+                       concat("the one command is ", ApplyEditCommand, ", with one edit")};
+  if (!session.clientSupports("workspace.applyEdit"))
+    throw RequestError{RequestError::Code::Failed,
+                       "this editor takes no edits from a server (workspace.applyEdit)"};
+  session.request("workspace/applyEdit", json::Object{{"edit", arguments->front()}});
+  return nullptr;
 }
 
 } // namespace
@@ -125,7 +180,7 @@ std::string publishedDiagnostics(const Session& session, const Document& documen
   return text;
 }
 
-json::Value analysedNotice(const Document& document) {
+json::Value analysedNotice(const Session& session, const Document& document) {
   const Analysis& analysis = document.snapshot->analysis;
   json::Value target = nullptr;
   if (analysis.gpu)
@@ -135,35 +190,35 @@ json::Value analysedNotice(const Document& document) {
         {"features", analysis.target.features},
         {"waveSize", analysis.gpu->waveSize},
         {"origin", analysis.target.origin == "command line" ? "your choice" : analysis.target.origin}};
-  return json::Object{{"uri", document.uri},
-                      {"version", document.version},
-                      {"target", std::move(target)},
-                      {"amdgpu", document.snapshot->isAmdgpu}};
+  json::Array includes;
+  for (const SourceRef& file : llvm::drop_begin(document.snapshot->program().files))
+    includes.push_back(session.uriOf(file->path()));
+  const bool hasErrors =
+      std::ranges::count(document.snapshot->diagnostics, Severity::Error, &Diagnostic::severity) > 0;
+  return json::Object{{"uri", document.uri},         {"includes", std::move(includes)},
+                      {"hasErrors", hasErrors},      {"version", document.version},
+                      {"target", std::move(target)}, {"amdgpu", document.snapshot->isAmdgpu}};
 }
 
-json::Value codeActionCapability() {
-  return json::Object{{"codeActionKinds", json::Array{QuickFixKind, FixAllKind}}};
-}
-
-json::Value codeActions(const Session& session, const Query& query, const std::vector<FixSource>& moreFixes) {
-  // No menu shows more, and a selection may hold thousands.
-  constexpr std::size_t MostDiagnostics = 50;
-  const json::Array* only = listAt(query, "context.only");
-  json::Array actions;
-  if (isWanted(only, QuickFixKind)) {
-    std::vector<const Diagnostic*> diagnostics = diagnosticsAt(query);
-    diagnostics.resize(std::min(diagnostics.size(), MostDiagnostics));
-    for (const Diagnostic* diagnostic : diagnostics)
-      addQuickFixes(session, query, *diagnostic, moreFixes, actions);
+void registerCodeActions(Session& session, const std::vector<FixSource>& moreFixes) {
+  const bool takesLiterals = session.clientCapability("textDocument.codeAction.codeActionLiteralSupport");
+  session.onRequest("textDocument/codeAction", Prerequisite::FullAnalysis,
+                    [&session, &moreFixes, takesLiterals](const Query& query) {
+                      json::Array actions = codeActions(session, query, moreFixes);
+                      if (!takesLiterals)
+                        std::ranges::transform(actions, actions.begin(), toCommand);
+                      return actions;
+                    });
+  json::Object& capabilities = session.capabilities();
+  if (takesLiterals) {
+    capabilities["codeActionProvider"] =
+        json::Object{{"codeActionKinds", json::Array{QuickFixKind, FixAllKind}}};
+    return;
   }
-  if (only ? isWanted(only, FixAllKind) : !actions.empty()) {
-    const FixSet all = compatibleFixes(query.document.snapshot->diagnostics);
-    if (all.count > (only ? 0 : 1))
-      actions.push_back(json::Object{{"title", concat("Fix all ", counted(all.count, "fixable problem"))},
-                                     {"kind", FixAllKind},
-                                     {"edit", toWorkspaceEdit(session, query.document, all.edits)}});
-  }
-  return actions;
+  capabilities["codeActionProvider"] = true;
+  capabilities["executeCommandProvider"] = json::Object{{"commands", json::Array{ApplyEditCommand}}};
+  session.onRequest("workspace/executeCommand", Prerequisite::Nothing,
+                    [&session](const Query& query) { return executeCommand(session, query); });
 }
 
 } // namespace wavelens::lsp

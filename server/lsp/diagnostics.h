@@ -5,15 +5,13 @@
 
 namespace wavelens::lsp {
 
-using FixSource = std::function<std::vector<Fix>(const Query&, const Diagnostic&)>;
-
 /// The parameters of textDocument/publishDiagnostics as JSON text; without a snapshot, they clear the
 /// document's.
 std::string publishedDiagnostics(const Session& session, const Document& document);
 /// The parameters of wavelens/analysed.
-json::Value analysedNotice(const Document& document);
+json::Value analysedNotice(const Session& session, const Document& document);
 
-json::Value codeActionCapability();
-json::Value codeActions(const Session& session, const Query& query, const std::vector<FixSource>& moreFixes);
+/// `moreFixes` lives as long as the session.
+void registerCodeActions(Session& session, const std::vector<FixSource>& moreFixes);
 
 } // namespace wavelens::lsp

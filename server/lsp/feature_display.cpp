@@ -5,18 +5,30 @@
 #include "features/inlay_hints.h"
 #include "features/semantic_tokens.h"
 #include "lsp/feature_handlers.h"
+#include "text/markdown.h"
 #include "text/strings.h"
 
 namespace wavelens::lsp {
 namespace {
 
+constexpr std::string_view OutlineCapability = "textDocument.documentSymbol";
+
+/// The editor lists its formats with the preferred one first.
+bool takesMarkdown(const Session& session) {
+  const json::Value* formats = session.clientCapability("textDocument.hover.contentFormat");
+  return formats && formats->getAsArray() && !formats->getAsArray()->empty() &&
+         formats->getAsArray()->front() == "markdown";
+}
+
 JsonText hover(FeatureContext& context) {
   const std::optional<Hover> found = getHover(context.subject, context.query.offset());
   if (!found)
     return toJson(nullptr);
-  return toJson(
-      json::Object{{"contents", json::Object{{"kind", "markdown"}, {"value", toText(found->markdown)}}},
-                   {"range", context.range(found->range)}});
+  const bool isMarkdown = takesMarkdown(context.session);
+  json::Object contents{
+      {"kind", isMarkdown ? "markdown" : "plaintext"},
+      {"value", toText(isMarkdown ? found->markdown : markdown::toPlainText(found->markdown))}};
+  return toJson(json::Object{{"contents", std::move(contents)}, {"range", context.range(found->range)}});
 }
 
 void writeSymbols(json::OStream& out, FeatureContext& context, const std::vector<OutlineItem>& items) {
@@ -24,7 +36,7 @@ void writeSymbols(json::OStream& out, FeatureContext& context, const std::vector
     out.object([&] {
       out.attribute("name", toText(item.name));
       out.attribute("detail", toText(item.detail));
-      out.attribute("kind", toSymbolKind(item.kind));
+      out.attribute("kind", toSymbolKind(context.session, OutlineCapability, item.kind));
       out.attribute("range", context.range(item.range));
       out.attribute("selectionRange", context.range(item.selection));
       if (!item.children.empty())
@@ -32,9 +44,27 @@ void writeSymbols(json::OStream& out, FeatureContext& context, const std::vector
     });
 }
 
+void writeFlatSymbols(json::OStream& out, FeatureContext& context, const std::vector<OutlineItem>& items,
+                      const std::string& container) {
+  for (const OutlineItem& item : items) {
+    out.object([&] {
+      out.attribute("name", toText(item.name));
+      out.attribute("kind", toSymbolKind(context.session, OutlineCapability, item.kind));
+      out.attribute("location", context.location({context.subject.index().source(), item.range}));
+      if (!container.empty())
+        out.attribute("containerName", toText(container));
+    });
+    writeFlatSymbols(out, context, item.children, item.name);
+  }
+}
+
 JsonText outline(FeatureContext& context) {
+  const std::vector<OutlineItem> items = outlineOf(context.subject.index());
+  const bool takesTree =
+      context.session.clientSupports(concat(OutlineCapability, ".hierarchicalDocumentSymbolSupport"));
   return written([&](json::OStream& out) {
-    out.array([&] { writeSymbols(out, context, outlineOf(context.subject.index())); });
+    out.array(
+        [&] { takesTree ? writeSymbols(out, context, items) : writeFlatSymbols(out, context, items, ""); });
   });
 }
 

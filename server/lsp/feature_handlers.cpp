@@ -1,5 +1,8 @@
 #include "lsp/feature_handlers.h"
 
+#include "features/names.h"
+#include "text/strings.h"
+
 namespace wavelens::lsp {
 
 FeatureContext::FeatureContext(const Session& session, Workspace& workspace, const Query& query,
@@ -43,6 +46,19 @@ void FeatureRegistry::onAcrossFiles(std::string method, JsonText (*answer)(Featu
       });
 }
 
+void FeatureRegistry::onWholeWorkspace(std::string method, JsonText (*answer)(FeatureContext&)) const {
+  session.onSerialisedRequest(
+      std::move(method), Prerequisite::Text, [registry = *this, answer](const Query& query) {
+        const FeatureContext before(registry.session, *registry.workspace, query, query.document);
+        // What is no name yet may be a macro of an includer that is not known yet.
+        if (const std::optional<Name> name = nameAt(before.subject, query.offset());
+            name ? canReachOtherFiles(before.subject, *name) : query.document.language == Language::Assembly)
+          registry.indexer->scanAndWait(query.cancellation);
+        FeatureContext context(registry.session, *registry.workspace, query, query.document);
+        return answer(context);
+      });
+}
+
 JsonText written(const std::function<void(json::OStream&)>& write) {
   JsonText text;
   llvm::raw_string_ostream stream(text);
@@ -61,8 +77,11 @@ json::Value toPosition(Position position) {
   return json::Object{{"line", position.line}, {"character", position.column}};
 }
 
-int toSymbolKind(OutlineKind kind) {
+int toSymbolKind(const Session& session, std::string_view capability, OutlineKind kind) {
   enum SymbolKind : std::uint8_t {
+    Namespace = 3,
+    Class = 5,
+    Field = 8,
     Method = 6,
     Interface = 11,
     Function = 12,
@@ -72,13 +91,15 @@ int toSymbolKind(OutlineKind kind) {
     Key = 20,
     Struct = 23
   };
+  // An editor that lists none knows only the first 18. One that lists some copes with any.
+  const bool knowsAll = session.clientCapability(concat(capability, ".symbolKind.valueSet"));
   switch (kind) {
   case OutlineKind::Function:
     return Function;
   case OutlineKind::Declaration:
     return Interface;
   case OutlineKind::Label:
-    return Key;
+    return knowsAll ? Key : Field;
   case OutlineKind::Macro:
     return Method;
   case OutlineKind::Constant:
@@ -86,11 +107,11 @@ int toSymbolKind(OutlineKind kind) {
   case OutlineKind::Variable:
     return Variable;
   case OutlineKind::Type:
-    return Struct;
+    return knowsAll ? Struct : Class;
   case OutlineKind::Block:
     break;
   }
-  return Object;
+  return knowsAll ? Object : Namespace;
 }
 
 void registerFeatures(Session& session) {

@@ -47,6 +47,9 @@ public:
   /// The same, for one that must see the unsaved texts of other documents.
   void onAcrossFiles(std::string method, JsonText (*answer)(FeatureContext&)) const;
 
+  /// The same, for one that must not miss any file that uses the name at its position.
+  void onWholeWorkspace(std::string method, JsonText (*answer)(FeatureContext&)) const;
+
   Session& session;
   const std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
   const std::shared_ptr<WorkspaceIndexer> indexer = std::make_shared<WorkspaceIndexer>(session, workspace);
@@ -80,7 +83,8 @@ JsonText toList(const Items& items, Convert convert) {
 /// Text from a file, which may hold bytes that are not UTF-8.
 json::Value toText(const std::string& text);
 json::Value toPosition(Position position);
-int toSymbolKind(OutlineKind kind);
+/// `capability` is where the editor lists the kinds that it knows: "textDocument.documentSymbol".
+int toSymbolKind(const Session& session, std::string_view capability, OutlineKind kind);
 
 /// Definitions, references, highlights, rename, links and the call hierarchy.
 void registerNavigation(const FeatureRegistry& registry);

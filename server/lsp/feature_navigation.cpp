@@ -72,7 +72,8 @@ JsonText links(FeatureContext& context) {
 
 json::Value toItem(FeatureContext& context, const Callable& callable) {
   return json::Object{{"name", toText(callable.name)},
-                      {"kind", toSymbolKind(callable.isMacro ? OutlineKind::Macro : OutlineKind::Function)},
+                      {"kind", toSymbolKind(context.session, "textDocument.documentSymbol",
+                                            callable.isMacro ? OutlineKind::Macro : OutlineKind::Function)},
                       {"detail", toText(std::string(fileNameOf(callable.file->path())))},
                       {"uri", context.session.uriOf(callable.file->path())},
                       {"range", context.range({callable.file, callable.range})},
@@ -118,8 +119,8 @@ void registerNavigation(const FeatureRegistry& registry) {
   registry.on("textDocument/definition", definition);
   registry.onAcrossFiles("textDocument/references", references);
   registry.on("textDocument/documentHighlight", highlights);
-  registry.on("textDocument/prepareRename", prepareToRename);
-  registry.onAcrossFiles("textDocument/rename", rename);
+  registry.onWholeWorkspace("textDocument/prepareRename", prepareToRename);
+  registry.onWholeWorkspace("textDocument/rename", rename);
   registry.on("textDocument/documentLink", links);
   registry.on("textDocument/prepareCallHierarchy", prepareCalls);
   Session& session = registry.session;

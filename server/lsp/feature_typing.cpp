@@ -2,12 +2,14 @@
 #include "features/completion.h"
 #include "features/signature_help.h"
 #include "lsp/feature_handlers.h"
+#include "target/target_id.h"
 
 namespace wavelens::lsp {
 namespace {
 
-int toCompletionKind(CompletionItem::Kind kind) {
+int toCompletionKind(const Session& session, CompletionItem::Kind kind) {
   enum Protocol : std::uint8_t {
+    Text = 1,
     Method = 2,
     Function = 3,
     Field = 5,
@@ -29,7 +31,10 @@ int toCompletionKind(CompletionItem::Kind kind) {
       {Kind::Macro, Method},         {Kind::Key, Property},    {Kind::Type, Struct},
       {Kind::Value, EnumMember},     {Kind::File, File},       {Kind::Folder, Folder},
       {Kind::Snippet, Snippet}};
-  return Kinds.at(kind);
+  // An editor that lists none knows only those up to Reference.
+  const bool isKnown = Kinds.at(kind) <= Reference ||
+                       session.clientCapability("textDocument.completion.completionItemKind.valueSet");
+  return isKnown ? Kinds.at(kind) : Text;
 }
 
 JsonText completion(FeatureContext& context) {
@@ -41,15 +46,14 @@ JsonText completion(FeatureContext& context) {
   const json::Value range = context.range(completions.replaced);
   std::size_t rank = FirstSortKey;
   const JsonText items = toList(completions.items, [&](const CompletionItem& item) {
-    const bool isSnippet = item.kind == CompletionItem::Kind::Snippet;
+    const bool isSnippet = takesSnippets && !item.snippet.empty();
     const std::string& insertion = item.insertion.empty() ? item.label : item.insertion;
     json::Object result{{"label", toText(item.label)},
-                        {"kind", toCompletionKind(item.kind)},
+                        {"kind", toCompletionKind(context.session, item.kind)},
                         {"sortText", std::to_string(rank++)}};
-    result["textEdit"] = json::Object{
-        {"range", range},
-        {"newText", toText(isSnippet && !takesSnippets ? withoutPlaceholders(insertion) : insertion)}};
-    if (isSnippet && takesSnippets)
+    result["textEdit"] =
+        json::Object{{"range", range}, {"newText", toText(isSnippet ? item.snippet : insertion)}};
+    if (isSnippet)
       result["insertTextFormat"] = SnippetFormat;
     if (!item.detail.empty())
       result["detail"] = toText(item.detail);
@@ -94,11 +98,23 @@ JsonText signatureHelp(FeatureContext& context) {
                    {"activeParameter", help->activeParameter}});
 }
 
+json::Value newKernel(Workspace& workspace, const Query& query) {
+  const std::string cpu = stringAt(query.params, "cpu");
+  if (!Gpu::isKnown(cpu))
+    throw RequestError{RequestError::Code::InvalidParams, explainUnknownGpu(cpu)};
+  const Subject empty(workspace, {}, std::make_shared<SourceFile>("new kernel", ""), Language::Assembly,
+                      nullptr, {.triple = query.settings.fallback.triple, .cpu = cpu});
+  return json::Object{{"snippet", kernelSnippet(empty).snippet}};
+}
+
 } // namespace
 
 void registerTyping(const FeatureRegistry& registry) {
   registry.on("textDocument/completion", completion);
   registry.on("textDocument/signatureHelp", signatureHelp);
+  registry.session.onRequest(
+      "wavelens/newKernel", Prerequisite::Nothing,
+      [workspace = registry.workspace](const Query& query) { return newKernel(*workspace, query); });
   json::Object& capabilities = registry.session.capabilities();
   // Not `:`, or the Enter after a label would accept a suggestion.
   capabilities["completionProvider"] =

@@ -4,7 +4,6 @@
 
 #include "text/strings.h"
 
-#include <sys/stat.h>
 #include <utility>
 
 namespace wavelens::lsp {
@@ -12,9 +11,14 @@ namespace {
 
 bool isFragment(const std::string& path) { return lowerCase(path).ends_with(".inc"); }
 
+/// `path` may be a folder.
+bool isAtOrUnder(const std::string& file, const std::string& path) {
+  return file.starts_with(path) && (file.size() == path.size() || file[path.size()] == '/');
+}
+
 bool dependsOn(const SnapshotRef& snapshot, const std::string& path) {
-  return snapshot && std::find(snapshot->dependencies.begin(), snapshot->dependencies.end(), path) !=
-                         snapshot->dependencies.end();
+  return snapshot && std::ranges::any_of(snapshot->dependencies,
+                                         [&](const std::string& file) { return isAtOrUnder(file, path); });
 }
 
 /// Another run of the same text may fare better: a busy machine or a kill from outside can be the cause.
@@ -54,13 +58,14 @@ void Scheduler::open(const Document& document) {
   const std::string& path = document.file->path();
   Entry& entry = entries_[path];
   entry.document = document;
+  entry.hasUnsavedEdits = false;
   files_.open(document.file);
   for (const auto& [otherPath, other] : entries_)
     if (entry.includer.empty() && isFragment(path) && !isFragment(otherPath) &&
         dependsOn(other.document.snapshot, path))
       entry.includer = otherPath;
   invalidate(entry);
-  invalidateDependents(path, /*checkNow=*/true);
+  invalidateDependents(path, settings_.checkWhileTyping);
 }
 
 void Scheduler::edit(const SourceRef& file, std::int64_t version) {
@@ -71,9 +76,12 @@ void Scheduler::edit(const SourceRef& file, std::int64_t version) {
   entry->document.file = file;
   entry->document.version = version;
   files_.open(file);
-  if (settings_.checkWhileTyping || !entry->waiters.empty()) {
+  entry->hasUnsavedEdits = true;
+  if (settings_.checkWhileTyping) {
     entry->isUrgent = true;
     schedule(*entry);
+  } else if (!entry->waiters.empty()) {
+    analyseForWaiters(*entry);
   }
   invalidateDependents(file->path(), settings_.checkWhileTyping);
 }
@@ -82,6 +90,7 @@ void Scheduler::save(const std::string& path) {
   const std::scoped_lock lock(mutex_);
   if (Entry* entry = entryAt(path)) {
     entry->owesDiagnostics = true;
+    entry->hasUnsavedEdits = false;
     if (!entry->running || !settings_.checkWhileTyping)
       schedule(*entry);
   }
@@ -95,7 +104,7 @@ void Scheduler::close(const std::string& path) {
     return;
   cancel(node.mapped());
   files_.close(path);
-  invalidateDependents(path, /*checkNow=*/true);
+  invalidateDependents(path, settings_.checkWhileTyping);
   lock.unlock();
   for (const Waiter& waiter : node.mapped().waiters)
     waiter.proceed(std::nullopt);
@@ -108,11 +117,13 @@ void Scheduler::changedOnDisk(const std::vector<std::string>& paths) {
       invalidateDependents(path, /*checkNow=*/true);
 }
 
-void Scheduler::pickGpu(const std::string& path, const std::string& cpu) {
+void Scheduler::pickGpu(const std::string& path, const std::string& cpu, const std::string& features) {
   const std::scoped_lock lock(mutex_);
   Entry* entry = entryAt(path);
-  if (!entry || std::exchange(entry->pickedGpu, cpu) == cpu)
+  const Options picked{.cpu = cpu, .features = features};
+  if (!entry || std::exchange(entry->picked, picked) == picked)
     return;
+  entry->owesDiagnostics = true;
   invalidate(*entry);
   invalidateDependents(path, /*checkNow=*/true);
 }
@@ -136,9 +147,8 @@ void Scheduler::whenAnalysed(const std::string& path, Waiter waiter) {
   std::unique_lock lock(mutex_);
   Entry* entry = entryAt(path);
   if (entry && !entry->satisfies(waiter)) {
-    // Where only saves are checked, a run may be of an older text.
     if (entry->waiters.empty() && !settings_.checkWhileTyping)
-      schedule(*entry);
+      analyseForWaiters(*entry);
     entry->waiters.push_back(std::move(waiter));
     return;
   }
@@ -198,15 +208,23 @@ void Scheduler::schedule(Entry& entry) {
 
 void Scheduler::invalidate(Entry& entry) {
   entry.isReusable = false;
-  entry.owesDiagnostics = true;
+  entry.owesDiagnostics |= !entry.hasUnsavedEdits;
   schedule(entry);
+}
+
+/// Where only saves are checked, a run may be of an older text. If that is the saved one, it goes on, and
+/// `accept` starts the next.
+void Scheduler::analyseForWaiters(Entry& entry) {
+  entry.isUrgent = true;
+  if (!entry.owesDiagnostics)
+    schedule(entry);
 }
 
 void Scheduler::invalidateDependents(const std::string& path, bool checkNow) {
   for (auto& [dependent, entry] : entries_) {
     if (dependent == path)
       continue;
-    const bool depends = entry.includer == path || dependsOn(entry.document.snapshot, path);
+    const bool depends = isAtOrUnder(entry.includer, path) || dependsOn(entry.document.snapshot, path);
     if (depends && checkNow)
       invalidate(entry);
     else if (depends)
@@ -248,7 +266,7 @@ Scheduler::Run Scheduler::start(Entry& entry) {
   Run run{.document = entry.document,
           .request = {.file = entry.document.file,
                       .language = entry.document.language,
-                      .chosen = {.cpu = entry.pickedGpu},
+                      .chosen = entry.picked,
                       .fallback = settings_.fallback,
                       .limits = settings_.limits,
                       .files = files_,
@@ -256,8 +274,8 @@ Scheduler::Run Scheduler::start(Entry& entry) {
           .includer = entry.includer,
           .previousIsFinal = entry.isFinal,
           .previousStamps = entry.stamps};
-  if (const Entry* includer = entryAt(entry.includer); includer && entry.pickedGpu.empty())
-    run.request.chosen.cpu = includer->pickedGpu;
+  if (const Entry* includer = entryAt(entry.includer); includer && entry.picked == Options{})
+    run.request.chosen = includer->picked;
   entry.queuedAt = 0;
   entry.isUrgent = false;
   entry.running = run.request.cancellation;
@@ -327,13 +345,8 @@ void Scheduler::findIncluder(Run& run) const {
 }
 
 Scheduler::Stamps Scheduler::stampsOf(const Snapshot& snapshot) {
-  constexpr std::int64_t Nanoseconds = 1'000'000'000;
   Stamps stamps;
-  for (const std::string& path : snapshot.dependencies) {
-    struct stat status{};
-    stat(path.c_str(), &status);
-    stamps.emplace_back(status.st_ctim.tv_sec * Nanoseconds + status.st_ctim.tv_nsec, status.st_size);
-  }
+  std::ranges::transform(snapshot.dependencies, std::back_inserter(stamps), FileStamp::of);
   return stamps;
 }
 
@@ -369,6 +382,8 @@ void Scheduler::accept(const Run& run, const SnapshotRef& snapshot, bool isFinal
   std::vector<Waiter> waiters;
   for (Waiter& waiter : std::exchange(entry.waiters, {}))
     (entry.satisfies(waiter) ? waiters : entry.waiters).push_back(std::move(waiter));
+  if (isFinal && !entry.waiters.empty())
+    schedule(entry);
   lock.unlock();
 
   hooks_.onResult(result);

@@ -4,6 +4,7 @@
 
 #include "engine/engine.h"
 #include "lsp/document.h"
+#include "lsp/file_stamp.h"
 #include "lsp/settings.h"
 
 #include <condition_variable>
@@ -44,9 +45,10 @@ public:
   void edit(const SourceRef& file, std::int64_t version);
   void save(const std::string& path);
   void close(const std::string& path);
+  /// Files or folders.
   void changedOnDisk(const std::vector<std::string>& paths);
-  /// An empty name takes the user's pick back.
-  void pickGpu(const std::string& path, const std::string& cpu);
+  /// Empty words take the user's pick back. `features` is as for --mattr.
+  void pickGpu(const std::string& path, const std::string& cpu, const std::string& features = {});
   void analyseAgain(const std::string& path);
   void configure(const Settings& settings);
   /// Cancels all runs and starts no more.
@@ -63,19 +65,20 @@ public:
   Settings settings() const;
 
 private:
-  /// Tells whether a file on disk has changed, for editors that do not watch it.
-  using Stamps = std::vector<std::pair<std::int64_t, std::int64_t>>;
+  using Stamps = std::vector<FileStamp>;
 
   struct Entry {
     Document document;
-    std::string pickedGpu;
+    Options picked;
     /// The file inside which an `.inc` is analysed.
     std::string includer;
     /// The snapshot's options and dependencies are still as they were.
     bool isReusable = false;
     bool isFinal = false;
     Stamps stamps;
+    /// The next result is shown even where only saves are checked.
     bool owesDiagnostics = true;
+    bool hasUnsavedEdits = false;
     /// When a run was asked for, by a counter that rises with each; 0 if none is waiting.
     std::uint64_t queuedAt = 0;
     /// The user is typing here.
@@ -104,6 +107,7 @@ private:
   Entry* entryAt(const std::string& path);
   void schedule(Entry& entry);
   void invalidate(Entry& entry);
+  void analyseForWaiters(Entry& entry);
   void invalidateDependents(const std::string& path, bool checkNow);
   void updateIncluded(const Entry& includer);
   void cancel(Entry& entry);

@@ -19,13 +19,19 @@ constexpr int WarningMessage = 2;
 
 std::string pathIn(const json::Object& params) { return pathOfUri(stringAt(params, "textDocument.uri")); }
 
+std::string withoutLastSlash(std::string path) {
+  if (path.size() > 1 && path.ends_with('/'))
+    path.pop_back();
+  return path;
+}
+
 /// The paths of a list of objects with a `uri`.
 std::vector<std::string> pathsAt(const json::Object& params, std::string_view key) {
   std::vector<std::string> paths;
   if (const json::Value* list = lookUp(params, key); list && list->getAsArray())
     for (const json::Value& item : *list->getAsArray())
       if (item.getAsObject() && item.getAsObject()->getString("uri"))
-        paths.push_back(pathOfUri(stringAt(*item.getAsObject(), "uri")));
+        paths.push_back(withoutLastSlash(pathOfUri(stringAt(*item.getAsObject(), "uri"))));
   return paths;
 }
 
@@ -180,10 +186,10 @@ private:
       connection_.watchEditor(static_cast<int>(*process));
     std::vector<std::string> folders = pathsAt(params, "workspaceFolders");
     if (folders.empty() && params.getString("rootUri"))
-      folders.push_back(pathOfUri(stringAt(params, "rootUri")));
+      folders.push_back(withoutLastSlash(pathOfUri(stringAt(params, "rootUri"))));
     changeFolders(folders, {});
     if (const json::Object* options = params.getObject("initializationOptions"))
-      section_ = options->getObject("wavelens") ? *options->getObject("wavelens") : *options;
+      initialSection_ = options->getObject("wavelens") ? *options->getObject("wavelens") : *options;
     const std::vector<std::string> complaints = applySettings();
 
     registerCore();
@@ -202,11 +208,9 @@ private:
     capabilities_["positionEncoding"] = "utf-16";
     capabilities_["textDocumentSync"] =
         json::Object{{"openClose", true}, {"change", IncrementalSync}, {"save", true}};
-    capabilities_["codeActionProvider"] = codeActionCapability();
+    registerCodeActions(*this, moreFixes_);
     capabilities_["workspace"] =
         json::Object{{"workspaceFolders", json::Object{{"supported", true}, {"changeNotifications", true}}}};
-    onRequest("textDocument/codeAction", Prerequisite::FullAnalysis,
-              [this](const Query& query) { return codeActions(*this, query, moreFixes_); });
 
     using Handler = void (Server::*)(const json::Object&);
     const std::pair<const char*, Handler> handlers[] = {
@@ -226,8 +230,11 @@ private:
 
   void initialized(const json::Object& /*params*/) {
     if (clientSupports("workspace.didChangeWatchedFiles.dynamicRegistration")) {
-      json::Array watchers{json::Object{{"globPattern", "**/*.{s,S,asm,inc,amdgcn,mir,ll,llir}"}},
-                           json::Object{{"globPattern", "**/.wavelens.json"}}};
+      // A folder that is renamed or deleted gives one event, with its own name.
+      constexpr int CreatedOrDeleted = 5;
+      json::Array watchers{json::Object{{"globPattern", "**/*.{s,S,asm,inc,amdgcn,h,mir,ll,llir}"}},
+                           json::Object{{"globPattern", "**/.wavelens.json"}},
+                           json::Object{{"globPattern", "**/*"}, {"kind", CreatedOrDeleted}}};
       json::Array registrations;
       registrations.push_back(
           json::Object{{"id", "wavelens-files"},
@@ -309,7 +316,8 @@ private:
   }
 
   void setTarget(const json::Object& params) {
-    scheduler_.pickGpu(pathOfUri(stringAt(params, "uri")), params.getString("cpu").value_or("").str());
+    scheduler_.pickGpu(pathOfUri(stringAt(params, "uri")), params.getString("cpu").value_or("").str(),
+                       params.getString("features").value_or("").str());
   }
 
   void changeFolders(const std::vector<std::string>& added, const std::vector<std::string>& removed) {
@@ -322,7 +330,7 @@ private:
   /// Gives what is wrong with them.
   std::vector<std::string> applySettings() {
     std::vector<std::string> complaints;
-    scheduler_.configure(readSettings(section_, workspaceFolders(), complaints));
+    scheduler_.configure(readSettings(laidOver(initialSection_, section_), workspaceFolders(), complaints));
     tell(&Listener::settingsChanged);
     return complaints;
   }
@@ -360,7 +368,7 @@ private:
     if (result.isToBeShown)
       frames.push_back(diagnosticsFrame(document));
     if (result.isFinal) {
-      frames.push_back(Frame::notification("wavelens/analysed", analysedNotice(document)));
+      frames.push_back(Frame::notification("wavelens/analysed", analysedNotice(*this, document)));
       frames.back().topic = "analysis of " + document.uri;
     }
     scheduler_.ifLatest(document, [&] {
@@ -387,6 +395,8 @@ private:
   std::function<std::string(const std::string&)> findIncluder_;
 
   State state_ = State::New;
+  /// The settings of `initialize`, and the latest that the editor has sent since.
+  json::Object initialSection_;
   json::Object section_;
 
   mutable std::mutex mutex_;

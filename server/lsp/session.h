@@ -59,13 +59,23 @@ struct Listener {
   std::function<void(const Document&)> closed;
   /// The document has a new snapshot of its current text, from a quick pass or from a full one.
   std::function<void(const Document&)> analysed;
-  /// Made, changed or deleted on disk. The server watches sources and .wavelens.json.
+  /// Files or folders that were made, changed or deleted on disk.
   std::function<void(const std::vector<std::string>& paths)> filesChanged;
   /// The settings or the workspace's folders.
   std::function<void()> settingsChanged;
   /// The last call before the process ends: stop and join your threads.
   std::function<void()> stopping;
 };
+
+/// A fix as an editor offers it: edits, or a command of the editor's own.
+struct QuickFix {
+  Fix fix;
+  /// In place of the fix's edits, unless it is empty.
+  std::string command;
+  json::Array arguments;
+};
+
+using FixSource = std::function<std::vector<QuickFix>(const Query&, const Diagnostic&)>;
 
 class Session {
 public:
@@ -81,7 +91,7 @@ public:
   /// The server's, such as "hoverProvider".
   virtual json::Object& capabilities() = 0;
   /// More quick fixes for a diagnostic of the query's snapshot, worked out when the editor asks for them.
-  virtual void addFixes(std::function<std::vector<Fix>(const Query&, const Diagnostic&)> source) = 0;
+  virtual void addFixes(FixSource source) = 0;
   /// Gives the path of a file that includes `path`, or an empty one. An analysis thread asks it about an
   /// `.inc` file that no open document includes.
   virtual void findIncludersWith(std::function<std::string(const std::string& path)> finder) = 0;

@@ -7,6 +7,9 @@
 #include "text/strings.h"
 
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+#include <span>
 
 namespace wavelens::lsp {
 namespace {
@@ -17,8 +20,22 @@ const json::Value* settingAt(const json::Object& section, std::string_view path)
   return value && value->kind() != json::Value::Null ? value : nullptr;
 }
 
-Options readOptions(const json::Object& section, std::vector<std::string> folders,
-                    std::vector<std::string>& complaints) {
+/// VS Code leaves its variables in the settings of extensions.
+std::string withVariablesReplaced(std::string path, const std::string& folder,
+                                  const std::vector<std::string>& folders) {
+  std::vector<std::pair<std::string, std::string>> variables{{"${workspaceFolder}", folder}};
+  for (const std::string& named : folders)
+    variables.emplace_back(concat("${workspaceFolder:", fileNameOf(named), '}'), named);
+  if (llvm::SmallString<128> home; llvm::sys::path::home_directory(home))
+    variables.emplace_back("${userHome}", home.str());
+  for (const auto& [variable, value] : variables)
+    if (path.starts_with(variable))
+      return path.replace(0, variable.size(), value.empty() ? "." : value);
+  return path;
+}
+
+Options readOptions(const json::Object& section, const std::string& folder,
+                    const std::vector<std::string>& folders, std::vector<std::string>& complaints) {
   json::Object object;
   for (const llvm::StringRef path :
        {"target.triple", "target.mcpu", "target.mattr", "includeDirs", "defsyms", "disabledChecks"}) {
@@ -26,12 +43,22 @@ Options readOptions(const json::Object& section, std::vector<std::string> folder
     if (const json::Value* value = settingAt(section, path); value && *value != json::Array())
       object[path.substr(path.find('.') + 1)] = *value;
   }
-  const std::string text = llvm::formatv("{0}", json::Value(std::move(object)));
+  if (json::Value* dirs = object.get("includeDirs"))
+    for (json::Value& dir : dirs->getAsArray()
+                                ? std::span(dirs->getAsArray()->data(), dirs->getAsArray()->size())
+                                : std::span(dirs, 1))
+      if (dir.getAsString())
+        dir = withVariablesReplaced(dir.getAsString()->str(), folder, folders);
+  return optionsFromJson(llvm::formatv("{0}", json::Value(std::move(object))).str(), folder, complaints);
+}
+
+Options readOptions(const json::Object& section, std::vector<std::string> folders,
+                    std::vector<std::string>& complaints) {
   folders.resize(std::max<std::size_t>(folders.size(), 1));
-  Options options = optionsFromJson(text, folders.front(), complaints);
+  Options options = readOptions(section, folders.front(), folders, complaints);
   std::vector<std::string> repeated;
   for (const std::string& folder : llvm::drop_begin(folders))
-    for (std::string& dir : optionsFromJson(text, folder, repeated).includeDirs)
+    for (std::string& dir : readOptions(section, folder, folders, repeated).includeDirs)
       if (!llvm::is_contained(options.includeDirs, dir))
         options.includeDirs.push_back(std::move(dir));
   return options;
@@ -76,6 +103,17 @@ Settings readSettings(const json::Object& section, const std::vector<std::string
       complaints.push_back(concat(path, " must be true or false"));
   }
   return settings;
+}
+
+json::Object laidOver(json::Object base, const json::Object& section) {
+  for (const auto& [key, value] : section) {
+    // Every other object is a group of settings.
+    if (const json::Object* group = base.getObject(key); group && value.getAsObject() && key != "defsyms")
+      base[key] = laidOver(*group, *value.getAsObject());
+    else if (value.kind() != json::Value::Null)
+      base[key] = value;
+  }
+  return base;
 }
 
 } // namespace wavelens::lsp

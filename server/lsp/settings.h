@@ -34,4 +34,7 @@ struct Settings {
 Settings readSettings(const llvm::json::Object& section, const std::vector<std::string>& workspaceFolders,
                       std::vector<std::string>& complaints);
 
+/// `section`, with the settings of `base` wherever it states none.
+llvm::json::Object laidOver(llvm::json::Object base, const llvm::json::Object& section);
+
 } // namespace wavelens::lsp

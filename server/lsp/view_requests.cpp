@@ -1,6 +1,7 @@
 // The requests behind the editor's views, as docs/protocol.md describes them.
 #include "backend/object/disassemble.h"
 #include "engine/engine.h"
+#include "features/anchors.h"
 #include "features/views/call_tree.h"
 #include "features/views/function_lines.h"
 #include "features/views/gpu_list.h"
@@ -53,8 +54,11 @@ public:
   }
 
   json::Value resources() const {
-    return json::Object{
-        {"functions", arrayOf(snapshot_.analysis.functions, [&](const Function& f) { return figures(f); })}};
+    json::Array functions;
+    for (const Function& function : snapshot_.analysis.functions)
+      if (const std::optional<LineSpan> lines = linesOf(snapshot_, function))
+        functions.push_back(figures(function, *lines));
+    return json::Object{{"functions", std::move(functions)}};
   }
 
   json::Value functionResources() const {
@@ -86,7 +90,8 @@ public:
     };
     return json::Object{{"text", std::move(generated->text)},
                         {"functions", arrayOf(generated->functions, toFunction)},
-                        {"lines", arrayOf(generated->lines, toLine)}};
+                        {"lines", arrayOf(generated->lines, toLine)},
+                        {"missing", generated->missing}};
   }
 
   json::Value metadata() const {
@@ -104,15 +109,20 @@ public:
   }
 
 private:
-  /// The line of this document that led to the site, so that a click never leaves the file.
-  json::Value locate(Site site) const { return session_.toLocation(*snapshot_.file, program_.anchor(site)); }
+  /// The line of this document that led to the site, so that a click leaves the file only for its includer.
+  json::Value locate(Site site) const {
+    const auto [file, range] = anchorOf(program_, site);
+    return session_.toLocation(file == CheckedFile ? *snapshot_.file : *program_.files[file], range);
+  }
 
-  json::Value figures(const Function& function) const {
+  json::Value figures(const Function& function, LineSpan lines) const {
+    const Location label = anchorOf(program_, function.site);
+    const Range start = label.file == CheckedFile ? label.range : snapshot_.file->lineRange(lines.first);
     const auto toReason = [](const Unbounded& why) { return std::string(nameOf(why.reason)); };
     return json::Object{{"name", function.name},
                         {"kind", std::string(nameOf(function.kind))},
-                        {"location", locate(function.site)},
-                        {"lines", toSpan(linesOf(snapshot_, function))},
+                        {"location", session_.toLocation(*snapshot_.file, start)},
+                        {"lines", toSpan(lines)},
                         {"frameSize", function.stack.frameSize},
                         {"backendStackSize", function.stack.backendStackSize},
                         {"scratchSize", function.stack.scratchSize},
@@ -202,7 +212,8 @@ private:
 
 json::Value gpus(const Query&) {
   return arrayOf(gpuChoices(), [](const GpuChoice& gpu) {
-    return json::Object{{"name", gpu.name}, {"family", gpu.family}};
+    return json::Object{
+        {"name", gpu.name}, {"family", gpu.family}, {"waveSizes", gpu.waveSizes}, {"xnack", gpu.hasXnack}};
   });
 }
 

@@ -3,6 +3,7 @@
 #include "target/configuration.h"
 #include "text/strings.h"
 
+#include <deque>
 #include <filesystem>
 #include <utility>
 
@@ -13,23 +14,48 @@ namespace fs = std::filesystem;
 
 /// A workspace may be a whole home folder.
 constexpr std::size_t MostFiles = 50'000;
-/// Larger files are indexed when they are opened.
+/// A larger file's symbols are indexed when it is opened, unless it includes something.
 constexpr std::uint64_t LargestFile = 32 << 20;
 
-/// Links to folders are not followed, so no walk goes round in circles.
-void findSources(const std::string& folder, bool isRecursive, const std::atomic<bool>& isStopped,
-                 std::set<std::string>& paths) {
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error),
-       end;
-       entry != end && !isStopped && paths.size() < MostFiles; entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (!isRecursive || name.starts_with('.') || name == "node_modules")
-      entry.disable_recursion_pending();
-    if (languageOfPath(name))
-      paths.insert(normalPath(entry->path().native()));
+/// Collects the source files in folders.
+class SourceSearch {
+public:
+  explicit SourceSearch(const std::atomic<bool>& isStopped) : isStopped_(isStopped) {}
+
+  void addTree(const std::string& root) {
+    // Links come last, so that a folder that has a plain path is known by it.
+    std::deque<std::string> open{root};
+    while (!open.empty() && !isStopped_ && !isFull()) {
+      const std::string folder = std::move(open.front());
+      open.pop_front();
+      if (visited_.insert(realPath(folder)).second)
+        addFolder(folder, &open);
+    }
   }
-}
+
+  /// Its subfolders go to `open`, unless that is null.
+  void addFolder(const std::string& folder, std::deque<std::string>* open = nullptr) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; entry != end && !isFull();
+         entry.increment(error)) {
+      const std::string name = entry->path().filename();
+      if (!entry->is_directory(error)) {
+        if (languageOfPath(name))
+          paths.insert(entry->path());
+      } else if (open && !name.starts_with('.') && name != "node_modules") {
+        open->insert(entry->is_symlink(error) ? open->end() : open->begin(), entry->path());
+      }
+    }
+  }
+
+  bool isFull() const { return paths.size() > MostFiles; }
+
+  std::set<std::string> paths;
+
+private:
+  const std::atomic<bool>& isStopped_;
+  std::set<std::string> visited_;
+};
 
 } // namespace
 
@@ -93,9 +119,19 @@ WorkspaceIndexer::WorkspaceIndexer(Session& session, std::shared_ptr<Workspace> 
 
 void WorkspaceIndexer::scanFolders() {
   const std::scoped_lock lock(mutex_);
-  wantsScan_ = true;
-  workspace_->isBeingScanned = true;
+  ++scansRequested_;
   wake_.notify_one();
+}
+
+void WorkspaceIndexer::scanAndWait(const Cancellation& cancellation) {
+  using namespace std::chrono_literals;
+  std::unique_lock lock(mutex_);
+  const std::uint64_t request = ++scansRequested_;
+  wake_.notify_one();
+  while (!scanned_.wait_for(lock, 50ms, [&] { return isStopped_ || scansServed_ >= request; }))
+    cancellation.check();
+  if (isStopped_)
+    throw Cancelled{};
 }
 
 void WorkspaceIndexer::update(const std::vector<std::string>& paths) {
@@ -117,42 +153,85 @@ void WorkspaceIndexer::stop() {
 void WorkspaceIndexer::work() {
   while (true) {
     std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return isStopped_ || wantsScan_ || !changed_.empty(); });
+    wake_.wait(lock, [&] { return isStopped_ || scansServed_ < scansRequested_ || !changed_.empty(); });
     if (isStopped_)
       return;
     const std::set<std::string> changed = std::exchange(changed_, {});
-    const bool wantsScan = std::exchange(wantsScan_, false);
+    const std::uint64_t serves = scansRequested_;
+    // A project file may add folders to search for includes.
+    const bool scans =
+        scansServed_ < serves ||
+        std::ranges::any_of(changed, [&](const std::string& path) { return projectFiles_.contains(path); });
     lock.unlock();
     for (const std::string& path : changed)
       index(path);
-    // A project file may add folders to search for includes.
-    if (std::any_of(changed.begin(), changed.end(),
-                    [](const std::string& path) { return fileNameOf(path) == ".wavelens.json"; }))
-      scanned_.reset();
-    if (wantsScan || !scanned_)
+    if (scans)
       scan();
+    linkIncludes(scans);
     revisitFragments();
     lock.lock();
-    workspace_->isBeingScanned = wantsScan_;
+    scansServed_ = serves;
+    scanned_.notify_all();
   }
 }
 
+/// Reads only the files that are new or have changed.
 void WorkspaceIndexer::scan() {
-  const std::pair conditions(session_.workspaceFolders(), session_.settings().fallback);
-  if (std::exchange(scanned_, conditions) == conditions)
-    return;
-  std::set<std::string> paths;
-  for (const std::string& folder : conditions.first)
-    findSources(folder, true, isStopped_, paths);
-  for (const Document& document : session_.documents())
-    paths.insert(document.file->path());
+  const std::pair readUnder(session_.settings().fallback.includeDirs, session_.settings().limits.fileMiB);
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto hasChanged = [](const auto& entry) { return FileStamp::of(entry.first) != entry.second; };
+    if (std::exchange(readUnder_, readUnder) != readUnder || std::ranges::any_of(projectFiles_, hasChanged)) {
+      stamps_.clear();
+      projectFiles_.clear();
+      summarised_.clear();
+    }
+  }
+  SourceSearch search(isStopped_);
+  for (const std::string& folder : session_.workspaceFolders())
+    search.addTree(folder);
+  for (const Document& document : session_.documents()) {
+    const std::string& path = document.file->path();
+    search.paths.insert(path);
+    if (!isInWorkspace(path) && document.language == Language::Assembly && !folderOf(path).empty())
+      search.addFolder(folderOf(path));
+  }
+  const bool isFull = search.isFull();
+  std::set<std::string>& paths = search.paths;
+  paths.insert(includedOnly_.begin(), includedOnly_.end());
   workspace_->keepOnly(paths);
-  Progress progress(session_, ++scans_, paths.size());
+  std::erase_if(stamps_, [&](const auto& entry) { return !paths.contains(entry.first); });
+  std::erase_if(tooLarge_, [&](const std::string& path) { return !paths.contains(path); });
+
+  summariseOpenDocuments();
+  std::erase_if(paths, [&](const std::string& path) {
+    const auto stamp = stamps_.find(path);
+    return session_.documentAt(path) || (stamp != stamps_.end() && stamp->second == FileStamp::of(path));
+  });
+  Progress progress(session_, ++progressBars_, paths.size());
   for (const std::string& path : paths) {
-    if (isStopped_)
-      return;
-    index(path);
+    indexOnDisk(path, session_.files());
     progress.advance();
+  }
+  workspace_->setIncomplete(
+      isFull              ? concat("the workspace has more than ", MostFiles, " source files")
+      : tooLarge_.empty() ? ""
+                          : concat(*tooLarge_.begin(), " is larger than the setting limits.fileMiB allows"));
+}
+
+/// An included file counts whatever its name and its place, since it may include others in turn.
+void WorkspaceIndexer::linkIncludes(bool isForced) {
+  const FileSystem files = session_.files();
+  for (bool hasMore = true; hasMore && !isStopped_;) {
+    workspace_->linkIncludes(files, std::exchange(isForced, false));
+    hasMore = false;
+    const std::shared_ptr<const IncludeGraph> graph = workspace_->includeGraph();
+    for (const std::string& path : graph->unknownFiles()) {
+      if (!includedOnly_.insert(path).second)
+        continue;
+      indexOnDisk(path, files);
+      hasMore = true;
+    }
   }
 }
 
@@ -165,33 +244,57 @@ bool WorkspaceIndexer::isInWorkspace(const std::string& path) const {
 
 void WorkspaceIndexer::index(const std::string& path) {
   const FileSystem files = session_.files();
-  std::set<std::string> paths;
+  SourceSearch search(isStopped_);
   std::error_code error;
+  stamps_.erase(path);
   if (const std::optional<Document> document = session_.documentAt(path)) {
     summariseFile(*workspace_->indexOf(document->file, document->language), files);
     // With no workspace around it, a fragment's includer is most likely beside it.
     if (!isInWorkspace(path) && lowerCase(path).ends_with(".inc") && !folderOf(path).empty())
-      findSources(folderOf(path), false, isStopped_, paths);
+      search.addFolder(folderOf(path));
+  } else if (includedOnly_.contains(path) || (isInWorkspace(path) && fs::is_regular_file(path, error))) {
+    workspace_->dropIndex(path);
+    if (includedOnly_.contains(path) || languageOfPath(path))
+      search.paths.insert(path);
   } else {
     workspace_->dropIndex(path);
-    if (!isInWorkspace(path) || !fs::is_regular_file(path, error))
-      workspace_->remove(path);
-    if (isInWorkspace(path) && fs::is_directory(path, error))
-      findSources(path, true, isStopped_, paths);
-    else if (isInWorkspace(path) && languageOfPath(path))
-      paths.insert(path);
+    workspace_->remove(path);
+    // '0' follows '/', so these bound the paths in the folder.
+    stamps_.erase(stamps_.lower_bound(path + '/'), stamps_.lower_bound(path + '0'));
+    if (isInWorkspace(path) && !fileNameOf(path).starts_with('.'))
+      search.addTree(path);
   }
-  for (const std::string& source : paths)
-    if (const SourceRef file = isStopped_ ? nullptr : files.read(source, LargestFile).file)
-      summariseFile(syntax::Index(file, *languageOfPath(source)), files);
+  for (const std::string& source : search.paths)
+    if (!session_.documentAt(source))
+      indexOnDisk(source, files);
+}
+
+void WorkspaceIndexer::indexOnDisk(const std::string& path, const FileSystem& files) {
+  if (isStopped_)
+    return;
+  stamps_[path] = FileStamp::of(path);
+  const Language language = languageOfPath(path).value_or(Language::Assembly);
+  const bool mayInclude = language == Language::Assembly;
+  const ReadResult read = files.read(path, mayInclude ? session_.settings().limits.fileBytes() : LargestFile);
+  tooLarge_.erase(path);
+  if (mayInclude && read.failure == ReadResult::Failure::TooLarge)
+    tooLarge_.insert(path);
+  if (read.file && (read.file->text().size() <= LargestFile ||
+                    llvm::StringRef(read.file->text()).contains_insensitive(".include")))
+    summariseFile(syntax::Index(read.file, language), files);
+  else
+    workspace_->remove(path);
 }
 
 void WorkspaceIndexer::summariseFile(const syntax::Index& index, const FileSystem& files) {
-  const bool includes = !index.structure().includes.empty();
-  const Options options =
-      includes ? configure(index.file(), index.language(), {}, session_.settings().fallback, files).options
-               : Options();
-  workspace_->record(index.file().path(), summarise(index, options.includeDirs, files));
+  Configuration configuration;
+  if (!index.structure().includes.empty())
+    configuration = configure(index.file(), index.language(), {}, session_.settings().fallback, files);
+  workspace_->record(index.file().path(), summarise(index, std::move(configuration.options.includeDirs)));
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& path : configuration.consulted)
+    if (!projectFiles_.contains(path))
+      projectFiles_[path] = FileStamp::of(path);
 }
 
 void WorkspaceIndexer::summariseOpenDocuments() {
@@ -201,11 +304,15 @@ void WorkspaceIndexer::summariseOpenDocuments() {
     known = summarised_;
   }
   std::map<std::string, std::weak_ptr<const SourceFile>> now;
+  std::vector<std::string> paths;
   for (const Document& document : session_.documents()) {
+    paths.push_back(document.file->path());
     now[document.file->path()] = document.file;
     if (known[document.file->path()].lock() != document.file)
       summariseFile(*workspace_->indexOf(document.file, document.language), session_.files());
   }
+  workspace_->setOpenFiles(paths);
+  workspace_->linkIncludes(session_.files());
   const std::scoped_lock lock(mutex_);
   summarised_ = std::move(now);
 }

@@ -1,5 +1,6 @@
 // Ties the workspace's index to the session: the events that it follows, and the requests that it answers.
 #include "lsp/feature_handlers.h"
+#include "lsp/setting_advice.h"
 
 namespace wavelens::lsp {
 namespace {
@@ -12,7 +13,7 @@ JsonText workspaceSymbols(const Session& session, const Workspace& workspace, co
         const json::Value range =
             json::Object{{"start", toPosition(found.symbol.begin)}, {"end", toPosition(found.symbol.end)}};
         return json::Object{{"name", toText(found.symbol.name)},
-                            {"kind", toSymbolKind(found.symbol.kind)},
+                            {"kind", toSymbolKind(session, "workspace.symbol", found.symbol.kind)},
                             {"location", json::Object{{"uri", session.uriOf(found.path)}, {"range", range}}}};
       });
 }
@@ -32,6 +33,10 @@ void registerWorkspace(const FeatureRegistry& registry) {
        .settingsChanged = [indexer] { indexer->scanFolders(); },
        .stopping = [indexer] { indexer->stop(); }});
   session.findIncludersWith([indexer](const std::string& path) { return indexer->includerOf(path); });
+  session.addFixes(
+      [&session, workspace = registry.workspace](const Query& query, const Diagnostic& diagnostic) {
+        return settingFixes(session, *workspace, query, diagnostic);
+      });
   session.onSerialisedRequest("workspace/symbol", Prerequisite::Nothing,
                               [&session, workspace = registry.workspace, indexer](const Query& query) {
                                 indexer->summariseOpenDocuments();

@@ -17,6 +17,26 @@ std::string fence(std::string_view raw, std::size_t least) {
   return {std::string(least, '`')};
 }
 
+std::size_t backticksAt(std::string_view text) { return std::min(text.find_first_not_of('`'), text.size()); }
+
+std::string plainLine(std::string_view line) {
+  std::string plain;
+  while (!line.empty()) {
+    const std::size_t ticks = backticksAt(line);
+    const std::size_t close = ticks > 0 ? line.find(line.substr(0, ticks), ticks) : std::string_view::npos;
+    if (close != std::string_view::npos) {
+      plain += trimmed(line.substr(ticks, close - ticks));
+      line.remove_prefix(close + ticks);
+      continue;
+    }
+    const bool isEscaped = line.size() > 1 && line.front() == '\\';
+    if (line.front() != '*')
+      plain += line[isEscaped ? 1 : 0];
+    line.remove_prefix(isEscaped ? 2 : 1);
+  }
+  return plain;
+}
+
 } // namespace
 
 std::string text(std::string_view raw) {
@@ -63,6 +83,25 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
       out += concat('|', join(std::vector<std::string>(row.size(), "---"), "|"), "|\n");
   }
   return out;
+}
+
+std::string toPlainText(std::string_view markdown) {
+  std::string plain;
+  std::string_view openFence;
+  while (!markdown.empty()) {
+    const std::string_view line = markdown.substr(0, markdown.find('\n'));
+    markdown.remove_prefix(std::min(line.size() + 1, markdown.size()));
+    const std::size_t ticks = backticksAt(line);
+    if (!openFence.empty() && line == openFence)
+      openFence = {};
+    else if (!openFence.empty())
+      plain += concat(line, '\n');
+    else if (ticks >= 3 && !contains(line.substr(ticks), "`"))
+      openFence = line.substr(0, ticks);
+    else if (!line.starts_with("|---"))
+      plain += plainLine(line) + '\n';
+  }
+  return std::string(trimmed(plain));
 }
 
 } // namespace wavelens::markdown

@@ -16,4 +16,7 @@ std::string block(std::string_view raw, std::string_view language);
 /// The first row is the heading. Cells are Markdown already.
 std::string table(const std::vector<std::vector<std::string>>& rows);
 
+/// For an editor that shows no Markdown. It knows what the functions above write, and `*` for emphasis.
+std::string toPlainText(std::string_view markdown);
+
 } // namespace wavelens::markdown

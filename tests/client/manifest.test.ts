@@ -29,6 +29,17 @@ describe("the manifest", () => {
   });
 });
 
+describe("the set-ups of other editors", () => {
+  for (const language of ["lua", "toml", "elisp"]) {
+    it(`take included files in ${language}`, () => {
+      const setUp = read("docs/editors.md")
+        .split("```" + language)[1]
+        ?.split("```")[0];
+      assert.match(setUp ?? "", /\binc\b/);
+    });
+  }
+});
+
 describe("the schema of .wavelens.json", () => {
   it("lists the server's diagnostic codes", () => {
     const codes = read("server/program/codes.h").match(/(?<=\{")[\w-]+(?=",)/g);

@@ -40,7 +40,8 @@ Client::Client(Uninitialized) : server({productBinary(), "lsp", "--stdio"}, fold
 
 void Client::initialize(const Json& parameters) {
   Json params = Json::parse(R"({"processId": null, "capabilities": {"textDocument": {
-      "hover": {"contentFormat": ["markdown"]}, "publishDiagnostics": {"versionSupport": true}}}})");
+      "hover": {"contentFormat": ["markdown"]}, "publishDiagnostics": {"versionSupport": true},
+      "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}}}})");
   params["rootUri"] = "file://" + percentEncoded(folder.path());
   params.merge_patch(parameters);
   capabilities = request("initialize", params)["capabilities"];

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 namespace wavelens::testing {
 namespace {
 
@@ -207,6 +209,17 @@ TEST(Server, EndsRequestsThatWaitForARunawayFile) {
   client.replace("a.s", ".rept 100000", ".rept 0");
   EXPECT_EQ(client.replyTo(outdated)["error"]["code"], -32801);
   EXPECT_THAT(findingsIn(client.settled("a.s")), IsEmpty());
+}
+
+TEST(Server, ChecksAgainWhenAnIncludesFolderIsRenamed) {
+  Client client;
+  client.folder.write("old/part.inc", "s_nop 0\n");
+  client.open("a.s", TargetLine + ".include \"new/part.inc\"\n");
+  EXPECT_THAT(findingsIn(client.settled("a.s")), ElementsAre("2 llvm"));
+  std::filesystem::rename(client.folder.path("old"), client.folder.path("new"));
+  client.notify("workspace/didChangeWatchedFiles",
+                {{"changes", {{{"uri", client.uri("new")}, {"type", 1}}}}});
+  client.diagnostics("a.s", isClean);
 }
 
 } // namespace

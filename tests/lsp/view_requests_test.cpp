@@ -115,5 +115,22 @@ TEST(ViewRequests, RefuseToListWhatIsNoCodeObject) {
   }
 }
 
+TEST(ViewRequests, PlaceAFragmentsFunctionsInTheFragment) {
+  Client client;
+  const std::string fragment = "; first line\n.type inner,@function\ninner:\n  s_nop 0\n  s_endpgm\n";
+  client.folder.write("part.inc", fragment);
+  client.open("a.s", std::string(Kernel) + ".text\n.include \"part.inc\"\n");
+  client.settled("a.s");
+  client.open("part.inc", fragment);
+  const Json functions = client.request("wavelens/resources", client.document("part.inc"))["functions"];
+  ASSERT_EQ(functions.size(), 1);
+  EXPECT_EQ(lineOf(functions[0]), 2);
+  EXPECT_EQ(functions[0]["lines"], (Json{{"first", 2}, {"last", 4}}));
+  EXPECT_EQ(lineOf(functionResources(client, "part.inc", "inner")["live"].at(0)), 3);
+  const Json lenses = client.request("textDocument/codeLens", client.document("part.inc"));
+  ASSERT_EQ(lenses.size(), 1);
+  EXPECT_EQ(lenses[0]["range"], functions[0]["location"]["range"]);
+}
+
 } // namespace
 } // namespace wavelens::testing

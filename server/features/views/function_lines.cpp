@@ -1,6 +1,7 @@
 // Where functions stand in the checked file and in its generated assembly.
 #include "features/views/function_lines.h"
 
+#include "features/anchors.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -35,8 +36,6 @@ std::uint32_t labelLine(const SourceFile& assembly, std::string_view name, std::
   return firstInstruction;
 }
 
-constexpr std::uint32_t CommentLines = 1;
-
 std::string targetComment(const Analysis& analysis) {
   const Target& target = analysis.target;
   std::vector<std::string> features;
@@ -62,17 +61,25 @@ InstructionId codeEndOf(const Function& function) {
   return std::min(end, function.end);
 }
 
-LineSpan linesOf(const Snapshot& snapshot, const Function& function) {
+std::optional<LineSpan> linesOf(const Snapshot& snapshot, const Function& function) {
   const Program& program = snapshot.program();
   const SourceFile& file = *snapshot.file;
-  const std::uint32_t first = file.lineOf(program.anchor(function.site).begin);
+  std::optional<LineSpan> span;
+  const auto extend = [&](Site site) {
+    const Location place = anchorOf(program, site);
+    if (place.file == CheckedFile)
+      span = {span ? span->first : file.lineOf(place.range.begin),
+              std::max(span ? span->first : 0, file.lineOf(place.range.end))};
+  };
+  extend(function.site);
   if (snapshot.language != Language::Assembly)
-    return {first, closingLine(file, snapshot.language, first)};
-  if (function.first == function.end)
-    return {first, first};
-  return {
-      first,
-      std::max(first, file.lineOf(program.anchor(program.instructions[codeEndOf(function) - 1].site).end))};
+    return LineSpan{span->first, closingLine(file, snapshot.language, span->first)};
+  // Only in an included file can the function start or end elsewhere.
+  const InstructionId end = codeEndOf(function);
+  const bool isIncluded = program.contexts[TopLevel].file != CheckedFile;
+  for (InstructionId id = isIncluded || end == function.first ? function.first : end - 1; id < end; ++id)
+    extend(program.instructions[id].site);
+  return span;
 }
 
 std::optional<GeneratedAssembly> generatedAssemblyOf(const Snapshot& snapshot) {
@@ -85,7 +92,15 @@ std::optional<GeneratedAssembly> generatedAssemblyOf(const Snapshot& snapshot) {
     return compilation.assembly->lineOf(compilation.assemblyRanges[id].begin);
   };
 
-  GeneratedAssembly generated{targetComment(snapshot.analysis) + compilation.assembly->text()};
+  GeneratedAssembly generated{targetComment(snapshot.analysis)};
+  for (const CompiledFunction& function : compilation.functions)
+    if (!function.hasCode)
+      generated.missing.push_back(function.name);
+  if (!generated.missing.empty())
+    generated.text += concat("; This leaves out ", counted(generated.missing.size(), "function"),
+                             " that did not compile.\n");
+  const auto commentLines = static_cast<std::uint32_t>(std::ranges::count(generated.text, '\n'));
+  generated.text += compilation.assembly->text();
   std::uint32_t previousEnd = 0;
   for (const Function& function : snapshot.analysis.functions) {
     if (function.first == function.end)
@@ -96,10 +111,10 @@ std::optional<GeneratedAssembly> generatedAssemblyOf(const Snapshot& snapshot) {
                         assemblyLine(codeEndOf(function) - 1)};
     previousEnd = span.last;
     generated.functions.push_back(
-        {function.name, linesOf(snapshot, function), {span.first + CommentLines, span.last + CommentLines}});
+        {function.name, *linesOf(snapshot, function), {span.first + commentLines, span.last + commentLines}});
     for (InstructionId id = function.first, end = codeEndOf(function); id < end; ++id)
       if (const Site site = program.instructions[id].site; site != function.site)
-        generated.lines.push_back({snapshot.file->lineOf(site.range.begin), assemblyLine(id) + CommentLines});
+        generated.lines.push_back({snapshot.file->lineOf(site.range.begin), assemblyLine(id) + commentLines});
   }
   return generated;
 }

@@ -18,8 +18,8 @@ struct LineSpan {
 InstructionId codeEndOf(const Function& function);
 
 /// The lines of the checked file that make up a function. One that a macro call or an `.include` brings in
-/// whole has that line alone.
-LineSpan linesOf(const Snapshot& snapshot, const Function& function);
+/// whole has that line alone. Nothing for a function of the includer that has no part in this file.
+std::optional<LineSpan> linesOf(const Snapshot& snapshot, const Function& function);
 
 /// What an IR or MIR file compiles to, and what ties the two together.
 struct GeneratedAssembly {
@@ -38,6 +38,8 @@ struct GeneratedAssembly {
   std::vector<FunctionLink> functions;
   /// In the order of the assembly, for each instruction that is known to come from one line.
   std::vector<LineLink> lines;
+  /// The functions that did not compile.
+  std::vector<std::string> missing;
 };
 
 /// Nothing if there is no generated assembly.

@@ -1,6 +1,7 @@
 // The GPUs from which a user may pick. LLVM has their names, but not those of their architectures.
 #include "features/views/gpu_list.h"
 
+#include "engine/unstated_features.h"
 #include "target/gpu.h"
 
 #include <array>
@@ -44,8 +45,12 @@ std::string familyOf(std::string_view name) {
 
 std::vector<GpuChoice> gpuChoices() {
   std::vector<GpuChoice> choices;
-  for (const std::string& name : Gpu::names())
-    choices.push_back({name, familyOf(name)});
+  for (const std::string& name : Gpu::names()) {
+    const Gpu& gpu = Gpu::of({"amdgcn-amd-amdhsa", name});
+    choices.push_back({name, familyOf(name), {gpu.waveSize}, gpu.has("xnack-support")});
+    if (hasBothWaveSizes(gpu))
+      choices.back().waveSizes = {32, 64};
+  }
   return choices;
 }
 

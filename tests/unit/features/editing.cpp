@@ -32,7 +32,8 @@ Editing& Editing::retyped(std::string_view marked) {
 Editing& Editing::with(std::string_view name, std::string_view text) {
   const auto file = std::make_shared<SourceFile>(normalPath(name, "/tests"), std::string(text));
   files_.open(file);
-  workspace_.record(file->path(), summarise(syntax::Index(file, languageOf(*file)), {}, files_));
+  workspace_.record(file->path(), summarise(syntax::Index(file, languageOf(*file)), {}));
+  workspace_.linkIncludes(files_);
   return *this;
 }
 

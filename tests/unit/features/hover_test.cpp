@@ -70,6 +70,16 @@ TEST(Hover, SymbolHasItsValueAtTheLineAndItsRegister) {
               says("Values as the assembler passes: 0, 1"));
 }
 
+TEST(Hover, AnExpansionHasItsRepetitionsExpanded) {
+  const std::string macro = ".macro clear n\ns_nop 1\n.irp r, 4, 6\n.rept \\n\nv_mov_b32 v\\r, "
+                            "0\n.endr\n.endr ; r\ns_nop 2\n.endm\n";
+  EXPECT_THAT(hoverOn(macro + "cle^ar 2"),
+              says("s_nop 1\nv_mov_b32 v4, 0\nv_mov_b32 v4, 0\nv_mov_b32 v6, 0\nv_mov_b32 v6, 0\ns_nop 2\n"));
+  EXPECT_THAT(hoverOn(macro + ".irp n, 1, 2\ncle^ar \\n\n.endr"),
+              says("first of its 2 expansions", "s_nop 1\nv_mov_b32 v4, 0\nv_mov_b32 v6, 0\ns_nop 2\n"));
+  EXPECT_THAT(hoverOn(macro + ".i^rp n, 1, 2\nclear \\n\n.endr"), says("clear 1\nclear 2\n"));
+}
+
 TEST(Hover, MacroCallHasItsExpansion) {
   EXPECT_THAT(hoverOn("; Clears one.\n.macro clear r\n v_mov_b32 v[\\r], 0\n.endm\ncle^ar 7"),
               says("Clears one.", ".macro clear r", "v_mov_b32 v[7], 0", "1 instruction"));

@@ -58,8 +58,9 @@ TEST(Rename, EditsEveryFileThatSharesTheName) {
   EXPECT_EQ(renameAt(editing.subject(), editing.cursor, "count").replacements.size(), 3);
   EXPECT_EQ(renameAt(editing.subject(), editing.cursor, "taken").refusal,
             "'taken' is already in use at b.s:3.");
-  editing.subject().workspace().isBeingScanned = true;
-  EXPECT_THAT(renameAt(editing.subject(), editing.cursor, "count").refusal, HasSubstr("still being indexed"));
+  editing.subject().workspace().setIncomplete("too many files");
+  EXPECT_THAT(renameAt(editing.subject(), editing.cursor, "count").refusal,
+              HasSubstr("might be missed: too many files"));
 }
 
 TEST(Rename, RefusesACollision) {

@@ -119,7 +119,7 @@ void checkSnippet(std::string_view name, const Options& options) {
   SCOPED_TRACE(concat(name, " on ", options.triple, ' ', options.cpu, ' ', options.features));
   Editing editing("kernel^", name);
   const CompletionItem snippet = complete(editing.analysed(options).subject(), editing.cursor).items.at(0);
-  const SnapshotRef snapshot = snapshotOf(withoutPlaceholders(snippet.insertion), options, name);
+  const SnapshotRef snapshot = snapshotOf(snippet.insertion, options, name);
   for (const Diagnostic& diagnostic : snapshot->diagnostics)
     ADD_FAILURE() << diagnostic.message << "\n" << snapshot->file->text();
   EXPECT_TRUE(functionNamed(*snapshot, "fill").isEntryPoint() || name.ends_with(".mir"));
@@ -166,6 +166,31 @@ TEST(SignatureHelp, Calls) {
   EXPECT_EQ(signatureAt(start + "i32 @llvm.amdgcn.mbcnt.lo(i32 1, ^", "a.ll"),
             "i32 @llvm.amdgcn.mbcnt.lo(i32, «i32»)");
   EXPECT_EQ(signatureAt(start + "float @g(ptr null) ^", "a.ll"), "");
+}
+
+TEST(Completion, OnlyLabelsAfterABranch) {
+  const std::string text = "size = 1\n.data\ntable: .long 0\n.text\nf:\nnext_row:\n";
+  EXPECT_THAT(offers(text + "s_cbranch_scc0 ^"), ElementsAre("f", "next_row"));
+  EXPECT_THAT(offers(text + "s_branch end^"), IsEmpty());
+  EXPECT_THAT(offers(text + "s_call_b64 s[30:31], ne^"), ElementsAre("next_row"));
+  EXPECT_THAT(offers(text + "s_branch f + si^"), Contains("size"));
+}
+
+TEST(Completion, NothingWhereANameIsBeingMade) {
+  for (const char* line : {".macro copy dst, sr^", ".macro co^", ".globl ma^", ".set ne^", ".irp re^",
+                           "v_mo^:", "s_no^ = 1", ".macro def name\n.set \\name, 1\n.endm\ndef ne^"})
+    EXPECT_THAT(offers(concat("main:\nsrc = 1\n", line)), IsEmpty()) << line;
+  EXPECT_THAT(offers("src = 1\n.set copy, sr^"), Contains("src"));
+  for (const char* text :
+       {"define void @wor^", "define void @f(i32 %a, i32 %a^) {", "define void @f(i32 %abc) {\n  %a^"})
+    EXPECT_THAT(offers(text, "a.ll"), IsEmpty()) << text;
+}
+
+TEST(Completion, ClosesTheBracketsThatItOpens) {
+  const CompletionItem counter = itemsAt("s_waitcnt lgk^", "a.s").at(0);
+  EXPECT_EQ(counter.snippet, "lgkmcnt($1)$0");
+  EXPECT_EQ(counter.insertion, "lgkmcnt");
+  EXPECT_EQ(itemsAt("s_waitcnt lgk^(0)", "a.s").at(0).snippet, "");
 }
 
 } // namespace
