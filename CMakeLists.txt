@@ -29,6 +29,9 @@ target_include_directories(wavelens-core PUBLIC server)
 target_compile_definitions(wavelens-core PUBLIC WAVELENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wavelens-core PUBLIC wavelens-llvm nlohmann_json::nlohmann_json CLI11::CLI11 Threads::Threads)
 include(cmake/instruction_table.cmake)
+add_custom_target(layers COMMAND ${CMAKE_COMMAND} -DSERVER=${PROJECT_SOURCE_DIR}/server
+                                 -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake COMMENT "Checking the layers")
+add_dependencies(wavelens-core layers)
 
 add_executable(wavelens server/main.cpp)
 target_link_libraries(wavelens PRIVATE wavelens-core)

@@ -6,6 +6,7 @@ import * as path from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { build, type BuildOptions } from "esbuild";
 import { nativeNotices, npmNotices } from "./notices";
+import { configurationSchema } from "./schema";
 
 const root = path.resolve(import.meta.dirname, "..");
 const target = `linux-${process.arch}`;
@@ -47,6 +48,7 @@ async function packageExtension(notices: string): Promise<string> {
   for (const part of ["README.md", "languages", "media", "schemas", "walkthrough"]) {
     cpSync(path.join(root, "client-vscode", part), path.join(extension, part), { recursive: true });
   }
+  writeFileSync(path.join(extension, "schemas/wavelens.schema.json"), JSON.stringify(configurationSchema()));
   cpSync(path.join(root, "grammars"), path.join(extension, "grammars"), {
     recursive: true,
     filter: (source) => path.basename(source) !== "tests",

@@ -1,8 +1,9 @@
 #include "analysis/call_graph.h"
 
-#include "analysis/values.h"
+#include "analysis/frames.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 namespace wavelens {
@@ -11,15 +12,15 @@ namespace {
 std::vector<Call> callsInCode(const Analysis& analysis, const Function& function) {
   const Program& program = *analysis.program;
   std::vector<Call> calls;
-  for (const Departure& departure : function.values->departures) {
-    if (departure.ending == Node::Ending::Return)
+  for (const CallOrReturn& leaving : valuesOf(function).callsAndReturns) {
+    if (leaving.ending == Block::Ending::Return)
       continue;
-    Call call{.site = program.instructions[departure.instruction].site, .instruction = departure.instruction};
-    if (departure.ending == Node::Ending::Jump)
+    Call call{.site = program.instructions[leaving.instruction].site, .instruction = leaving.instruction};
+    if (leaving.ending == Block::Ending::Jump)
       call.kind = function.kind == FunctionKind::Function ? CallKind::Tail : CallKind::Chain;
-    if (departure.callees.empty())
+    if (leaving.callees.empty())
       calls.push_back(call);
-    for (const auto& [callee, symbol] : departure.callees) {
+    for (const auto& [callee, symbol] : leaving.callees) {
       call.callee = callee;
       call.name = callee != NoFunction ? analysis.functions[callee].name : program.symbols[symbol].name;
       calls.push_back(call);
@@ -33,13 +34,17 @@ std::vector<Call> callsInCode(const Analysis& analysis, const Function& function
 }
 
 /// The code generator knows its callees for certain; the code adds where each call is.
-std::vector<Call> callsOfCompiler(const Analysis& analysis, const Function& function,
-                                  const std::unordered_map<std::string_view, FunctionId>& ids) {
+std::vector<Call> callsOfCompiler(const Analysis& analysis, const Function& function) {
+  const auto& ids = analysis.results.get("function names", [&] {
+    std::unordered_map<std::string_view, FunctionId> byName;
+    for (const Function& other : analysis.functions)
+      byName.emplace(other.name, other.id);
+    return byName;
+  });
   std::multimap<Range, InstructionId> instructions;
-  for (const Departure& departure : function.values->departures)
-    if (departure.ending != Node::Ending::Return)
-      instructions.emplace(analysis.program->instructions[departure.instruction].site.range,
-                           departure.instruction);
+  for (const CallOrReturn& call : valuesOf(function).callsAndReturns)
+    if (call.ending != Block::Ending::Return)
+      instructions.emplace(analysis.program->instructions[call.instruction].site.range, call.instruction);
   std::vector<Call> calls;
   for (const CompiledCall& compiled : function.compiled->calls) {
     const auto callee = ids.find(compiled.callee);
@@ -56,18 +61,55 @@ std::vector<Call> callsOfCompiler(const Analysis& analysis, const Function& func
 
 } // namespace
 
-void findCalls(Analysis& analysis) {
-  std::unordered_map<std::string_view, FunctionId> ids;
-  for (FunctionId id = 0; analysis.program->compilation && id < analysis.functions.size(); ++id)
-    ids.emplace(analysis.functions[id].name, id);
-  for (Function& function : analysis.functions)
-    function.calls =
-        function.compiled ? callsOfCompiler(analysis, function, ids) : callsInCode(analysis, function);
+const std::vector<Call>& callsOf(const Function& function) {
+  return function.results.get("calls", [&] {
+    std::vector<Call> calls =
+        (function.compiled ? callsOfCompiler : callsInCode)(*function.analysis, function);
+    for (const ScratchAccess& access : valuesOf(function).accesses)
+      if (const std::optional<FrameBytes> bytes = frameBytesOf(function, access);
+          bytes && bytes->outgoingTo != NoInstruction)
+        for (Call& call : std::ranges::equal_range(calls, bytes->outgoingTo, {}, &Call::instruction))
+          call.outgoingBytes = std::max(call.outgoingBytes, bytes->end);
+    return calls;
+  });
+}
+
+std::vector<const Call*> distinctCallsOf(const Function& function) {
+  std::vector<const Call*> calls;
+  std::set<std::pair<std::string_view, CallKind>> seen;
+  for (const Call& call : callsOf(function))
+    if (seen.emplace(call.name, call.kind).second)
+      calls.push_back(&call);
+  return calls;
+}
+
+// A chain of calls may be 100,000 deep, so the walk keeps its own stack.
+void CallTreeWalk::walk(const Function& root,
+                        const std::function<std::vector<const Call*>(const Function&)>& calls,
+                        const std::function<bool(const Row&)>& visit) {
+  seen.resize(root.analysis->functions.size());
+  seen[root.id] = Seen::OnPath;
+  for (std::vector path{std::tuple(&root, calls(root), std::size_t{0})}; !path.empty();) {
+    auto& [caller, rows, next] = path.back();
+    if (next == rows.size()) {
+      seen[caller->id] = Seen::Listed;
+      path.pop_back();
+      continue;
+    }
+    const Call& call = *rows[next];
+    const Function* callee = call.callee == NoFunction ? nullptr : &root.analysis->functions[call.callee];
+    const Seen before = callee ? seen[callee->id] : Seen::Never;
+    if (visit({*caller, call, callee, before, path.size(), next++, rows.size()}) && callee &&
+        before == Seen::Never) {
+      seen[callee->id] = Seen::OnPath;
+      path.emplace_back(callee, calls(*callee), 0);
+    }
+  }
 }
 
 // Tarjan's algorithm, with its own stack, since a call chain may be deeper than ours.
-std::vector<std::vector<FunctionId>> componentsOf(const std::vector<Function>& functions,
-                                                  bool followChainCalls) {
+std::vector<std::vector<FunctionId>> componentsOf(const Analysis& analysis, bool followChainCalls) {
+  const std::vector<Function>& functions = analysis.functions;
   constexpr std::uint32_t Unseen = 0;
   constexpr std::uint32_t Done = std::numeric_limits<std::uint32_t>::max();
   struct Frame {
@@ -89,7 +131,7 @@ std::vector<std::vector<FunctionId>> componentsOf(const std::vector<Function>& f
         enter(root);
       while (!path.empty()) {
         Frame& frame = path.back();
-        const std::vector<Call>& calls = functions[frame.function].calls;
+        const std::vector<Call>& calls = callsOf(functions[frame.function]);
         if (frame.nextCall < calls.size()) {
           const Call& call = calls[frame.nextCall];
           const bool isEdge = call.callee != NoFunction && (followChainCalls || call.kind != CallKind::Chain);

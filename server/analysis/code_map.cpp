@@ -11,7 +11,7 @@ CodeMap::CodeMap(const Program& program)
   isLabelled_ = startsBlock_;
   for (const Section& section : program.sections)
     startsBlock_[section.end] = true;
-  linkRegisters_[indexOf(ReturnAddress)] = true;
+  linkRegisters_.add({ReturnAddress, 1});
   for (InstructionId id = 0; id < program.instructions.size(); ++id) {
     const Instruction& instruction = program.instructions[id];
     const OpcodeInfo& info = instruction.info();
@@ -20,7 +20,7 @@ CodeMap::CodeMap(const Program& program)
       continue;
     startsBlock_[id + 1] = true;
     if (info.control == Control::DirectCall || info.control == Control::IndirectCall)
-      linkRegisters_[indexOf(program.registers(instruction, Role::Sdst).first)] = true;
+      linkRegisters_.add({program.registers(instruction, Role::Sdst).first, 1});
     if (const InstructionId target = targetOf(id); target != NoInstruction) {
       startsBlock_[target] = true;
       if (info.control != Control::DirectCall)
@@ -48,6 +48,10 @@ InstructionId CodeMap::targetOf(InstructionId branch) const {
   if (reference.addend != 0)
     return program_.instructionAt(section, label.address + reference.addend);
   return label.instruction < section.end ? label.instruction : NoInstruction;
+}
+
+const CodeMap& codeMapOf(const Analysis& analysis) {
+  return analysis.results.get("code map", [&] { return CodeMap(*analysis.program); });
 }
 
 } // namespace wavelens

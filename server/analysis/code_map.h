@@ -1,10 +1,7 @@
 // Facts about all of a program's code that each function's analysis needs, found in one pass.
 #pragma once
 
-#include "analysis/function.h"
-#include "program/program.h"
-
-#include <unordered_map>
+#include "analysis/analysis.h"
 
 namespace wavelens {
 
@@ -19,14 +16,8 @@ public:
   bool isLabelled(InstructionId id) const { return isLabelled_[id]; }
   bool isBranchTarget(InstructionId id) const { return isBranchTarget_[id]; }
   /// Some call of the program leaves its return address here.
-  bool isLinkRegister(Reg reg) const { return linkRegisters_[indexOf(reg)]; }
+  bool isLinkRegister(Reg reg) const { return linkRegisters_.has(reg); }
   bool hasScratchInstructions() const { return hasScratchInstructions_; }
-
-  void addFunction(InstructionId first, FunctionId function) { functions_[first] = function; }
-  FunctionId functionStartingAt(InstructionId id) const {
-    const auto found = functions_.find(id);
-    return found == functions_.end() ? NoFunction : found->second;
-  }
 
 private:
   const Program& program_;
@@ -35,7 +26,8 @@ private:
   std::vector<bool> isBranchTarget_;
   RegSet linkRegisters_;
   bool hasScratchInstructions_ = false;
-  std::unordered_map<InstructionId, FunctionId> functions_;
 };
+
+const CodeMap& codeMapOf(const Analysis& analysis);
 
 } // namespace wavelens

@@ -1,9 +1,7 @@
 // Ties descriptors and metadata entries to the functions that they are about, and reads their figures.
 #pragma once
 
-#include "analysis/function.h"
-#include "program/program.h"
-#include "target/gpu.h"
+#include "analysis/analysis.h"
 
 #include <unordered_map>
 
@@ -51,6 +49,6 @@ private:
 std::uint32_t resourceRegisterOf(Stage stage);
 
 /// Sets the function's wave size and the figures of Function::declared.
-void readDeclared(Function& function, const Gpu& gpu, const DeclarationIndex& index);
+void readDeclared(Function& function, const DeclarationIndex& index);
 
 } // namespace wavelens

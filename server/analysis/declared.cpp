@@ -46,8 +46,9 @@ Stated registerValue(const Setting* map, std::uint32_t number) {
 
 class Reader {
 public:
-  Reader(Function& function, const Gpu& gpu) : function_(function), declared_(function.declared), gpu_(gpu) {
-    function.waveSize = function.compiled ? function.compiled->waveSize : gpu.waveSize;
+  explicit Reader(Function& function)
+      : function_(function), declared_(function.declared), gpu_(*function.gpu) {
+    function.waveSize = function.compiled ? function.compiled->waveSize : gpu_.waveSize;
   }
 
   void descriptor(const Setting* keys) {
@@ -146,7 +147,7 @@ public:
 
 private:
   void setWaveSize(Stated size) {
-    if (size && !function_.compiled && gpu_.major >= 10 && (size.value == 32 || size.value == 64))
+    if (size && !function_.compiled && gpu_.hasWave32 && (size.value == 32 || size.value == 64))
       function_.waveSize = size.value;
   }
 
@@ -170,9 +171,8 @@ private:
   Stated vgprField(Stated word) const {
     return field(word, 0, 6, 1, vgprEncodingGranule(gpu_, function_.waveSize));
   }
-  /// From GFX10 every wave gets all SGPRs, and the field is unused.
   Stated sgprField(Stated word, std::uint8_t shift) const {
-    return gpu_.major >= 10 ? Stated{} : field(word, shift, 4, 1, SgprEncodingGranule);
+    return gpu_.allocatesSgprs ? field(word, shift, 4, 1, SgprEncodingGranule) : Stated{};
   }
 
   void resourceRegisters(Stated first, Stated second) {
@@ -192,8 +192,8 @@ private:
 
 } // namespace
 
-void readDeclared(Function& function, const Gpu& gpu, const DeclarationIndex& index) {
-  Reader reader(function, gpu);
+void readDeclared(Function& function, const DeclarationIndex& index) {
+  Reader reader(function);
   const Declared& declared = function.declared;
   if (declared.pipeline && declared.statesStage)
     return reader.palStage(declared.metadata, declared.pipeline->find(".registers"));

@@ -1,7 +1,6 @@
 // The analyses' results in words, the same for messages, hovers and reports.
-#include "analysis/analysis.h"
-
-#include "target/resources.h"
+#include "analysis/stack.h"
+#include "analysis/values.h"
 #include "text/strings.h"
 
 #include <algorithm>
@@ -41,14 +40,15 @@ struct Step {
 };
 
 /// Ends at a call that closes a cycle, or whose outgoing arguments need more than its callee.
-std::vector<Step> stepsOf(const Analysis& analysis, const Function& start, std::size_t most) {
+std::vector<Step> stepsOf(const Function& start, std::size_t most) {
+  const Analysis& analysis = *start.analysis;
   std::vector<Step> steps;
   const auto add = [&](const Function& function, std::optional<std::size_t> call) {
-    steps.push_back({&function, call ? &function.calls[*call] : nullptr});
+    steps.push_back({&function, call ? &callsOf(function)[*call] : nullptr});
   };
   for (const Function* function = &start; steps.size() < most;) {
-    add(*function, function->stack.deepestCall);
-    for (const auto& [id, call] : function->stack.pathInCycle)
+    add(*function, stackOf(*function).deepestCall);
+    for (const auto& [id, call] : stackOf(*function).pathInCycle)
       add(analysis.functions[id], call);
     const Call* call = steps.back().call;
     if (!call || call->callee == NoFunction)
@@ -56,7 +56,7 @@ std::vector<Step> stepsOf(const Analysis& analysis, const Function& start, std::
     function = &analysis.functions[call->callee];
     const bool mayRepeat =
         call->outgoingBytes > 0 && std::ranges::count(steps, function, &Step::function) > 0;
-    if (mayRepeat || call->outgoingBytes > function->stack.backendStackSize.value_or(0))
+    if (mayRepeat || call->outgoingBytes > stackOf(*function).backendStackSize.value_or(0))
       break;
   }
   steps.resize(std::min(steps.size(), most));
@@ -103,37 +103,29 @@ std::string describeCause(const Analysis& analysis, const Unbounded& unbounded) 
                 analysis.program->describe(unbounded.site));
 }
 
-std::vector<const Function*> deepestPath(const Analysis& analysis, const Function& function,
-                                         std::size_t most) {
+std::vector<const Function*> deepestPath(const Function& function, std::size_t most) {
   std::vector<const Function*> path;
-  for (const Step& step : stepsOf(analysis, function, most))
+  for (const Step& step : stepsOf(function, most))
     path.push_back(step.function);
   return path;
 }
 
-std::string describeDeepestPath(const Analysis& analysis, const Function& function) {
-  if (!function.stack.backendStackSize)
+std::string describeDeepestPath(const Function& function) {
+  if (!stackOf(function).backendStackSize)
     return {};
-  const std::uint64_t total = *function.stack.backendStackSize;
-  std::vector<Step> steps = stepsOf(analysis, function, LongestShownPath + 1);
+  const std::uint64_t total = *stackOf(function).backendStackSize;
+  std::vector<Step> steps = stepsOf(function, LongestShownPath + 1);
   const bool isCut = steps.size() > LongestShownPath;
   steps.resize(std::min(steps.size(), LongestShownPath));
   std::vector<std::string> terms;
   std::uint64_t rest = total;
   for (const Step& step : steps) {
-    terms.push_back(concat(step.function->name, ' ', step.function->stack.frameSize.value_or(0)));
-    rest -= std::min(rest, step.function->stack.frameSize.value_or(0));
+    terms.push_back(concat(step.function->name, ' ', stackOf(*step.function).frameSize.value_or(0)));
+    rest -= std::min(rest, stackOf(*step.function).frameSize.value_or(0));
   }
   if (isCut || rest > 0)
     terms.push_back(concat(isCut ? "deeper calls " : "outgoing arguments ", rest));
   return terms.size() == 1 ? terms[0] : concat(join(terms, " + "), " = ", total);
-}
-
-std::optional<std::uint64_t> scratchPerWave(const Analysis& analysis, const Function& function) {
-  if (!function.stack.scratchSize)
-    return std::nullopt;
-  const unsigned granule = scratchGranule(*analysis.gpu);
-  return (*function.stack.scratchSize * function.waveSize + granule - 1) / granule * granule;
 }
 
 std::string describeInputLoad(const Function& function, const InputLoad& load) {

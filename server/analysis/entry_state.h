@@ -1,9 +1,7 @@
 // What the hardware or the caller has put in registers when a function starts.
 #pragma once
 
-#include "isa/registers.h"
-
-#include <vector>
+#include "analysis/analysis.h"
 
 namespace wavelens {
 
@@ -57,5 +55,8 @@ struct EntryState {
     return nullptr;
   }
 };
+
+/// From its descriptor, its stage, the calling convention or the code generator's own record.
+const EntryState& entryStateOf(const Function& function);
 
 } // namespace wavelens

@@ -1,6 +1,9 @@
 #include "analysis/functions.h"
 
+#include "analysis/code_map.h"
 #include "analysis/declaration_index.h"
+#include "target/target_id.h"
+#include "text/strings.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -49,7 +52,7 @@ private:
   bool followsAnEnd(InstructionId id, const Section& section) const {
     // A listing shows the padding between functions as instructions.
     while (program_.isListing && id > section.first + 1 &&
-           program_.instructions[id - 1].info().mnemonic == "s_nop")
+           program_.instructions[id - 1].info().is(Operation::Nop))
       --id;
     const Control before = program_.instructions[id - 1].info().control;
     return before == Control::End || before == Control::IndirectJump;
@@ -90,7 +93,7 @@ bool setsExecForChain(const Program& program, InstructionId jump, InstructionId 
     while (id > first && !source.empty() && program.instructions[id - 1].info().control == Control::Next)
       if (const Instruction& earlier = program.instructions[--id];
           program.registers(earlier, Role::Sdst).overlaps(source))
-        return earlier.info().mnemonic.find("saveexec") == std::string::npos;
+        return !earlier.info().is(Operation::SaveExec);
     return true;
   }
   return false;
@@ -101,15 +104,15 @@ Exits exitsOf(const Program& program, const Function& function) {
   for (InstructionId id = function.first; id < function.end; ++id) {
     const Instruction& instruction = program.instructions[id];
     const OpcodeInfo& info = instruction.info();
-    exits.ends |= info.control == Control::End && info.mnemonic.starts_with("s_endpgm");
+    exits.ends |= info.control == Control::End && !info.is(Operation::CodeEnd);
     if (info.control != Control::IndirectJump)
       continue;
     exits.jumps = true;
     exits.returns |= returnsConventionally(program, instruction);
     exits.chains |= setsExecForChain(program, id, function.first);
   }
-  exits.hasCalleePrologue = function.first < function.end &&
-                            program.instructions[function.first].info().mnemonic.starts_with("s_wait");
+  exits.hasCalleePrologue =
+      function.first < function.end && program.instructions[function.first].info().isWait();
   return exits;
 }
 
@@ -120,7 +123,7 @@ FunctionKind kindByCode(const Analysis& analysis, const Function& function, bool
   if (exits.returns && !(exits.ends && !isListedAsFunction && !exits.hasCalleePrologue))
     return FunctionKind::Function;
   if (isListedAsFunction || exits.hasCalleePrologue) {
-    const bool mayChain = abi == Abi::Pal && analysis.gpu->major >= 10;
+    const bool mayChain = abi == Abi::Pal && function.gpu->hasChainCalls;
     const bool isChain = mayChain && (exits.ends || exits.chains);
     // A shader may begin with a wait too, but only a callee has nothing declared for a stage.
     if (isChain || isListedAsFunction || !exits.ends || !isConfigured)
@@ -181,6 +184,13 @@ std::vector<Function> functionsWithCode(const Program& program, const CodeMap& c
   return functions;
 }
 
+/// As llc does, it goes on without what LLVM does not know.
+const Gpu& gpuOf(const CompiledFunction& compiled, const Target& file) {
+  std::vector<std::string> features = splitFeatures(compiled.features);
+  std::erase_if(features, [](const std::string& feature) { return !Gpu::isKnownFeature(feature.substr(1)); });
+  return Gpu::of({file.triple, Gpu::isKnown(compiled.cpu) ? compiled.cpu : file.cpu, join(features, ",")});
+}
+
 void attachCompiled(const Program& program, std::vector<Function>& functions) {
   const auto nowhere = static_cast<InstructionId>(program.instructions.size());
   std::unordered_map<std::string, std::size_t> byName;
@@ -199,14 +209,14 @@ void attachCompiled(const Program& program, std::vector<Function>& functions) {
 
 } // namespace
 
-std::vector<Function> findFunctions(const Analysis& analysis, CodeMap& code) {
+std::vector<Function> findFunctions(const Analysis& analysis) {
   const Program& program = *analysis.program;
   const DeclarationIndex declarations(program);
   std::vector<bool> isDeclared(program.symbols.size());
   for (SymbolId id = 0; id < program.symbols.size(); ++id)
     isDeclared[id] = program.symbols[id].isCode() &&
                      (program.symbols[id].isFunction || declarations.names(program.symbols[id].name));
-  std::vector<Function> functions = functionsWithCode(program, code, isDeclared);
+  std::vector<Function> functions = functionsWithCode(program, codeMapOf(analysis), isDeclared);
   if (program.compilation)
     attachCompiled(program, functions);
 
@@ -214,10 +224,11 @@ std::vector<Function> findFunctions(const Analysis& analysis, CodeMap& code) {
   for (FunctionId id = 0; id < functions.size(); ++id) {
     Function& function = functions[id];
     while (function.first + 1 < function.end &&
-           program.instructions[function.end - 1].info().mnemonic == "s_code_end")
+           program.instructions[function.end - 1].info().is(Operation::CodeEnd))
       --function.end;
-    if (function.first < function.end)
-      code.addFunction(function.first, id);
+    function.analysis = &analysis;
+    function.id = id;
+    function.gpu = function.compiled ? &gpuOf(*function.compiled, analysis.target) : analysis.gpu;
     const Listing listing = declarations.attach(function);
     if (function.compiled) {
       function.kind = function.compiled->kind;
@@ -230,7 +241,7 @@ std::vector<Function> findFunctions(const Analysis& analysis, CodeMap& code) {
   }
   declarations.attachUnnamedStage(functions);
   for (Function& function : functions) {
-    readDeclared(function, *analysis.gpu, declarations);
+    readDeclared(function, declarations);
     if (function.isEntryPoint())
       commonWaveSize = commonWaveSize.value_or(function.waveSize) == function.waveSize
                            ? function.waveSize

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "analysis/code_map.h"
 
 namespace wavelens {
 
-/// With their names, code, kinds, wave sizes and declarations.
-std::vector<Function> findFunctions(const Analysis& analysis, CodeMap& code);
+/// With their names, code, kinds, GPUs, wave sizes and declarations.
+std::vector<Function> findFunctions(const Analysis& analysis);
 
 } // namespace wavelens

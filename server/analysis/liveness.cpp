@@ -3,12 +3,8 @@
 // that are live across a point where EXEC may widen.
 #include "analysis/liveness.h"
 
-#include "analysis/values.h"
-#include "text/strings.h"
-
-#include <algorithm>
-#include <set>
-#include <utility>
+#include "analysis/reaching_writes.h"
+#include "flow/solver.h"
 
 namespace wavelens {
 namespace {
@@ -19,68 +15,56 @@ constexpr Depth Deepest = 8;
 
 enum class ExecChange : std::uint8_t { None, Narrows, Restores, Switches, Replaces };
 
-ExecChange execChangeOf(const Program& program, const Instruction& instruction, unsigned waveSize) {
+ExecChange execChangeOf(const Function& function, InstructionId id) {
+  using enum Operation;
   bool writesExec = false;
-  program.forEachAccess(instruction, waveSize, [&](const Access& a) {
-    writesExec |= a.usage.written && a.registers.overlaps({Reg::ExecLo, 2});
-  });
+  function.forEachAccess(
+      id, [&](const Access& a) { writesExec |= a.usage.written && a.registers.overlaps(Exec); });
   if (!writesExec)
     return ExecChange::None;
-  const std::string& mnemonic = instruction.info().mnemonic;
+  const Program& program = function.program();
+  const Instruction& instruction = program.instructions[id];
+  const OpcodeInfo& info = instruction.info();
   const bool readsExec = program.registers(instruction, Role::Src0).first == Reg::ExecLo ||
                          program.registers(instruction, Role::Src1).first == Reg::ExecLo;
-  if (startsWithAny(mnemonic, {"v_cmpx", "s_and_saveexec"}) ||
-      (readsExec && startsWithAny(mnemonic, {"s_and_b", "s_andn2_b", "s_and_not1_b"})))
+  if ((info.is(Compare) && info.writes(Reg::ExecLo)) || info.semantics.combination == And ||
+      (readsExec && (info.is(And) || info.is(AndNot))))
     return ExecChange::Narrows;
-  if (readsExec && mnemonic.starts_with("s_or_b"))
+  if (readsExec && info.is(Or))
     return ExecChange::Restores;
-  return contains(mnemonic, "saveexec") || (readsExec && mnemonic.starts_with("s_xor"))
-             ? ExecChange::Switches
-             : ExecChange::Replaces;
+  return info.is(SaveExec) || (readsExec && info.is(Xor)) ? ExecChange::Switches : ExecChange::Replaces;
 }
-
-void setAll(RegSet& set, RegRange registers, bool value) {
-  for (unsigned i = 0; i < registers.count; ++i)
-    set[indexOf(registers[i])] = value;
-}
-
-RegSet fileOf(Reg first, unsigned count) { return ~RegSet{} >> (RegCount - count) << indexOf(first); }
 
 struct Lives {
   RegSet live;
   RegSet acrossWidening;
+
+  bool join(const Lives& other) {
+    const bool grew = live.join(other.live);
+    return acrossWidening.join(other.acrossWidening) || grew;
+  }
 };
 
 class Solver {
 public:
-  Solver(const Program& program, const Function& function)
-      : program_(program), function_(function), graph_(function.graph), firstSteps_(graph_.nodes.size() + 1) {
-    for (NodeId id = 0; id < graph_.nodes.size(); ++id)
-      firstSteps_[id + 1] = firstSteps_[id] + graph_.nodes[id].end - graph_.nodes[id].first;
+  explicit Solver(const Function& function)
+      : program_(function.program()), function_(function), graph_(graphOf(function)),
+        firstSteps_(graph_.blocks.size() + 1) {
+    for (BlockIndex id = 0; id < graph_.blocks.size(); ++id)
+      firstSteps_[id + 1] = firstSteps_[id] + graph_.blocks[id].end - graph_.blocks[id].first;
     steps_.resize(firstSteps_.back());
   }
 
   Liveness solve() {
-    runForward();
-    std::vector<Lives> atStart(graph_.nodes.size());
-    const auto atEnd = [&](NodeId id) {
-      Lives lives;
-      for (const NodeId next : graph_.successors[id]) {
-        lives.live |= atStart[next].live;
-        lives.acrossWidening |= atStart[next].acrossWidening;
-      }
-      return lives;
-    };
-    for (bool changed = true; std::exchange(changed, false);) {
-      for (NodeId id = graph_.nodes.size(); id-- > 0;) {
-        const Lives lives = runBackward(id, atEnd(id), [](InstructionId, const RegSet&) {});
-        changed |= lives.live != atStart[id].live || lives.acrossWidening != atStart[id].acrossWidening;
-        atStart[id] = lives;
-      }
-    }
+    followExec();
+    std::vector<Lives> atEnd(graph_.blocks.size());
+    flow::solve<Lives, flow::Direction::Backward>(graph_, [&](BlockIndex id, Lives& lives) {
+      atEnd[id] = lives;
+      lives = runBackward(id, lives, [](InstructionId, const RegSet&) {});
+    });
     Liveness result{std::vector<LiveCounts>(function_.end - function_.first)};
-    for (NodeId id = 0; id < graph_.nodes.size(); ++id)
-      count(id, atEnd(id), result);
+    for (BlockIndex id = 0; id < graph_.blocks.size(); ++id)
+      count(id, atEnd[id], result);
     return result;
   }
 
@@ -90,55 +74,41 @@ private:
     bool allLanesActive = true;
   };
 
-  Step& stepOf(NodeId node, InstructionId id) {
-    return steps_[firstSteps_[node] + id - graph_.nodes[node].first];
+  Step& stepOf(BlockIndex block, InstructionId id) {
+    return steps_[firstSteps_[block] + id - graph_.blocks[block].first];
   }
 
-  /// Finds where all lanes are active, and which registers may have a value at each node.
-  void runForward() {
-    ValueStore sets = function_.values->store.onlySets();
-    const Transfer transfer(program_, function_.values->conventions, sets);
-    std::vector<Depth> depths(graph_.nodes.size());
-    defined_.resize(graph_.nodes.size());
-    defined_[0] = function_.entry.isComplete && graph_.isComplete ? RegSet{} : ~RegSet{};
-    for (const EntryRegister& entry : function_.entry.registers)
-      setAll(defined_[0], entry.registers, true);
+  /// Finds where all lanes are active.
+  void followExec() {
+    const ValueFacts& facts = valuesOf(function_);
+    ValueStore sets = facts.store.onlySets();
+    const Transfer transfer(program_, facts.conventions, sets);
+    std::vector<Depth> depths(graph_.blocks.size());
+    // A loop that narrows EXEC on each trip is one level, restored after it.
+    std::vector<bool> narrows(graph_.blocks.size());
     State state;
-    for (bool changed = true; std::exchange(changed, false);) {
-      for (NodeId n = 0; n < graph_.nodes.size(); ++n) {
-        const Node& node = graph_.nodes[n];
-        state.thaw(function_.values->states[n], function_.values->store);
-        Depth depth = depths[n];
-        RegSet defined =
-            node.hasUnknownPredecessor || node.ending == Node::Ending::Call ? ~RegSet{} : defined_[n];
-        for (InstructionId id = node.first; id < node.end; ++id) {
-          const ExecChange change = execChangeOf(program_, program_.instructions[id], function_.waveSize);
-          stepOf(n, id) = {change, depth == 0};
-          transfer.apply(id, state);
-          depth = depthAfter(depth, change, state);
-          define(id, defined);
-        }
-        for (const NodeId next : graph_.successors[n]) {
-          // A loop that narrows EXEC on each trip is one level, restored after it.
-          if (next > n)
-            depths[next] = std::max(depths[next], depth);
-          else if (depths[next] == 0 && depth > 0)
-            partialLoops_.insert(next);
-          changed |= next <= n && (defined & ~defined_[next]).any();
-          defined_[next] |= defined;
-        }
+    for (BlockIndex n = 0; n < graph_.blocks.size(); ++n) {
+      state.thaw(facts.states[n], facts.store);
+      Depth depth = depths[n];
+      for (InstructionId id = graph_.blocks[n].first; id < graph_.blocks[n].end; ++id) {
+        stepOf(n, id) = {execChangeOf(function_, id), depth == 0};
+        transfer.apply(id, state);
+        depth = depthAfter(depth, stepOf(n, id).change, state);
       }
+      for (const BlockIndex next : graph_.successors[n])
+        if (next > n)
+          depths[next] = std::max(depths[next], depth);
+        else if (depths[next] == 0 && depth > 0)
+          narrows[next] = true;
     }
-    for (const NodeId head : partialLoops_)
-      markLoop(head);
-  }
-
-  /// On later trips of such a loop, even its first instructions run with fewer lanes.
-  void markLoop(NodeId head) {
-    const NodeId last = std::ranges::max(graph_.predecessors[head]);
-    for (std::size_t step = firstSteps_[head]; step < firstSteps_[last + 1] && steps_[step].allLanesActive;
-         ++step)
-      steps_[step].allLanesActive = false;
+    // On later trips of such a loop, even its first instructions run with fewer lanes.
+    const flow::Loops loops(graph_);
+    for (BlockIndex n = 0; n < graph_.blocks.size(); ++n) {
+      const BlockIndex around = loops.loopOf(n) == n ? loops.outerLoopOf(n) : loops.loopOf(n);
+      narrows[n] = narrows[n] || (around != NoBlock && narrows[around]);
+      for (std::size_t step = firstSteps_[n]; narrows[n] && step < firstSteps_[n + 1]; ++step)
+        steps_[step].allLanesActive = false;
+    }
   }
 
   Depth depthAfter(Depth depth, ExecChange change, const State& state) const {
@@ -153,53 +123,42 @@ private:
                                           : std::min<Depth>(depth + 1, Deepest);
   }
 
-  void define(InstructionId id, RegSet& defined) const {
-    program_.forEachAccess(program_.instructions[id], function_.waveSize, [&](const Access& access) {
-      if (access.usage.written)
-        setAll(defined, access.registers, true);
-    });
-  }
-
   /// What a block writes last and does not read is taken for the arguments or results that it hands over.
-  RegSet handedOver(const Node& node) const {
+  RegSet handedOver(const Block& block) const {
     RegSet unread;
-    if (node.ending != Node::Ending::Call && node.ending != Node::Ending::Jump &&
-        node.ending != Node::Ending::Return)
-      return unread;
-    for (InstructionId id = node.first; id + 1 < node.end; ++id) {
-      program_.forEachAccess(program_.instructions[id], function_.waveSize, [&](const Access& access) {
-        if (access.usage.read)
-          setAll(unread, access.registers, false);
-      });
-      define(id, unread);
+    for (InstructionId id = block.first; block.leavesFunction() && id + 1 < block.end; ++id) {
+      for (const bool writes : {false, true})
+        function_.forEachAccess(id, [&](const Access& access) {
+          if (writes ? access.usage.written : access.usage.read)
+            writes ? unread.add(access.registers) : unread.remove(access.registers);
+        });
     }
     return unread;
   }
 
   template <typename Visitor>
-  Lives runBackward(NodeId n, Lives lives, Visitor visit) {
-    const Node& node = graph_.nodes[n];
-    lives.live |= handedOver(node);
-    for (InstructionId id = node.end; id-- > node.first;) {
+  Lives runBackward(BlockIndex n, Lives lives, Visitor visit) {
+    const Block& block = graph_.blocks[n];
+    lives.live.join(handedOver(block));
+    for (InstructionId id = block.end; id-- > block.first;) {
       const Instruction& instruction = program_.instructions[id];
       const Step step = stepOf(n, id);
       if (step.change != ExecChange::None && step.change != ExecChange::Narrows)
         lives.acrossWidening = lives.live;
-      const bool keepsBytes = instruction.info().is(Trait::Sdwa) &&
-                              program_.immediate(instruction, Role::DstUnused) == PreserveUnused &&
-                              program_.immediate(instruction, Role::DstSel) != WholeWord;
-      program_.forEachAccess(instruction, function_.waveSize, [&](const Access& access) {
+      function_.forEachAccess(id, [&](const Access& access) {
         if (!access.usage.written || access.usage.partial || access.registers.half != Half::Whole ||
-            keepsBytes)
+            program_.keepsUnusedBytes(instruction))
           return;
         for (unsigned i = 0; i < access.registers.count; ++i)
           if (const Reg reg = access.registers[i];
-              isScalar(reg) || step.allLanesActive || !lives.acrossWidening[indexOf(reg)])
-            lives.live[indexOf(reg)] = lives.acrossWidening[indexOf(reg)] = false;
+              isScalar(reg) || step.allLanesActive || !lives.acrossWidening.has(reg)) {
+            lives.live.remove({reg, 1});
+            lives.acrossWidening.remove({reg, 1});
+          }
       });
-      program_.forEachAccess(instruction, function_.waveSize, [&](const Access& access) {
+      function_.forEachAccess(id, [&](const Access& access) {
         if (access.usage.read)
-          setAll(lives.live, access.registers, true);
+          lives.live.add(access.registers);
       });
       visit(id, lives.live);
     }
@@ -207,17 +166,14 @@ private:
   }
 
   /// A life starts no earlier than the first write that may have given the register a value.
-  void count(NodeId n, const Lives& atEnd, Liveness& result) {
-    static const RegSet Vgprs = fileOf(Reg::Vgpr0, VgprCount);
-    static const RegSet Agprs = fileOf(Reg::Agpr0, AgprCount);
-    static const RegSet Sgprs = fileOf(Reg::Sgpr0, SgprCount);
-    const Node& node = graph_.nodes[n];
+  void count(BlockIndex n, const Lives& atEnd, Liveness& result) {
+    const Block& block = graph_.blocks[n];
     std::vector<std::pair<InstructionId, RegSet>> births;
-    RegSet defined = defined_[n];
-    for (InstructionId id = node.first; id < node.end; ++id) {
-      const RegSet before = defined;
-      define(id, defined);
-      if (defined != before)
+    RegSet defined = graph_.isComplete ? writtenBefore(function_)[n] : RegSet::between(Reg::Sgpr0);
+    for (InstructionId id = block.first; id < block.end; ++id) {
+      RegSet written;
+      addWrites(function_, id, written);
+      if (const RegSet before = defined; defined.join(written))
         births.emplace_back(id, before);
     }
     runBackward(n, atEnd, [&](InstructionId id, const RegSet& live) {
@@ -227,11 +183,13 @@ private:
       }
       if (id < function_.first || id >= function_.end)
         return;
-      const RegSet held = live & defined;
+      const auto held = [&](Reg first, unsigned count) {
+        return live.countCommon(defined, first, first + (count - 1));
+      };
       LiveCounts& counts = result.before[id - function_.first];
-      counts = {std::max<std::uint16_t>(counts.vgprs, (held & Vgprs).count()),
-                std::max<std::uint16_t>(counts.agprs, (held & Agprs).count()),
-                std::max<std::uint16_t>(counts.sgprs, (held & Sgprs).count())};
+      counts = {std::max<std::uint16_t>(counts.vgprs, held(Reg::Vgpr0, VgprCount)),
+                std::max<std::uint16_t>(counts.agprs, held(Reg::Agpr0, AgprCount)),
+                std::max<std::uint16_t>(counts.sgprs, held(Reg::Sgpr0, SgprCount))};
       if (counts.vgprs > result.peak.vgprs || (counts.vgprs == result.peak.vgprs && id < result.vgprPeakAt))
         result.vgprPeakAt = id;
       result.peak = {std::max(result.peak.vgprs, counts.vgprs), std::max(result.peak.agprs, counts.agprs),
@@ -239,26 +197,18 @@ private:
     });
   }
 
-  /// SDWA's dst_unused:UNUSED_PRESERVE and dst_sel:DWORD.
-  static constexpr std::int64_t PreserveUnused = 2;
-  static constexpr std::int64_t WholeWord = 6;
-
   const Program& program_;
   const Function& function_;
   const FlowGraph& graph_;
-  /// Each node's steps start here in `steps_`.
+  /// Each block's steps start here in `steps_`.
   std::vector<std::size_t> firstSteps_;
   std::vector<Step> steps_;
-  std::vector<RegSet> defined_;
-  std::set<NodeId> partialLoops_;
 };
 
 } // namespace
 
-Liveness livenessOf(const Analysis& analysis, const Function& function) {
-  if (function.graph.nodes.empty())
-    return {};
-  return Solver(*analysis.program, function).solve();
+const Liveness& livenessOf(const Function& function) {
+  return function.results.get("liveness", [&] { return Solver(function).solve(); });
 }
 
 } // namespace wavelens

@@ -1,4 +1,4 @@
-// Which registers hold a value that may still be read. No check needs this, so it is worked out on request.
+// Which registers hold a value that may still be read.
 #pragma once
 
 #include "analysis/analysis.h"
@@ -21,6 +21,6 @@ struct Liveness {
   InstructionId vgprPeakAt = NoInstruction;
 };
 
-Liveness livenessOf(const Analysis& analysis, const Function& function);
+const Liveness& livenessOf(const Function& function);
 
 } // namespace wavelens

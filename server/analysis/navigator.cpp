@@ -7,7 +7,8 @@ Destinations Navigator::destinationsOf(InstructionId id, const State& state) con
   const OpcodeInfo& info = instruction.info();
   Destinations found;
   const auto reach = [&](InstructionId target) {
-    const FunctionId callee = target == NoInstruction ? NoFunction : code.functionStartingAt(target);
+    const FunctionId callee =
+        target == NoInstruction ? NoFunction : function.analysis->functionStartingAt(target);
     // A branch back to a function's first instruction is a loop.
     if (callee != NoFunction && (target != function.first || info.control != Control::Branch))
       found.functions.emplace_back(callee, NoSymbol);
@@ -29,9 +30,9 @@ Destinations Navigator::destinationsOf(InstructionId id, const State& state) con
   }
 
   found.address = transfer.read(id, Role::Src0, state);
-  if (info.name.starts_with("S_ADD_PC"))
+  if (info.is(Operation::AddPc))
     found.address = transfer.add(transfer.addressAfter(id), found.address);
-  else if (info.name.starts_with("S_CBRANCH") || info.name.starts_with("S_RFE"))
+  else if (info.is(Operation::Fork) || info.is(Operation::ReturnFromTrap))
     found.address = Value::of(Value::Kind::SomeCode);
   if (!found.address.isCodeAddress()) {
     found.isOpen = true;

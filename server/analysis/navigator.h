@@ -1,7 +1,6 @@
 // Where a jump or a call goes, by the value of its operand.
 #pragma once
 
-#include "analysis/analysis.h"
 #include "analysis/code_map.h"
 #include "analysis/transfer.h"
 

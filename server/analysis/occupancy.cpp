@@ -1,7 +1,9 @@
 // Waves for each SIMD, as llc counts them.
-#include "analysis/register_counts.h"
+#include "analysis/occupancy.h"
 
+#include "analysis/register_counts.h"
 #include "target/resources.h"
+#include "text/strings.h"
 
 namespace wavelens {
 namespace {
@@ -42,11 +44,12 @@ void findGroupSizes(const Function& function, Demand& demand) {
     demand.smallestGroup = demand.largestGroup = size;
 }
 
-Demand demandOf(const Analysis& analysis, const Function& function) {
-  const Gpu& gpu = *analysis.gpu;
+Demand demandOf(const Function& function) {
+  const Gpu& gpu = *function.gpu;
   const Declared& declared = function.declared;
-  const RegisterCounts& counts = function.counts;
-  Demand demand{totalVgprs(gpu, *counts.vgprs, *counts.agprs), *counts.sgprs, function.ldsSize.value_or(0)};
+  const RegisterCounts& counts = countsOf(function);
+  Demand demand{totalVgprs(gpu, *counts.vgprs, *counts.agprs), *counts.sgprs,
+                ldsSizeOf(function).value_or(0)};
   demand.dynamicBlock = dynamicVgprBlock(function);
   findGroupSizes(function, demand);
   if (declared.vgprs.primary)
@@ -66,16 +69,16 @@ Demand demandOf(const Analysis& analysis, const Function& function) {
       return numberOf(&declared.descriptor->root, key).value_or(otherwise) != 0;
     };
     demand.sgprs += extraSgprs(gpu, reserves(".amdhsa_reserve_vcc", true),
-                               reserves(".amdhsa_reserve_flat_scratch", gpu.major >= 7),
-                               reserves(".amdhsa_reserve_xnack_mask", mayUseXnack(gpu, analysis.target)));
+                               reserves(".amdhsa_reserve_flat_scratch", gpu.hasFlatInstructions),
+                               reserves(".amdhsa_reserve_xnack_mask", gpu.mayUseXnack));
   }
   return demand;
 }
 
-bool isInCuMode(const Analysis& analysis, const Function& function) {
+bool isInCuMode(const Function& function) {
   const Setting* descriptor = function.declared.descriptor ? &function.declared.descriptor->root : nullptr;
   const std::optional<std::int64_t> stated = numberOf(descriptor, ".amdhsa_workgroup_processor_mode");
-  return stated ? *stated == 0 : analysis.gpu->has("cumode");
+  return stated ? *stated == 0 : function.gpu->has("cumode");
 }
 
 /// The largest amount below `now` that gives more waves; `wavesWith` never rises with the amount.
@@ -137,7 +140,7 @@ public:
   }
 
   std::vector<std::pair<unsigned, unsigned>> vgprSteps() const {
-    const unsigned most = gpu_.unifiedVgprFile ? 512 : gpu_.has("1024-addressable-vgprs") ? VgprCount : 256;
+    const unsigned most = gpu_.unifiedVgprFile ? 512 : gpu_.hasVgprBanks ? VgprCount : 256;
     std::vector<std::pair<unsigned, unsigned>> steps;
     for (unsigned count = most; count > 0;
          count = largestBetter(count, steps.back().first, [&](std::uint64_t n) { return byVgprs(n); }))
@@ -150,15 +153,12 @@ private:
   Demand demand_;
 };
 
-} // namespace
-
-std::optional<Occupancy> occupancyOf(const Analysis& analysis, const Function& function) {
-  if (!function.isEntryPoint() || !function.counts.vgprs)
+std::optional<Occupancy> findOccupancy(const Function& function) {
+  if (!function.isEntryPoint() || !countsOf(function).vgprs)
     return std::nullopt;
-  const Gpu& gpu = analysis.gpu->major < 10
-                       ? *analysis.gpu
-                       : variantOf(analysis.target, function.waveSize, isInCuMode(analysis, function));
-  const Demand demand = demandOf(analysis, function);
+  const Gpu& gpu = function.gpu->hasWave32 ? variantOf(*function.gpu, function.waveSize, isInCuMode(function))
+                                           : *function.gpu;
+  const Demand demand = demandOf(function);
   const Budget budget(gpu, demand);
   Occupancy occupancy{budget.waves(demand), mostWaves(gpu), budget.limit(), budget.nextStep(),
                       budget.vgprSteps()};
@@ -170,6 +170,24 @@ std::optional<Occupancy> occupancyOf(const Analysis& analysis, const Function& f
     occupancy.nextStep.clear();
   }
   return occupancy;
+}
+
+} // namespace
+
+const std::optional<Occupancy>& occupancyOf(const Function& function) {
+  return function.results.get("occupancy", [&] { return findOccupancy(function); });
+}
+
+std::optional<std::uint64_t> ldsSizeOf(const Function& function) {
+  const Declared& declared = function.declared;
+  if (function.compiled)
+    return function.compiled->ldsSize;
+  if (declared.ldsSize.primary)
+    return declared.ldsSize.primary.value;
+  if (declared.descriptor && declared.descriptor->kind != Declaration::Kind::Config &&
+      !declared.descriptorIsBroken)
+    return 0;
+  return declared.ldsSize.metadata ? std::optional(declared.ldsSize.metadata.value) : std::nullopt;
 }
 
 } // namespace wavelens

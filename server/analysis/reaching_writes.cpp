@@ -1,12 +1,13 @@
 #include "analysis/reaching_writes.h"
 
-#include <set>
+#include "flow/search.h"
+#include "flow/solver.h"
 
 namespace wavelens {
 
-std::optional<Usage> writeOf(const Program& program, const Function& function, InstructionId id, Reg reg) {
+std::optional<Usage> writeOf(const Function& function, InstructionId id, Reg reg) {
   std::optional<Usage> found;
-  program.forEachAccess(program.instructions[id], function.waveSize, [&](const Access& access) {
+  function.forEachAccess(id, [&](const Access& access) {
     if (!access.usage.written || !access.registers.contains(reg))
       return;
     found = access.usage;
@@ -15,46 +16,49 @@ std::optional<Usage> writeOf(const Program& program, const Function& function, I
   return found;
 }
 
-bool walkBack(const Function& function, InstructionId from, Reg reg,
-              const std::function<std::optional<Reg>(InstructionId, Reg)>& visit) {
-  const FlowGraph& graph = function.graph;
-  struct Place {
-    NodeId node;
-    InstructionId end;
-    Reg reg;
-  };
-  std::vector<Place> pending;
-  for (NodeId id = 0; id < graph.nodes.size(); ++id)
-    if (graph.nodes[id].first <= from && from < graph.nodes[id].end)
-      pending.push_back({id, from, reg});
-  std::set<std::pair<NodeId, Reg>> seen;
-  bool reachesEntry = false;
-  while (!pending.empty()) {
-    const Place place = pending.back();
-    pending.pop_back();
-    std::optional<Reg> followed = place.reg;
-    for (InstructionId id = place.end; followed && id > graph.nodes[place.node].first;)
-      followed = visit(--id, *followed);
-    if (!followed)
-      continue;
-    reachesEntry |= place.node == 0;
-    for (const NodeId before : graph.predecessors[place.node])
-      if (seen.emplace(before, *followed).second)
-        pending.push_back({before, graph.nodes[before].end, *followed});
-  }
-  return reachesEntry;
+ReachingWrites writesReaching(const Function& function, InstructionId at, Reg reg) {
+  std::set<InstructionId> writes;
+  const bool fromEntry = flow::walkBack(graphOf(function), at, reg, [&](InstructionId id, Reg, const Block&) {
+    const std::optional<Usage> write = writeOf(function, id, reg);
+    if (write)
+      writes.insert(id);
+    return !write || write->partial;
+  });
+  return {{writes.begin(), writes.end()}, fromEntry};
 }
 
-ReachingWrites writesReaching(const Program& program, const Function& function, InstructionId at, Reg reg) {
-  std::set<InstructionId> writes;
-  const bool fromEntry =
-      walkBack(function, at, reg, [&](InstructionId id, Reg followed) -> std::optional<Reg> {
-        const std::optional<Usage> write = writeOf(program, function, id, followed);
-        if (write)
-          writes.insert(id);
-        return write && !write->partial ? std::nullopt : std::optional(followed);
-      });
-  return {{writes.begin(), writes.end()}, fromEntry};
+void addWrites(const Function& function, InstructionId id, RegSet& written) {
+  static constexpr RegSet All = RegSet::between(Reg::Sgpr0), Vectors = RegSet::between(Reg::Vgpr0);
+  const OpcodeInfo& info = function.program().instructions[id].info();
+  if (info.opcode == Opcode::Opaque || info.indexesRegisters)
+    written.join(info.is(Trait::Valu) || info.is(Operation::IndexingOn) ? Vectors : All);
+  function.forEachAccess(id, [&](const Access& access) {
+    if (access.usage.written)
+      written.add(access.registers);
+  });
+}
+
+const std::vector<RegSet>& writtenBefore(const Function& function) {
+  return function.results.get("written registers", [&] {
+    static constexpr RegSet All = RegSet::between(Reg::Sgpr0);
+    const FlowGraph& graph = graphOf(function);
+    RegSet onEntry = entryStateOf(function).isComplete ? RegSet::between(Reg::VccHi, Reg::Vgpr0) : All;
+    onEntry.remove({Reg::Scc, 1});
+    for (const EntryRegister& entry : entryStateOf(function).registers)
+      onEntry.add(entry.registers);
+    std::vector<RegSet> before(graph.blocks.size());
+    flow::solve<RegSet>(graph, [&](BlockIndex index, RegSet& written) {
+      const Block& block = graph.blocks[index];
+      if (index == 0 || block.hasUnknownPredecessor)
+        written.join(block.hasUnknownPredecessor ? All : onEntry);
+      before[index] = written;
+      for (InstructionId id = block.first; id < block.end; ++id)
+        addWrites(function, id, written);
+      if (block.ending == Block::Ending::Call || block.ending == Block::Ending::Unknown)
+        written = All;
+    });
+    return before;
+  });
 }
 
 } // namespace wavelens

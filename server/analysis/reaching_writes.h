@@ -1,9 +1,7 @@
 // Which writes a register's value may come from.
 #pragma once
 
-#include "analysis/analysis.h"
-
-#include <functional>
+#include "analysis/values.h"
 
 namespace wavelens {
 
@@ -15,14 +13,15 @@ struct ReachingWrites {
 };
 
 /// For `reg` just before the instruction `at`. It walks the graph backwards, so ask for few.
-ReachingWrites writesReaching(const Program& program, const Function& function, InstructionId at, Reg reg);
+ReachingWrites writesReaching(const Function& function, InstructionId at, Reg reg);
 
 /// How an instruction writes a register, if it does.
-std::optional<Usage> writeOf(const Program& program, const Function& function, InstructionId id, Reg reg);
+std::optional<Usage> writeOf(const Function& function, InstructionId id, Reg reg);
 
-/// Follows a register backwards along every path to `from`. For each instruction, `visit` says which register
-/// to follow before it, or that this path ends. True if some path reaches the function's entry.
-bool walkBack(const Function& function, InstructionId from, Reg reg,
-              const std::function<std::optional<Reg>(InstructionId, Reg)>& visit);
+/// For each block, the registers that have a value at its start on some path: all, where the entry state is
+/// not known.
+const std::vector<RegSet>& writtenBefore(const Function& function);
+/// Adds those that an instruction may write.
+void addWrites(const Function& function, InstructionId id, RegSet& written);
 
 } // namespace wavelens

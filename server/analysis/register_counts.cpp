@@ -1,6 +1,7 @@
 #include "analysis/register_counts.h"
 
 #include "analysis/call_graph.h"
+#include "analysis/resource_symbols.h"
 #include "analysis/values.h"
 #include "target/resources.h"
 
@@ -14,7 +15,7 @@ using enum RegisterFile;
 void cover(HighestRegisters& highest, RegRange registers, InstructionId by) {
   const Reg last = registers.last();
   if (isScalar(last) && !isSgpr(last)) {
-    highest.vcc |= registers.overlaps({Reg::VccLo, 2});
+    highest.vcc |= registers.overlaps(Vcc);
     highest.flatScratch |= registers.overlaps({Reg::FlatScratchLo, 2});
     return;
   }
@@ -43,7 +44,7 @@ struct OwnRegisters {
 
 OwnRegisters ownRegisters(const Program& program, const Function& function) {
   OwnRegisters own;
-  own.written.isLowerBound = !function.graph.isComplete;
+  own.written.isLowerBound = !graphOf(function).isComplete;
   const auto scan = [&](InstructionId id, HighestRegisters& written, HighestRegisters& read) {
     const Instruction& instruction = program.instructions[id];
     written.isLowerBound |= instruction.info().indexesRegisters;
@@ -59,8 +60,8 @@ OwnRegisters ownRegisters(const Program& program, const Function& function) {
     });
   };
   std::vector<bool> isReached(function.end - function.first);
-  for (const Node& node : function.graph.nodes) {
-    for (InstructionId id = node.first; id < node.end; ++id) {
+  for (const Block& block : graphOf(function).blocks) {
+    for (InstructionId id = block.first; id < block.end; ++id) {
       const bool isOwn = id >= function.first && id < function.end;
       if (!isOwn || !isReached[id - function.first])
         scan(id, own.written, own.read);
@@ -76,13 +77,12 @@ OwnRegisters ownRegisters(const Program& program, const Function& function) {
 }
 
 /// Adds to each function's registers those of all that it reaches.
-void addCallees(const std::vector<Function>& functions, std::vector<HighestRegisters>& registers,
-                bool followChainCalls) {
-  for (const std::vector<FunctionId>& component : componentsOf(functions, followChainCalls)) {
+void addCallees(const Analysis& analysis, std::vector<HighestRegisters>& registers, bool followChainCalls) {
+  for (const std::vector<FunctionId>& component : componentsOf(analysis, followChainCalls)) {
     HighestRegisters all;
     for (const FunctionId id : component) {
       cover(all, registers[id]);
-      for (const Call& call : functions[id].calls) {
+      for (const Call& call : callsOf(analysis.functions[id])) {
         if (call.kind == CallKind::Chain && !followChainCalls)
           continue;
         if (call.callee == NoFunction)
@@ -96,17 +96,15 @@ void addCallees(const std::vector<Function>& functions, std::vector<HighestRegis
   }
 }
 
-void setCounts(const Analysis& analysis, Function& function, HighestRegisters written,
-               const HighestRegisters& used, const ResourceSymbols& symbols) {
-  for (const EntryRegister& entry : function.entry.registers)
+void setCounts(const Function& function, HighestRegisters written, const HighestRegisters& used,
+               RegisterCounts& counts) {
+  for (const EntryRegister& entry : entryStateOf(function).registers)
     if (function.isEntryPoint() && entry.isCertain)
       cover(written, entry.registers, NoInstruction);
-  RegisterCounts& counts = function.counts;
   // Nothing lists what a stage preloads, but whatever it reads and does not write must be among that.
-  if (function.isEntryPoint() && !function.entry.isComplete && !function.compiled)
+  if (function.isEntryPoint() && !entryStateOf(function).isComplete && !function.compiled)
     cover(written, counts.needed);
-  counts.extraSgprs = extraSgprs(*analysis.gpu, written.vcc, written.flatScratch,
-                                 mayUseXnack(*analysis.gpu, analysis.target));
+  counts.extraSgprs = extraSgprs(*function.gpu, written.vcc, written.flatScratch, function.gpu->mayUseXnack);
   counts.vgprs = written[Vgprs].count;
   counts.agprs = written[Agprs].count;
   counts.sgprs = written[Sgprs].count + counts.extraSgprs;
@@ -114,7 +112,7 @@ void setCounts(const Analysis& analysis, Function& function, HighestRegisters wr
   const auto ifDifferent = [&](RegisterFile file, std::string_view resource,
                                unsigned extra) -> std::optional<unsigned> {
     const unsigned theirs =
-        symbols.total(function.name, resource).value_or(std::max(used[file].count, written[file].count));
+        statedResource(function, resource).value_or(std::max(used[file].count, written[file].count));
     return theirs == written[file].count ? std::nullopt : std::optional(theirs + extra);
   };
   counts.llvmVgprs = ifDifferent(Vgprs, "num_vgpr", 0);
@@ -134,32 +132,39 @@ unsigned dynamicVgprBlock(const Function& function) {
   return enabled && enabled->number == 1 && function.stage == Stage::Cs ? SmallerBlock : 0;
 }
 
-void countRegisters(Analysis& analysis, const ResourceSymbols& symbols) {
-  std::vector<Function>& functions = analysis.functions;
+static std::vector<RegisterCounts> countRegisters(const Analysis& analysis) {
+  const std::vector<Function>& functions = analysis.functions;
+  std::vector<RegisterCounts> counts(functions.size());
   std::vector<HighestRegisters> reached;
   std::vector<HighestRegisters> written;
   std::vector<HighestRegisters> used;
-  for (Function& function : functions) {
+  for (const Function& function : functions) {
     const OwnRegisters own = ownRegisters(*analysis.program, function);
     reached.push_back(own.written);
     cover(written.emplace_back(own.written), own.writtenInDeadCode);
     cover(used.emplace_back(written.back()), own.read);
     if (function.isEntryPoint())
-      function.counts.needed = own.read;
+      counts[function.id].needed = own.read;
   }
   // Without dynamic VGPRs, a chain callee runs in the registers that its caller's wave was given.
   const bool chainsShare =
       std::ranges::none_of(functions, [](const Function& f) { return dynamicVgprBlock(f) != 0; });
-  addCallees(functions, reached, false);
-  addCallees(functions, written, chainsShare);
-  addCallees(functions, used, chainsShare);
+  addCallees(analysis, reached, false);
+  addCallees(analysis, written, chainsShare);
+  addCallees(analysis, used, chainsShare);
   for (FunctionId id = 0; id < functions.size(); ++id) {
-    HighestRegisters& needed = functions[id].counts.needed;
+    HighestRegisters& needed = counts[id].needed;
     cover(reached[id], needed);
     needed = reached[id];
     if (!functions[id].compiled || functions[id].compiled->hasCode)
-      setCounts(analysis, functions[id], written[id], used[id], symbols);
+      setCounts(functions[id], written[id], used[id], counts[id]);
   }
+  return counts;
+}
+
+const RegisterCounts& countsOf(const Function& function) {
+  return function.analysis->results.get("register counts",
+                                        [&] { return countRegisters(*function.analysis); })[function.id];
 }
 
 } // namespace wavelens

@@ -1,8 +1,9 @@
 // Sums frames along the call graph.
 #include "analysis/stack.h"
 
-#include "analysis/call_graph.h"
-#include "analysis/values.h"
+#include "analysis/frames.h"
+#include "analysis/resource_symbols.h"
+#include "target/resources.h"
 
 #include <algorithm>
 
@@ -33,8 +34,8 @@ struct Descent {
 
 class Summer {
 public:
-  explicit Summer(std::vector<Function>& functions)
-      : functions_(functions), places_(functions.size(), Outside) {}
+  Summer(const std::vector<Function>& functions, std::vector<StackFigures>& stacks)
+      : functions_(functions), stacks_(stacks), places_(functions.size(), Outside) {}
 
   void sum(const std::vector<FunctionId>& component) {
     for (std::size_t place = 0; place < component.size(); ++place)
@@ -54,15 +55,15 @@ public:
 private:
   static constexpr std::size_t Outside = std::numeric_limits<std::size_t>::max();
 
-  std::optional<std::uint64_t> totalOf(FunctionId id) const { return functions_[id].stack.backendStackSize; }
+  std::optional<std::uint64_t> totalOf(FunctionId id) const { return stacks_[id].backendStackSize; }
 
   /// `inCycle` gives the need of a callee in the same component, or nothing if the call closes a cycle.
   template <typename InCycle>
   Descent descend(FunctionId id, InCycle inCycle) const {
-    const Function& function = functions_[id];
+    const std::vector<Call>& calls = callsOf(functions_[id]);
     Descent deepest;
-    for (std::size_t i = 0; i < function.calls.size(); ++i) {
-      const Call& call = function.calls[i];
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      const Call& call = calls[i];
       if (call.kind == CallKind::Chain)
         continue;
       std::optional<std::uint64_t> callee;
@@ -72,11 +73,11 @@ private:
       if (need > deepest.size || (callee && !deepest.call))
         deepest = {need, i};
     }
-    return {sumOf(function.stack.frameSize.value_or(0), deepest.size), deepest.call};
+    return {sumOf(stacks_[id].frameSize.value_or(0), deepest.size), deepest.call};
   }
 
   void set(FunctionId id, Descent descent) {
-    StackFigures& stack = functions_[id].stack;
+    StackFigures& stack = stacks_[id];
     if (!stack.frameSize)
       return;
     stack.backendStackSize = descent.size;
@@ -100,11 +101,11 @@ private:
       Descent step = best(best, onPath, start);
       set(start, step);
       for (FunctionId id = start; step.call;) {
-        id = functions_[id].calls[*step.call].callee;
+        id = callsOf(functions_[id])[*step.call].callee;
         if (id == NoFunction || places_[id] == Outside || (onPath >> places_[id] & 1) != 0)
           break;
         step = best(best, onPath |= 1U << places_[id], id);
-        functions_[start].stack.pathInCycle.emplace_back(id, step.call);
+        stacks_[start].pathInCycle.emplace_back(id, step.call);
       }
     }
   }
@@ -112,45 +113,98 @@ private:
   void findReasons(const std::vector<FunctionId>& component) {
     std::vector<Unbounded> shared;
     for (const FunctionId id : component) {
-      std::vector<Unbounded>& reasons = functions_[id].stack.unbounded;
-      for (const Call& call : functions_[id].calls) {
+      std::vector<Unbounded>& reasons = stacks_[id].unbounded;
+      for (const Call& call : callsOf(functions_[id])) {
         if (call.kind == CallKind::Chain)
           continue;
-        if (call.callee == NoFunction || !functions_[call.callee].stack.frameSize)
+        if (call.callee == NoFunction || !stacks_[call.callee].frameSize)
           addReason(reasons,
                     {call.name.empty() ? Reason::IndirectCall : Reason::ExternalCall, call.site, id});
         else if (places_[call.callee] != Outside)
           addReason(reasons, {Reason::Recursion, call.site, id});
       }
-      for (const Call& call : functions_[id].calls)
+      for (const Call& call : callsOf(functions_[id]))
         if (call.kind != CallKind::Chain && call.callee != NoFunction && places_[call.callee] == Outside)
-          for (const Unbounded& reason : functions_[call.callee].stack.unbounded)
+          for (const Unbounded& reason : stacks_[call.callee].unbounded)
             addReason(reasons, reason);
       for (const Unbounded& reason : reasons)
         addReason(shared, reason);
     }
     for (const FunctionId id : component) {
       for (const Unbounded& reason : shared)
-        addReason(functions_[id].stack.unbounded, reason);
-      std::ranges::sort(functions_[id].stack.unbounded, {}, &Unbounded::reason);
+        addReason(stacks_[id].unbounded, reason);
+      std::ranges::sort(stacks_[id].unbounded, {}, &Unbounded::reason);
     }
   }
 
-  std::vector<Function>& functions_;
+  const std::vector<Function>& functions_;
+  std::vector<StackFigures>& stacks_;
   /// Where each function is in the component at hand.
   std::vector<std::size_t> places_;
 };
 
+void compareWithLlvm(const Function& function, StackFigures& stack) {
+  const std::optional<std::uint64_t> theirs = statedResource(function, "private_seg_size");
+  if (!theirs || !stack.backendStackSize || theirs == stack.backendStackSize)
+    return;
+  stack.llvmStackSize = theirs;
+  const auto has = [&](Unbounded::Reason reason) {
+    return std::ranges::count(stack.unbounded, reason, &Unbounded::reason) > 0;
+  };
+  const bool chains = std::ranges::count(callsOf(function), CallKind::Chain, &Call::kind) > 0;
+  const unsigned version = function.program().codeObjectVersion;
+  if (theirs > stack.backendStackSize && chains)
+    stack.llvmReason = "it adds chain callees, which reuse the caller's frame";
+  else if (theirs > stack.backendStackSize && !stack.unbounded.empty() && version != 0 && version < 5)
+    stack.llvmReason = "before code object v5 it adds assumed sizes for unknown callees and dynamic allocas";
+  else if (has(Unbounded::Reason::Recursion))
+    stack.llvmReason = "it cuts a cycle of calls at another place";
+  else if (theirs < stack.backendStackSize)
+    stack.llvmReason = has(Unbounded::Reason::IndirectCall) || has(Unbounded::Reason::ExternalCall)
+                           ? "it leaves out known callees or outgoing arguments once a callee is unknown"
+                           : "the instructions reach beyond the frames that it states";
+  else
+    stack.llvmReason = "it counts callees that the code does not reach";
+}
+
+std::vector<StackFigures> sumStacks(const Analysis& analysis) {
+  std::vector<StackFigures> stacks;
+  stacks.reserve(analysis.functions.size());
+  std::ranges::transform(analysis.functions, std::back_inserter(stacks), measureFrame);
+  Summer summer(analysis.functions, stacks);
+  for (const std::vector<FunctionId>& component : componentsOf(analysis, /*followChainCalls=*/false))
+    summer.sum(component);
+  const std::uint64_t alignment = analysis.target.abi() == Abi::Pal ? PalScratchAlignment : 1;
+  for (const Function& function : analysis.functions) {
+    StackFigures& stack = stacks[function.id];
+    if (function.isEntryPoint() && stack.backendStackSize)
+      stack.scratchSize = (*stack.backendStackSize + alignment - 1) / alignment * alignment;
+    compareWithLlvm(function, stack);
+  }
+  return stacks;
+}
+
 } // namespace
 
-void sumStacks(std::vector<Function>& functions, Abi abi) {
-  Summer summer(functions);
-  for (const std::vector<FunctionId>& component : componentsOf(functions, /*followChainCalls=*/false))
-    summer.sum(component);
-  const std::uint64_t alignment = abi == Abi::Pal ? PalScratchAlignment : 1;
-  for (Function& function : functions)
-    if (function.isEntryPoint() && function.stack.backendStackSize)
-      function.stack.scratchSize = (*function.stack.backendStackSize + alignment - 1) / alignment * alignment;
+const StackFigures& stackOf(const Function& function) {
+  return function.analysis->results.get("stacks", [&] { return sumStacks(*function.analysis); })[function.id];
+}
+
+const Function* deepestInPipeline(const Analysis& analysis) {
+  return analysis.results.get("pipeline stack", [&] {
+    const Function* deepest = nullptr;
+    for (const Function& function : analysis.functions)
+      if (function.kind != FunctionKind::Function &&
+          stackOf(function).backendStackSize > (deepest ? stackOf(*deepest).backendStackSize : std::nullopt))
+        deepest = &function;
+    return deepest;
+  });
+}
+
+std::optional<std::uint64_t> scratchPerWave(const Function& function) {
+  const std::optional<std::uint64_t> size = stackOf(function).scratchSize;
+  const unsigned granule = scratchGranule(*function.gpu);
+  return size ? std::optional((*size * function.waveSize + granule - 1) / granule * granule) : std::nullopt;
 }
 
 } // namespace wavelens

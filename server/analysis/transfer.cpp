@@ -1,7 +1,7 @@
 // Operands, addition and the dispatch on what an instruction does.
 #include "analysis/transfer.h"
 
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace wavelens {
 namespace {
@@ -37,6 +37,27 @@ int rankOf(Value value) {
   if (value.isStackAddress())
     return 3;
   return value.isKnown() ? 2 : 0;
+}
+
+/// What addresses and saved scalars pass through.
+bool isFollowed(const OpcodeInfo& info) {
+  using enum Operation;
+  const Semantics& semantics = info.semantics;
+  const auto isAnyOf = [&](std::initializer_list<Operation> all) {
+    return llvm::is_contained(all, semantics.operation);
+  };
+  if (info.is(Dual))
+    return info.halves[0].operation == Move || info.halves[1].operation == Move;
+  if (info.shufflesSources() || semantics.bits < 32)
+    return false;
+  if (info.is(Trait::Salu))
+    return isAnyOf({Move, Add, Subtract, And, Or, Xor, AndNot, OrNot, Not, Select, ConditionalMove, SaveExec,
+                    GetPc, GetHardwareRegister, SetHardwareRegister}) ||
+           (!semantics.isWide() && isAnyOf({AddWithCarry, SubtractWithBorrow, Multiply, ShiftLeft, ShiftRight,
+                                            Reverse, SignExtend, ClearBit, SetBit, Compare}));
+  return isAnyOf({Move, ReadLane, ReadFirstLane, WriteLane, MultiplyAdd}) ||
+         (!semantics.isWide() && (isAnyOf({Add, And, Or, ShiftAdd, Add3}) ||
+                                  (info.is(ShiftRight) && semantics.type != Type::Signed)));
 }
 
 } // namespace
@@ -135,24 +156,13 @@ Value Transfer::add(Value a, Value b) const {
 }
 
 std::optional<bool> Transfer::isTaken(InstructionId branch, const State& state) const {
-  const std::string_view condition =
-      std::string_view(program_.instructions[branch].info().mnemonic).substr(sizeof "s_cbranch");
-  const auto isZero = [&](Reg low, unsigned words) -> std::optional<bool> {
-    const Value first = state.get(low);
-    const Value second = words > 1 ? state.get(low + 1) : Value::constant(0);
-    if ((first.is(Kind::Constant) && first.offset != 0) || (second.is(Kind::Constant) && second.offset != 0))
-      return false;
-    return first.isConstant(0) && second.isConstant(0) ? std::optional(true) : std::nullopt;
-  };
-  std::optional<bool> zero;
-  if (condition.starts_with("scc"))
-    zero = isZero(Reg::Scc, 1);
-  else if (condition.starts_with("vcc") || condition.starts_with("exec"))
-    zero = isZero(condition.starts_with("vcc") ? Reg::VccLo : Reg::ExecLo, conventions_.waveSize / 32);
-  if (!zero)
+  const std::optional<BranchCondition>& condition = program_.instructions[branch].info().condition;
+  if (!condition)
     return std::nullopt;
-  return *zero ==
-         (condition.starts_with("scc0") || condition.starts_with("vccz") || condition.starts_with("execz"));
+  const bool isPair = condition->tested != Reg::Scc && conventions_.waveSize == 64;
+  const Value isSet =
+      isNonZero(state.get(condition->tested), isPair ? state.get(condition->tested + 1) : Value::constant(0));
+  return isSet.isKnown() ? std::optional(isSet.isConstant(0) == condition->isTakenIfZero) : std::nullopt;
 }
 
 void Transfer::forgetWrites(const Instruction& instruction, State& state) const {
@@ -175,13 +185,12 @@ void Transfer::write(Reg reg, Value value, State& state) const {
 void Transfer::apply(InstructionId id, State& state) const {
   const Instruction& instruction = program_.instructions[id];
   const OpcodeInfo& info = instruction.info();
-  const OperationInfo& operation = operationOf(instruction.opcode);
-  if (operation.operation == Operation::ScalarLoad)
+  if (info.memory.isScalarLoad())
     return applyScalarLoad(id, state);
-  if (operation.operation == Operation::BufferAccess || operation.operation == Operation::ScratchAccess)
+  if (info.memory.mayBeScratch())
     return applyScratchAccess(id, state);
-  if (operation.operation != Operation::Other)
-    return info.is(Trait::Salu) ? applyScalar(id, operation, state) : applyVector(id, operation, state);
+  if (isFollowed(info))
+    return info.is(Trait::Salu) ? applyScalar(id, state) : applyVector(id, state);
   if (instruction.opcode == Opcode::Opaque)
     return state.forgetAll();
 

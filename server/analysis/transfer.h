@@ -1,9 +1,7 @@
 // What each instruction does to the values of registers.
 #pragma once
 
-#include "analysis/function.h"
 #include "analysis/value_state.h"
-#include "isa/operations.h"
 #include "program/program.h"
 #include "target/target.h"
 
@@ -96,9 +94,9 @@ private:
   Value addressOf(SymbolId symbol, std::uint32_t offset) const;
   Value select(Value condition, Value ifTrue, Value ifFalse) const;
   Value shiftRight(Value value, Value amount) const;
-  Result compute(const OperationInfo& operation, Value a, Value b, Value scc) const;
-  void applyScalar(InstructionId id, const OperationInfo& operation, State& state) const;
-  void applyVector(InstructionId id, const OperationInfo& operation, State& state) const;
+  Result compute(const Semantics& operation, Value a, Value b, Value scc) const;
+  void applyScalar(InstructionId id, State& state) const;
+  void applyVector(InstructionId id, State& state) const;
   void applyScalarLoad(InstructionId id, State& state) const;
   void applyScratchAccess(InstructionId id, State& state) const;
   std::optional<ScratchUse> bufferUse(InstructionId id, const State& state) const;

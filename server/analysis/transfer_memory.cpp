@@ -1,8 +1,6 @@
 // Loads that give values we know, and accesses to scratch.
 #include "analysis/transfer.h"
 
-#include "text/strings.h"
-
 namespace wavelens {
 namespace {
 
@@ -50,9 +48,7 @@ std::optional<std::int64_t> Transfer::loadOffset(InstructionId id, const State& 
   const Value immediate = read(id, Role::Offset, state);
   if (!fromRegister.is(Kind::Constant) || !immediate.is(Kind::Constant))
     return std::nullopt;
-  const std::string_view name = instruction.info().name;
-  const std::int64_t unit = name.ends_with("_si") || name.ends_with("_ci") ? WordSize : 1;
-  return fromRegister.offset + immediate.signedOffset() * unit;
+  return fromRegister.offset + std::int64_t{immediate.signedOffset()} * instruction.info().memory.offsetUnit;
 }
 
 bool Transfer::looksLikeGitLoad(InstructionId id, const State& state) const {
@@ -76,7 +72,7 @@ void Transfer::applyScalarLoad(InstructionId id, State& state) const {
   const bool isSrsrc = (isGitPointer(pointer) || (pointer.has(Value::RawPc) && destination.count == 4)) &&
                        looksLikeGitLoad(id, state);
   forgetWrites(instruction, state);
-  if (!offset || operationOf(instruction.opcode).bytes != 0)
+  if (!offset || instruction.info().memory.bytes != 0)
     return;
   for (unsigned word = 0; word < destination.count; ++word) {
     Value value;
@@ -138,12 +134,11 @@ std::optional<ScratchUse> Transfer::bufferUse(InstructionId id, const State& sta
   use.lacksWaveOffset =
       isWord(base, Value::BaseLow) && base.has(Value::NoWaveOffset) && !isWaveOffset(soffset);
 
-  const std::string_view name = instruction.info().name;
   // Mesa may also hand the base over in user SGPRs, or behind a pointer in them.
   const bool isDriversBase = conventions_.abi == Abi::Mesa && conventions_.isEntryPoint &&
                              use.damagedWords == 0b11 && !base.is(Kind::Srsrc);
   if ((!isWord(base, Value::BaseLow) && !isDriversBase) || base.has(Value::Shifted) ||
-      contains(name, "IDXEN") || contains(name, "BOTHEN") || contains(name, "ADDR64"))
+      instruction.info().memory.isIndexed)
     return use;
   const unsigned scale = conventions_.stackScale;
   use.position = sum(
@@ -154,11 +149,11 @@ std::optional<ScratchUse> Transfer::bufferUse(InstructionId id, const State& sta
 
 std::optional<ScratchUse> Transfer::scratchUse(InstructionId id, const State& state) const {
   const Instruction& instruction = program_.instructions[id];
-  const OperationInfo& operation = operationOf(instruction.opcode);
+  const Memory& memory = instruction.info().memory;
   std::optional<ScratchUse> use;
-  if (operation.operation == Operation::BufferAccess) {
+  if (memory.space == Space::Buffer) {
     use = bufferUse(id, state);
-  } else if (operation.operation == Operation::ScratchAccess) {
+  } else if (memory.space == Space::Scratch) {
     const Value base = state.get(Reg::FlatScratchLo);
     const Value scalar = read(id, Role::Saddr, state);
     use = ScratchUse{.lacksWaveOffset = base.isScratchBase() && base.has(Value::NoWaveOffset),
@@ -167,10 +162,8 @@ std::optional<ScratchUse> Transfer::scratchUse(InstructionId id, const State& st
   if (!use)
     return use;
   use->position = sum(use->position, positionOf(read(id, Role::Offset, state), 1));
-  // A load with `tfe` writes a status word after its data.
-  const unsigned words =
-      dataOf(program_, instruction).count - (contains(instruction.info().name, "_TFE") ? 1 : 0);
-  use->size = operation.bytes != 0 ? operation.bytes : std::max(words, 1U) * WordSize;
+  const unsigned words = dataOf(program_, instruction).count - (memory.hasStatusWord ? 1 : 0);
+  use->size = memory.bytes != 0 ? memory.bytes : std::max(words, 1U) * WordSize;
   return use;
 }
 

@@ -17,8 +17,6 @@ constexpr unsigned FlatScratchHighId = 21;
 /// hwreg(HW_REG_HW_ID2, 8, 2): the micro-engine, which is 0 on the graphics queue.
 constexpr std::uint16_t MicroEngineField = 24 | 8 << 6 | 1 << 11;
 
-Value truth(bool holds) { return Value::constant(holds ? 1 : 0); }
-
 bool bothConstant(Value a, Value b) { return a.is(Kind::Constant) && b.is(Kind::Constant); }
 
 Value inverted(Value value) { return value.is(Kind::Constant) ? Value::constant(~value.offset) : Value{}; }
@@ -42,12 +40,9 @@ Value bitwise(Operation operation, Value a, Value b) {
     std::swap(a, b);
   if (!b.is(Kind::Constant))
     return {};
-  if (a.is(Kind::Constant)) {
-    const std::uint32_t bits = operation == And  ? a.offset & b.offset
-                               : operation == Or ? a.offset | b.offset
-                                                 : a.offset ^ b.offset;
-    return Value::of(Kind::Constant, 0, bits, operation == And ? a.flags | b.flags : 0);
-  }
+  if (a.is(Kind::Constant))
+    return Value::of(Kind::Constant, 0, evaluate({operation}, a.offset, b.offset)->value,
+                     operation == And ? a.flags | b.flags : 0);
   const std::uint32_t neutral = operation == And ? AllOnes : 0;
   if (b.offset == neutral)
     return a;
@@ -58,29 +53,19 @@ Value bitwise(Operation operation, Value a, Value b) {
   return operation == And ? roundedDown(a, b.offset) : Value{};
 }
 
-Value compare(const OperationInfo& operation, Value a, Value b) {
-  const bool testsQueue = (a.is(Kind::Queue) && b.isConstant(0)) || (b.is(Kind::Queue) && a.isConstant(0));
-  if (testsQueue && operation.comparison == Comparison::NotEqual)
-    return Value::of(Kind::Queue);
-  if (!bothConstant(a, b))
-    return {};
-  const auto order = operation.isSigned ? a.signedOffset() <=> b.signedOffset() : a.offset <=> b.offset;
-  const std::array holds{std::is_eq(order),   std::is_neq(order), std::is_gt(order),
-                         std::is_gteq(order), std::is_lt(order),  std::is_lteq(order)};
-  return truth(holds[static_cast<std::size_t>(operation.comparison)]);
+Value resultOf(const Semantics& semantics, Value a, Value b) {
+  const std::optional<Outcome> outcome =
+      bothConstant(a, b) ? evaluate(semantics, a.offset, b.offset) : std::nullopt;
+  return outcome ? Value::constant(outcome->value) : Value{};
 }
 
-/// What SCC becomes after adding or subtracting: the carry, the borrow, or signed overflow.
-Value carryOf(const OperationInfo& operation, Value a, Value b, Value carryIn) {
-  if (!bothConstant(a, b) || !carryIn.is(Kind::Constant))
-    return {};
-  const int sign = operation.operation == Add || operation.operation == AddWithCarry ? 1 : -1;
-  if (operation.isSigned) {
-    const std::int64_t exact = std::int64_t{a.signedOffset()} + sign * std::int64_t{b.signedOffset()};
-    return truth(exact != static_cast<std::int32_t>(exact));
-  }
-  const std::int64_t exact = std::int64_t{a.offset} + sign * (std::int64_t{b.offset} + carryIn.offset);
-  return truth(exact != static_cast<std::uint32_t>(exact));
+/// What SCC becomes after adding, subtracting or comparing. Of a 64-bit sum, it is the low half's carry.
+Value flagOf(Semantics semantics, Value a, Value b, Value carry = Value::constant(0)) {
+  semantics.sourceBits = 32;
+  const std::optional<Outcome> outcome = bothConstant(a, b) && carry.is(Kind::Constant)
+                                             ? evaluate(semantics, a.offset, b.offset, carry.offset != 0)
+                                             : std::nullopt;
+  return outcome ? Value::constant(outcome->flag ? 1 : 0) : Value{};
 }
 
 /// The high half of a 64-bit sum or difference.
@@ -97,40 +82,6 @@ Value highHalf(bool adds, Value a, Value b, Value carry) {
 }
 
 Value negated(Value value) { return value.is(Kind::Constant) ? Value::constant(-value.offset) : Value{}; }
-
-Value isNonZero(Value low, Value high) {
-  if ((low.is(Kind::Constant) && low.offset != 0) || (high.is(Kind::Constant) && high.offset != 0))
-    return truth(true);
-  return bothConstant(low, high) ? truth(false) : Value{};
-}
-
-std::uint32_t reversed(std::uint32_t bits) {
-  std::uint32_t result = 0;
-  for (int i = 0; i < 32; ++i, bits >>= 1)
-    result = result << 1 | (bits & 1);
-  return result;
-}
-
-Value foldConstants(Operation operation, Value a, Value b) {
-  if (!bothConstant(a, b))
-    return {};
-  switch (operation) {
-  case Multiply:
-    return Value::constant(a.offset * b.offset);
-  case ShiftLeft:
-    return Value::constant(a.offset << (b.offset & 31));
-  case ShiftRightSigned:
-    return Value::constant(a.signedOffset() >> (b.offset & 31));
-  case Reverse:
-    return Value::constant(reversed(a.offset));
-  case SignExtend16:
-    return Value::constant(static_cast<std::int16_t>(a.offset));
-  default:
-    return {};
-  }
-}
-
-bool setsSccToNonZero(Operation operation) { return operation >= ShiftLeft && operation <= Not; }
 
 } // namespace
 
@@ -161,18 +112,18 @@ Value Transfer::shiftRight(Value value, Value amount) const {
   return value.with(Value::PerLane);
 }
 
-Transfer::Result Transfer::compute(const OperationInfo& operation, Value a, Value b, Value scc) const {
+Transfer::Result Transfer::compute(const Semantics& operation, Value a, Value b, Value scc) const {
   const Operation kind = operation.operation;
   switch (kind) {
   case Move:
     return {a};
   case Add:
-    return {add(a, b), carryOf(operation, a, b, truth(false))};
+    return {add(a, b), flagOf(operation, a, b)};
   case Subtract:
-    return {add(a, negated(b)), carryOf(operation, a, b, truth(false))};
+    return {add(a, negated(b)), flagOf(operation, a, b)};
   case AddWithCarry:
   case SubtractWithBorrow:
-    return {highHalf(kind == AddWithCarry, a, b, scc), carryOf(operation, a, b, scc)};
+    return {highHalf(kind == AddWithCarry, a, b, scc), flagOf(operation, a, b, scc)};
   case And:
   case Or:
   case Xor:
@@ -183,25 +134,30 @@ Transfer::Result Transfer::compute(const OperationInfo& operation, Value a, Valu
   case Not:
     return {inverted(a)};
   case ShiftRight:
-    return {shiftRight(a, b)};
+    return {operation.type == Type::Signed ? resultOf(operation, a, b) : shiftRight(a, b)};
   case SetBit:
   case ClearBit: {
-    const Value bit = foldConstants(ShiftLeft, Value::constant(1), a);
+    const Value bit = resultOf({ShiftLeft}, Value::constant(1), a);
     return {kind == SetBit ? bitwise(Or, b, bit) : bitwise(And, b, inverted(bit))};
   }
   case Select:
   case ConditionalMove:
     return {select(scc, a, b)};
-  case Compare:
-    return {{}, compare(operation, a, b)};
+  case Compare: {
+    const bool testsQueue = (a.is(Kind::Queue) && b.isConstant(0)) || (b.is(Kind::Queue) && a.isConstant(0));
+    return {{},
+            testsQueue && operation.comparison == Comparison::NotEqual ? Value::of(Kind::Queue)
+                                                                       : flagOf(operation, a, b)};
+  }
   default:
-    return {kind == SignExtend16 && a.is(Kind::CodeHigh) ? a : foldConstants(kind, a, b)};
+    return {kind == SignExtend && a.is(Kind::CodeHigh) ? a : resultOf(operation, a, b)};
   }
 }
 
-void Transfer::applyScalar(InstructionId id, const OperationInfo& operation, State& state) const {
+void Transfer::applyScalar(InstructionId id, State& state) const {
   const Instruction& instruction = program_.instructions[id];
   const OpcodeInfo& info = instruction.info();
+  const Semantics& operation = info.semantics;
   const Operation kind = operation.operation;
   const Operand destination = program_.operand(instruction, Role::Sdst);
   const auto field = static_cast<std::uint16_t>(program_.immediate(instruction, Role::Simm16).value_or(0));
@@ -213,11 +169,11 @@ void Transfer::applyScalar(InstructionId id, const OperationInfo& operation, Sta
     return;
   }
 
-  const unsigned words = operation.isWide ? 2 : 1;
+  const unsigned words = operation.isWide() ? 2 : 1;
   const auto sources = [&](unsigned word) -> std::pair<Value, Value> {
     const auto old = [&] { return read(id, destination, state, word, words); };
     if (info.is(Trait::Sopk)) {
-      const bool isUnsigned = kind == Compare && !operation.isSigned;
+      const bool isUnsigned = kind == Compare && operation.type != Type::Signed;
       const Value constant = program_.immediate(instruction, Role::Simm16)
                                  ? Value::constant(isUnsigned ? field : static_cast<std::int16_t>(field))
                                  : Value{};
@@ -241,21 +197,19 @@ void Transfer::applyScalar(InstructionId id, const OperationInfo& operation, Sta
     high = state.get(Reg::ExecHi);
   } else if (kind == GetHardwareRegister) {
     low.value = field == MicroEngineField ? Value::of(Kind::Queue) : Value{};
-  } else if (operation.isWide) {
+  } else if (operation.isWide()) {
     const auto [c, d] = sources(1);
     high = kind == Add || kind == Subtract ? highHalf(kind == Add, c, d, low.scc)
                                            : compute(operation, c, d, scc).value;
   }
-  if (setsSccToNonZero(kind))
+  if (operation.scc == SccEffect::IsNonZero)
     low.scc = isNonZero(low.value, high);
 
   forgetWrites(instruction, state);
   const RegRange written = kind == Compare ? RegRange{} : destination.registers();
   for (unsigned word = 0; word < std::min<unsigned>(written.count, words); ++word)
     write(written[word], word == 0 ? low.value : high, state);
-  if (std::ranges::any_of(info.implicit, [](const ImplicitOperand& o) {
-        return o.usage.written && o.registers.first == Reg::Scc;
-      }))
+  if (info.writes(Reg::Scc))
     state.set(Reg::Scc, low.scc);
 }
 

@@ -1,8 +1,6 @@
 // Vector instructions, as far as addresses and saved scalars pass through them.
 #include "analysis/transfer.h"
 
-#include "text/strings.h"
-
 namespace wavelens {
 namespace {
 
@@ -15,12 +13,9 @@ bool isPlain(const Program& program, const Instruction& instruction) {
     return true;
   const OpcodeInfo& info = instruction.info();
   const std::span<const Operand> operands = program.operandsOf(instruction);
-  for (int i = 0; i < instruction.operandCount; ++i) {
-    const bool isSource =
-        i == info.operandOf(Role::Src0) || i == info.operandOf(Role::Src1) || i == info.operandOf(Role::Src2);
-    if (!isSource && program.immediate(operands[i]).value_or(0) != 0)
+  for (int i = 0; i < instruction.operandCount; ++i)
+    if (!info.isSource(i) && program.immediate(operands[i]).value_or(0) != 0)
       return false;
-  }
   return true;
 }
 
@@ -34,27 +29,26 @@ Value staleIfEither(Value result, Value a, Value b) {
 
 } // namespace
 
-void Transfer::applyVector(InstructionId id, const OperationInfo& operation, State& state) const {
+void Transfer::applyVector(InstructionId id, State& state) const {
   const Instruction& instruction = program_.instructions[id];
+  const Semantics& operation = instruction.info().semantics;
   const std::span<const Operand> operands = program_.operandsOf(instruction);
   const RegRange destination = operands[0].registers();
   if (destination.empty() || !isPlain(program_, instruction))
     return forgetWrites(instruction, state);
 
-  if (operation.operation == DualMove) {
-    const std::string_view name = instruction.info().name;
+  if (operation.operation == Dual) {
+    const auto& [first, second] = instruction.info().halves;
     const bool hasModifiers = instruction.info().is(Trait::Vopd3);
-    const Value x =
-        name.starts_with("V_DUAL_MOV_B32") && !hasModifiers ? read(id, operands[2], state) : Value{};
-    const Value y =
-        contains(name, "_X_MOV_B32") && !hasModifiers ? read(id, operands.back(), state) : Value{};
+    const Value x = first.operation == Move && !hasModifiers ? read(id, operands[2], state) : Value{};
+    const Value y = second.operation == Move && !hasModifiers ? read(id, operands.back(), state) : Value{};
     forgetWrites(instruction, state);
     write(destination.first, x, state);
     return write(operands[1].registers().first, y, state);
   }
 
   const Operand source = program_.operand(instruction, Role::Src0);
-  const Value a = read(id, source, state, 0, operation.isWide ? 2 : 1);
+  const Value a = read(id, source, state, 0, operation.isWide() ? 2 : 1);
   const Value b = read(id, Role::Src1, state);
   const bool namesLane = b.is(Kind::Constant);
   const std::uint32_t lane = b.offset % conventions_.waveSize;
@@ -81,8 +75,7 @@ void Transfer::applyVector(InstructionId id, const OperationInfo& operation, Sta
     result = staleIfEither(ifUseful(add(a, b)), a, b);
     break;
   case ShiftRight:
-    result = staleIfEither(contains(instruction.info().mnemonic, "rev") ? shiftRight(b, a) : shiftRight(a, b),
-                           a, b);
+    result = staleIfEither(operation.isReversed ? shiftRight(b, a) : shiftRight(a, b), a, b);
     break;
   default:
     for (const Value addend : {a, b, read(id, Role::Src2, state)})
@@ -90,7 +83,7 @@ void Transfer::applyVector(InstructionId id, const OperationInfo& operation, Sta
         result = add(addend, {});
   }
   const Value high =
-      operation.operation == Move && operation.isWide ? read(id, source, state, 1, 2) : Value{};
+      operation.operation == Move && operation.isWide() ? read(id, source, state, 1, 2) : Value{};
   forgetWrites(instruction, state);
   write(destination.first, result, state);
   if (destination.count == 2)

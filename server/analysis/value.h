@@ -110,4 +110,12 @@ struct Value {
   auto operator<=>(const Value&) const = default;
 };
 
+/// 1 or 0, if the two halves of a number tell.
+constexpr Value isNonZero(Value low, Value high) {
+  if (low.isConstant(0) && high.isConstant(0))
+    return Value::constant(0);
+  const auto isSet = [](Value half) { return half.is(Value::Kind::Constant) && half.offset != 0; };
+  return isSet(low) || isSet(high) ? Value::constant(1) : Value{};
+}
+
 } // namespace wavelens

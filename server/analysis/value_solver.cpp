@@ -1,6 +1,7 @@
 #include "analysis/value_solver.h"
 
 #include "analysis/navigator.h"
+#include "support/cancellation.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
@@ -12,10 +13,10 @@
 namespace wavelens {
 namespace {
 
-using Ending = Node::Ending;
+using Ending = Block::Ending;
 using Kind = Value::Kind;
 
-/// Copies of subroutines may make a graph this many times its function's size, and nest this deep.
+/// A subroutine is copied for each caller, up to this many times the function's size, and nested this deep.
 constexpr std::uint64_t CopiesPerInstruction = 32;
 constexpr std::uint64_t FreeCopies = 2000;
 constexpr unsigned DeepestSubroutine = 8;
@@ -28,30 +29,31 @@ struct Activation {
   InstructionId call = NoInstruction;
   InstructionId outermostCall = NoInstruction;
   unsigned depth = 0;
+  BlockIndex callingBlock = NoBlock;
 };
 
 struct Visit {
-  Node node;
+  Block block;
   std::uint32_t activation = 0;
   bool isQueued = false;
   FrozenState state;
-  llvm::SmallVector<NodeId, 2> successors;
+  llvm::SmallVector<BlockIndex, 2> successors;
 };
 
 class Solver {
 public:
-  Solver(const Analysis& analysis, const CodeMap& code, const Function& function, ValueFacts& facts)
-      : analysis_(analysis), program_(*analysis.program), code_(code), function_(function), facts_(facts),
-        transfer_(program_, facts.conventions, facts.store),
-        navigator_{program_, code, function, transfer_, facts.store},
+  Solver(const Function& function, ValueFacts& facts)
+      : analysis_(*function.analysis), program_(function.program()), code_(codeMapOf(analysis_)),
+        function_(function), facts_(facts), transfer_(program_, facts.conventions, facts.store),
+        navigator_{program_, code_, function, transfer_, facts.store},
         budget_(CopiesPerInstruction * (function.end - function.first) + FreeCopies) {}
 
-  FlowGraph solve(const State& onEntry, const Cancellation& cancellation) {
+  FlowGraph solve(const State& onEntry) {
     state_ = onEntry;
     reach(function_.first, 0);
     for (bool seeded = false; !queue_.empty();) {
-      cancellation.check();
-      const NodeId id = std::get<2>(queue_.top());
+      checkCancelled();
+      const BlockIndex id = std::get<2>(queue_.top());
       queue_.pop();
       process(id);
       if (queue_.empty() && lostTrack_ && !std::exchange(seeded, true))
@@ -62,16 +64,19 @@ public:
 
 private:
   /// Passes the current state on to an instruction.
-  NodeId reach(InstructionId first, std::uint32_t activation) {
+  BlockIndex reach(InstructionId first, std::uint32_t activation) {
     const FrozenState state = state_.freeze(facts_.store);
     const auto [entry, isNew] = ids_.try_emplace({first, activation}, visits_.size());
-    const NodeId id = entry->second;
+    const BlockIndex id = entry->second;
     if (isNew) {
       InstructionId end = first + 1;
       while (!code_.startsBlock(end))
         ++end;
       size_ += end - first;
-      visits_.push_back({{first, end}, activation, false, state});
+      visits_.push_back({{.first = first, .end = end, .caller = activations_[activation].callingBlock},
+                         activation,
+                         false,
+                         state});
     }
     Visit& visit = visits_[id];
     // Code is mostly laid out in the order in which it runs, so a loop settles before what follows it starts.
@@ -80,36 +85,37 @@ private:
     return id;
   }
 
-  NodeId follow(NodeId from, InstructionId to, std::uint32_t activation) {
+  BlockIndex follow(BlockIndex from, InstructionId to, std::uint32_t activation) {
     if (size_ > budget_ && !ids_.contains({to, activation})) {
       loseTrack(from);
-      return Node::NoNode;
+      return NoBlock;
     }
-    const NodeId id = reach(to, activation);
+    const BlockIndex id = reach(to, activation);
     if (!llvm::is_contained(visits_[from].successors, id))
       visits_[from].successors.push_back(id);
     return id;
   }
 
-  void fallThrough(NodeId id) {
-    const InstructionId next = visits_[id].node.end;
-    if (next == program_.sectionOf(next - 1).end || code_.functionStartingAt(next) != NoFunction)
+  void fallThrough(BlockIndex id) {
+    const InstructionId next = visits_[id].block.end;
+    if (next == program_.sectionOf(next - 1).end || ((next <= function_.first || next >= function_.end) &&
+                                                     analysis_.functionStartingAt(next) != NoFunction))
       return;
-    const NodeId reached = follow(id, next, visits_[id].activation);
-    visits_[id].node.next = reached;
+    const BlockIndex reached = follow(id, next, visits_[id].activation);
+    visits_[id].block.next = reached;
   }
 
-  void loseTrack(NodeId id) {
-    visits_[id].node.ending = Ending::Unknown;
+  void loseTrack(BlockIndex id) {
+    visits_[id].block.ending = Ending::Unknown;
     lostTrack_ = true;
   }
 
-  void process(NodeId id) {
+  void process(BlockIndex id) {
     visits_[id].isQueued = false;
-    const Node node = visits_[id].node;
+    const Block block = visits_[id].block;
     state_.thaw(visits_[id].state, facts_.store);
-    const InstructionId last = node.end - 1;
-    for (InstructionId i = node.first; i < last; ++i)
+    const InstructionId last = block.end - 1;
+    for (InstructionId i = block.first; i < last; ++i)
       step(i);
     Control control = program_.instructions[last].info().control;
     if (branchesToEnd(last))
@@ -150,12 +156,12 @@ private:
     transfer_.apply(id, state_);
   }
 
-  void branch(NodeId id, InstructionId last) {
+  void branch(BlockIndex id, InstructionId last) {
     const InstructionId target = code_.targetOf(last);
     if (target == NoInstruction)
       return loseTrack(id);
-    const NodeId reached = follow(id, target, visits_[id].activation);
-    visits_[id].node.taken = reached;
+    const BlockIndex reached = follow(id, target, visits_[id].activation);
+    visits_[id].block.taken = reached;
   }
 
   /// The activation that a jump lands in: the caller's if it returns from a subroutine.
@@ -166,11 +172,11 @@ private:
     return current;
   }
 
-  void jump(NodeId id, InstructionId last, const Destinations& to) {
+  void jump(BlockIndex id, InstructionId last, const Destinations& to) {
     for (const InstructionId target : to.local)
       follow(id, target, activationAt(target, visits_[id].activation));
     if (!to.functions.empty())
-      visits_[id].node.ending = Ending::Jump;
+      visits_[id].block.ending = Ending::Jump;
     if (!to.isOpen)
       return;
     const Instruction& instruction = program_.instructions[last];
@@ -185,24 +191,24 @@ private:
       loseTrack(id);
     else if (function_.kind == FunctionKind::Function &&
              (isLink || (isReturnRegister && !to.address.is(Kind::Entry))))
-      visits_[id].node.ending = Ending::Return;
+      visits_[id].block.ending = Ending::Return;
     else
-      visits_[id].node.ending = Ending::Jump;
+      visits_[id].block.ending = Ending::Jump;
   }
 
-  std::optional<std::uint32_t> activate(InstructionId call, std::uint32_t caller) {
+  std::optional<std::uint32_t> activate(InstructionId call, BlockIndex from) {
+    const std::uint32_t caller = visits_[from].activation;
     const Activation outer = activations_[caller];
     if (outer.depth == DeepestSubroutine || activationAt(call + 1, caller) != caller)
       return std::nullopt;
     const auto [entry, isNew] = activationIds_.try_emplace({call, caller}, activations_.size());
     if (isNew)
-      activations_.push_back({caller, call, caller == 0 ? call : outer.outermostCall, outer.depth + 1});
+      activations_.push_back({caller, call, caller == 0 ? call : outer.outermostCall, outer.depth + 1, from});
     return entry->second;
   }
 
-  void call(NodeId id, InstructionId last, const Destinations& to) {
-    const std::optional<std::uint32_t> activation =
-        to.local.empty() ? std::nullopt : activate(last, visits_[id].activation);
+  void call(BlockIndex id, InstructionId last, const Destinations& to) {
+    const std::optional<std::uint32_t> activation = to.local.empty() ? std::nullopt : activate(last, id);
     if (activation)
       for (const InstructionId target : to.local)
         follow(id, target, *activation);
@@ -216,8 +222,8 @@ private:
       state_.forgetAll();
       fallThrough(id);
     } else if (to.isOpen || !to.functions.empty()) {
-      if (visits_[id].node.ending != Ending::Unknown)
-        visits_[id].node.ending = Ending::Call;
+      if (visits_[id].block.ending != Ending::Unknown)
+        visits_[id].block.ending = Ending::Call;
       forgetAcrossCall(to);
       state_.forget(program_.registers(program_.instructions[last], Role::Sdst));
       fallThrough(id);
@@ -241,8 +247,8 @@ private:
           (info.control != Control::Next && !returns))
         return std::nullopt;
       program_.forEachAccess(instruction, callee.waveSize, [&](const Access& access) {
-        for (unsigned i = 0; access.usage.written && i < access.registers.count; ++i)
-          written[indexOf(access.registers[i])] = true;
+        if (access.usage.written)
+          written.add(access.registers);
       });
     }
     return written;
@@ -262,7 +268,7 @@ private:
                              (value.isStackAddress() && !value.is(Kind::Constant)) ||
                              value.isEntryOf(ReturnAddress) || value.isEntryOf(FramePointer);
       const bool isDescriptor = reg < sgpr(4) && state_.get(sgpr(0)).is(Kind::Srsrc);
-      if (value.isKnown() && !isKept && !isAddress && !isDescriptor && (!written || (*written)[index]))
+      if (value.isKnown() && !isKept && !isAddress && !isDescriptor && (!written || written->has(reg)))
         state_.set(reg, {});
     }
   }
@@ -275,16 +281,16 @@ private:
       if (!code_.isLabelled(id) && before != Control::Branch && before != Control::IndirectJump &&
           before != Control::End)
         continue;
-      const NodeId seeded = reach(id, 0);
-      visits_[seeded].node.hasUnknownPredecessor = true;
+      const BlockIndex seeded = reach(id, 0);
+      visits_[seeded].block.hasUnknownPredecessor = true;
     }
   }
 
-  std::vector<NodeId> reversePostOrder() const {
-    std::vector<NodeId> order;
+  std::vector<BlockIndex> reversePostOrder() const {
+    std::vector<BlockIndex> order;
     std::vector<bool> seen(visits_.size());
-    std::vector<std::pair<NodeId, unsigned>> path;
-    for (NodeId root = 0; root < visits_.size(); ++root) {
+    std::vector<std::pair<BlockIndex, unsigned>> path;
+    for (BlockIndex root = 0; root < visits_.size(); ++root) {
       if (seen[root])
         continue;
       const std::size_t before = order.size();
@@ -294,7 +300,7 @@ private:
         if (next == visits_[id].successors.size()) {
           order.push_back(id);
           path.pop_back();
-        } else if (const NodeId successor = byDescendingAddress(id, next++); !seen[successor]) {
+        } else if (const BlockIndex successor = byDescendingAddress(id, next++); !seen[successor]) {
           seen[successor] = true;
           path.emplace_back(successor, 0);
         }
@@ -306,27 +312,27 @@ private:
 
   /// Visiting the later successor first keeps the order close to the code's, with a loop's body before its
   /// exit.
-  NodeId byDescendingAddress(NodeId id, unsigned n) const {
+  BlockIndex byDescendingAddress(BlockIndex id, unsigned n) const {
     const auto& all = visits_[id].successors;
-    const bool swaps = all.size() == 2 && visits_[all[0]].node.first < visits_[all[1]].node.first;
+    const bool swaps = all.size() == 2 && visits_[all[0]].block.first < visits_[all[1]].block.first;
     return all[swaps ? 1 - n : n];
   }
 
   FlowGraph ordered() {
-    const std::vector<NodeId> order = reversePostOrder();
-    std::vector<NodeId> rank(order.size());
-    for (NodeId i = 0; i < order.size(); ++i)
+    const std::vector<BlockIndex> order = reversePostOrder();
+    std::vector<BlockIndex> rank(order.size());
+    for (BlockIndex i = 0; i < order.size(); ++i)
       rank[order[i]] = i;
     FlowGraph graph{.isComplete = !lostTrack_ && !sawOpaque_};
-    graph.nodes.reserve(order.size());
+    graph.blocks.reserve(order.size());
     facts_.states.reserve(order.size());
-    for (const NodeId id : order) {
-      Node& node = graph.nodes.emplace_back(visits_[id].node);
-      for (NodeId* edge : {&node.taken, &node.next})
-        *edge = *edge == Node::NoNode ? Node::NoNode : rank[*edge];
-      if (node.ending == Ending::Successors && visits_[id].successors.empty())
-        node.ending = Ending::End;
-      for (const NodeId successor : visits_[id].successors)
+    for (const BlockIndex id : order) {
+      Block& block = graph.blocks.emplace_back(visits_[id].block);
+      for (BlockIndex* edge : {&block.taken, &block.next, &block.caller})
+        *edge = *edge == NoBlock ? NoBlock : rank[*edge];
+      if (block.ending == Ending::Successors && visits_[id].successors.empty())
+        block.ending = Ending::End;
+      for (const BlockIndex successor : visits_[id].successors)
         graph.successors.targets.push_back(rank[successor]);
       graph.successors.starts.push_back(graph.successors.targets.size());
       facts_.states.push_back(visits_[id].state);
@@ -337,17 +343,17 @@ private:
 
   static Adjacency reversed(const Adjacency& forward) {
     Adjacency backward{std::vector<std::uint32_t>(forward.starts.size()),
-                       std::vector<NodeId>(forward.targets.size())};
-    for (const NodeId target : forward.targets)
+                       std::vector<BlockIndex>(forward.targets.size())};
+    for (const BlockIndex target : forward.targets)
       ++backward.starts[target];
     std::partial_sum(backward.starts.begin(), backward.starts.end(), backward.starts.begin());
-    for (NodeId node = forward.starts.size() - 1; node-- > 0;)
-      for (const NodeId target : forward[node])
-        backward.targets[--backward.starts[target]] = node;
+    for (BlockIndex block = forward.starts.size() - 1; block-- > 0;)
+      for (const BlockIndex target : forward[block])
+        backward.targets[--backward.starts[target]] = block;
     return backward;
   }
 
-  using Work = std::tuple<InstructionId, InstructionId, NodeId>;
+  using Work = std::tuple<InstructionId, InstructionId, BlockIndex>;
 
   const Analysis& analysis_;
   const Program& program_;
@@ -360,7 +366,7 @@ private:
   std::uint64_t size_ = 0;
   State state_;
   std::vector<Visit> visits_;
-  llvm::DenseMap<std::pair<InstructionId, std::uint32_t>, NodeId> ids_;
+  llvm::DenseMap<std::pair<InstructionId, std::uint32_t>, BlockIndex> ids_;
   std::vector<Activation> activations_{Activation{}};
   llvm::DenseMap<std::pair<InstructionId, std::uint32_t>, std::uint32_t> activationIds_;
   std::priority_queue<Work, std::vector<Work>, std::greater<>> queue_;
@@ -370,9 +376,8 @@ private:
 
 } // namespace
 
-FlowGraph solveValues(const Analysis& analysis, const CodeMap& code, const Function& function,
-                      const State& onEntry, ValueFacts& facts, const Cancellation& cancellation) {
-  return Solver(analysis, code, function, facts).solve(onEntry, cancellation);
+void solveValues(const Function& function, const State& onEntry, ValueFacts& facts) {
+  facts.graph = Solver(function, facts).solve(onEntry);
 }
 
 } // namespace wavelens

@@ -5,8 +5,7 @@
 
 namespace wavelens {
 
-/// Sets `facts.states`, and gives the graph that they belong to.
-FlowGraph solveValues(const Analysis& analysis, const CodeMap& code, const Function& function,
-                      const State& onEntry, ValueFacts& facts, const Cancellation& cancellation);
+/// Sets `facts.graph` and `facts.states`.
+void solveValues(const Function& function, const State& onEntry, ValueFacts& facts);
 
 } // namespace wavelens

@@ -164,10 +164,10 @@ void State::thaw(const FrozenState& frozen, const ValueStore& store) {
   if (frozen.lanes != origin_.lanes || lanesChanged_) {
     const std::span<const LaneValue> lanes = store.lanes(frozen.lanes);
     lanes_.assign(lanes.begin(), lanes.end());
-    hasLanes_.reset();
+    hasLanes_ = {};
     for (const LaneValue& entry : lanes_)
       if (isRegister(entry.container))
-        hasLanes_[static_cast<std::size_t>(entry.container)] = true;
+        hasLanes_.add({static_cast<Reg>(entry.container), 1});
   }
   origin_ = frozen;
   changedChunks_ = 0;
@@ -199,8 +199,8 @@ void State::forget(RegRange registers) {
     const Reg reg = registers[i];
     if (isScalar(reg)) {
       set(reg, {});
-    } else if (hasLanes_[indexOf(reg)]) {
-      hasLanes_[indexOf(reg)] = false;
+    } else if (hasLanes_.has(reg)) {
+      hasLanes_.remove({reg, 1});
       forget(containerOf(reg), containerOf(reg));
     }
   }
@@ -235,7 +235,7 @@ void State::setLane(Container container, std::uint32_t lane, Value value) {
     return;
   lanesChanged_ = true;
   if (isRegister(container))
-    hasLanes_[static_cast<std::size_t>(container)] = true;
+    hasLanes_.add({static_cast<Reg>(container), 1});
 }
 
 void State::forget(Container first, Container last) {

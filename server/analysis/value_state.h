@@ -78,7 +78,7 @@ public:
 
   Value get(Reg reg) const {
     if (!isScalar(reg))
-      return hasLanes_[indexOf(reg)] ? lane(containerOf(reg), LaneValue::AllLanes) : Value{};
+      return hasLanes_.has(reg) ? lane(containerOf(reg), LaneValue::AllLanes) : Value{};
     const Value& value = scalars_[indexOf(reg) / ChunkSize][indexOf(reg) % ChunkSize];
     return value.is(Value::Kind::Untouched) ? Value::entry(reg) : value;
   }

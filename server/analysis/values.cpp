@@ -3,20 +3,23 @@
 
 #include "analysis/navigator.h"
 #include "analysis/value_solver.h"
+#include "support/cancellation.h"
 
-#include <algorithm>
+#include <llvm/ADT/Hashing.h>
+
+#include <map>
 
 namespace wavelens {
 namespace {
 
-using Ending = Node::Ending;
+using Ending = Block::Ending;
 using Kind = Value::Kind;
 
 constexpr RegRange CalleeSrsrc{sgpr(0), 4};
 constexpr RegRange ChainSrsrc{sgpr(48), 4};
 
-Conventions conventionsOf(const Analysis& analysis, const CodeMap& code, const Function& function) {
-  const Gpu& gpu = *analysis.gpu;
+Conventions conventionsOf(const Function& function) {
+  const Analysis& analysis = *function.analysis;
   Conventions conventions{
       .waveSize = function.waveSize, .isEntryPoint = function.isEntryPoint(), .abi = analysis.target.abi()};
   conventions.ownsScratch = function.kind != FunctionKind::Function;
@@ -26,27 +29,26 @@ Conventions conventionsOf(const Analysis& analysis, const CodeMap& code, const F
     const OpcodeInfo& info = analysis.program->instructions[id].info();
     usesBuffers |= info.is(Trait::Mubuf);
     usesScratch |= info.is(Trait::FlatScratch);
-    conventions.indexesVgprs |= info.indexesRegisters && info.is(Trait::Sopc);
+    conventions.indexesVgprs |= info.is(Operation::IndexingOn);
   }
   // The assembler takes scratch_* whether or not the file says +enable-flat-scratch.
-  const bool isFlat = gpu.architectedScratch || usesScratch ||
-                      (code.hasScratchInstructions() && !usesBuffers) ||
-                      (gpu.major >= 9 && gpu.has("enable-flat-scratch"));
+  const bool isFlat = function.gpu->usesFlatScratch || usesScratch ||
+                      (codeMapOf(analysis).hasScratchInstructions() && !usesBuffers);
   conventions.stackScale = isFlat ? 1 : function.waveSize;
-  if (const EntryRegister* git = function.entry.find(Input::GitPointer))
+  if (const EntryRegister* git = entryStateOf(function).find(Input::GitPointer))
     conventions.gitPointers = {git->registers.first};
   else if (function.isEntryPoint() && conventions.abi == Abi::Pal)
     conventions.gitPointers = {sgpr(0), sgpr(8)};
-  const EntryRegister* waveOffset = function.entry.find(Input::WaveOffset);
+  const EntryRegister* waveOffset = entryStateOf(function).find(Input::WaveOffset);
   if (waveOffset && waveOffset->isCertain)
     conventions.waveOffset = waveOffset->registers.first;
-  conventions.waveOffsetIsAbsent = function.entry.isComplete && !waveOffset;
+  conventions.waveOffsetIsAbsent = entryStateOf(function).isComplete && !waveOffset;
   return conventions;
 }
 
 State stateOnEntry(const Function& function, const Conventions& conventions) {
   State state;
-  for (const EntryRegister& entry : function.entry.registers) {
+  for (const EntryRegister& entry : entryStateOf(function).registers) {
     const bool isSrsrc =
         entry.input == Input::Srsrc && (conventions.stackScale > 1 || conventions.isEntryPoint);
     if (!isSrsrc && entry.input != Input::FlatScratchInit)
@@ -61,27 +63,25 @@ State stateOnEntry(const Function& function, const Conventions& conventions) {
 
 class Observer {
 public:
-  Observer(const Analysis& analysis, const CodeMap& code, Function& function, ValueFacts& facts)
-      : program_(*analysis.program), function_(function), facts_(facts), conventions_(facts.conventions),
+  Observer(const Function& function, ValueFacts& facts)
+      : program_(function.program()), function_(function), facts_(facts), conventions_(facts.conventions),
         transfer_(program_, conventions_, facts.store),
-        navigator_{program_, code, function, transfer_, facts.store},
-        setsUpFlatScratch_(function.isEntryPoint() && !analysis.gpu->architectedScratch),
+        navigator_{program_, codeMapOf(*function.analysis), function, transfer_, facts.store},
+        setsUpFlatScratch_(function.isEntryPoint() && !function.gpu->architectedScratch),
         watchesInputs_(function.isEntryPoint() &&
                        (conventions_.waveOffset || !conventions_.gitPointers.empty())) {}
 
-  void observe(const Cancellation& cancellation) {
-    const FlowGraph& graph = function_.graph;
-    makesCalls_ = std::ranges::count(graph.nodes, Ending::Call, &Node::ending) > 0;
-    const std::vector<NodeId> loopEnds = furthestBackEdges();
-    for (NodeId id = 0; id < graph.nodes.size(); ++id) {
-      cancellation.check();
-      const Node& node = graph.nodes[id];
-      inLoop_ = loopEnds[id] > id;
+  void observe() {
+    const FlowGraph& graph = facts_.graph;
+    makesCalls_ = std::ranges::count(graph.blocks, Ending::Call, &Block::ending) > 0;
+    for (BlockIndex id = 0; id < graph.blocks.size(); ++id) {
+      checkCancelled();
+      const Block& block = graph.blocks[id];
+      block_ = id;
       state_.thaw(facts_.states[id], facts_.store);
-      for (InstructionId i = node.first; i < node.end; ++i) {
-        if (i + 1 == node.end &&
-            (node.ending == Ending::Call || node.ending == Ending::Jump || node.ending == Ending::Return))
-          noteDeparture(i, node.ending);
+      for (InstructionId i = block.first; i < block.end; ++i) {
+        if (i + 1 == block.end && block.leavesFunction())
+          noteCallOrReturn(i, block.ending);
         step(i);
       }
     }
@@ -89,24 +89,18 @@ public:
       std::ranges::stable_sort(list, {}, [](const auto& e) { return e.instruction; });
     };
     byInstruction(facts_.accesses);
-    byInstruction(facts_.departures);
+    byInstruction(facts_.callsAndReturns);
     byInstruction(facts_.gitLoads);
     byInstruction(facts_.waveOffsetUses);
-    byInstruction(function_.inputLoads);
+    byInstruction(facts_.inputLoads);
     std::ranges::sort(facts_.losses);
   }
 
 private:
-  /// For each node, one past the last node with an edge back to it or to an earlier one.
-  std::vector<NodeId> furthestBackEdges() const {
-    std::vector<NodeId> ends(function_.graph.nodes.size());
-    NodeId furthest = 0;
-    for (NodeId id = 0; id < ends.size(); ++id) {
-      for (const NodeId from : function_.graph.predecessors[id])
-        furthest = from >= id ? std::max(furthest, from + 1) : furthest;
-      ends[id] = furthest;
-    }
-    return ends;
+  bool isInLoop() {
+    if (!loops_)
+      loops_.emplace(facts_.graph);
+    return loops_->loopOf(block_) != NoBlock;
   }
 
   std::optional<Loss::Of> importanceOf(Value value) const {
@@ -119,16 +113,15 @@ private:
 
   void step(InstructionId id) {
     const Instruction& instruction = program_.instructions[id];
-    const Operation operation = operationOf(instruction.opcode).operation;
-    bool isKnownUse = operation == Operation::Move && instruction.info().is(Trait::Salu);
-    if (operation == Operation::BufferAccess || operation == Operation::ScratchAccess)
+    const OpcodeInfo& info = instruction.info();
+    bool isKnownUse = info.is(Operation::Move) && info.is(Trait::Salu);
+    if (info.memory.mayBeScratch())
       isKnownUse = noteAccess(id);
-    else if (operation == Operation::ScalarLoad)
+    else if (info.memory.isScalarLoad())
       isKnownUse = noteLoad(id);
-    else if (instruction.info().is(Trait::FlatGlobal) && instruction.info().has(Role::Vdst) &&
-             !instruction.info().mayStore)
+    else if (info.memory.space == Space::Global && info.has(Role::Vdst) && !info.mayStore)
       noteGlobalLoad(id);
-    else if (operation == Operation::Add)
+    else if (info.is(Operation::Add) && !info.shufflesSources())
       isKnownUse = noteAddition(id);
 
     endangered_.clear();
@@ -183,12 +176,12 @@ private:
 
   void noteInputLoad(InstructionId id, Value pointer, std::int64_t offset, RegRange loaded) {
     const EntryRegister* input =
-        pointer.is(Kind::Entry) ? function_.entry.holding(static_cast<Reg>(pointer.id)) : nullptr;
+        pointer.is(Kind::Entry) ? entryStateOf(function_).holding(static_cast<Reg>(pointer.id)) : nullptr;
     if (!input || indexOf(input->registers.first) != pointer.id ||
         (input->input != Input::KernargPointer && input->input != Input::DispatchPointer))
       return;
-    const unsigned bytes = operationOf(program_.instructions[id].opcode).bytes;
-    function_.inputLoads.push_back(
+    const unsigned bytes = program_.instructions[id].info().memory.bytes;
+    facts_.inputLoads.push_back(
         {id, input->input, pointer.signedOffset() + offset, bytes != 0 ? bytes : loaded.count * 4U});
   }
 
@@ -248,35 +241,34 @@ private:
       facts_.highestStackPointerAt = id;
     }
     // A fixed step in a loop is an alloca that runs any number of times.
-    const bool grows = value.has(Value::Variable) || inLoop_;
-    if (value.is(Kind::Derived) && value.isStackAddress() && grows && hasStack())
+    if (value.is(Kind::Derived) && value.isStackAddress() && (value.has(Value::Variable) || isInLoop()) &&
+        hasStack())
       facts_.dynamicAllocation = std::min(facts_.dynamicAllocation, id);
   }
 
-  void noteDeparture(InstructionId id, Ending ending) {
+  void noteCallOrReturn(InstructionId id, Ending ending) {
     const bool chains = ending == Ending::Jump && conventions_.ownsScratch;
-    Departure departure{id, ending, state_.get(StackPointer)};
-    departure.stackPosition = transfer_.positionOf(departure.stackPointer, conventions_.stackScale);
+    CallOrReturn call{id, ending, state_.get(StackPointer)};
+    call.stackPosition = transfer_.positionOf(call.stackPointer, conventions_.stackScale);
     if (conventions_.stackScale > 1) {
-      departure.descriptor = chains ? ChainSrsrc : CalleeSrsrc;
-      departure.damagedWords = Transfer::damagedWords(departure.descriptor, state_);
+      call.descriptor = chains ? ChainSrsrc : CalleeSrsrc;
+      call.damagedWords = Transfer::damagedWords(call.descriptor, state_);
     }
-    const Value base =
-        state_.get(departure.descriptor.empty() ? Reg::FlatScratchLo : departure.descriptor.first);
-    departure.lacksWaveOffset = base.isScratchBase() && base.has(Value::NoWaveOffset) &&
-                                !transfer_.isWaveOffset(departure.stackPointer);
-    departure.flatScratchIsUnset = flatScratchIsUnset();
+    const Value base = state_.get(call.descriptor.empty() ? Reg::FlatScratchLo : call.descriptor.first);
+    call.lacksWaveOffset =
+        base.isScratchBase() && base.has(Value::NoWaveOffset) && !transfer_.isWaveOffset(call.stackPointer);
+    call.flatScratchIsUnset = flatScratchIsUnset();
     Destinations destinations = navigator_.destinationsOf(id, state_);
     if (!destinations.isOpen)
-      departure.callees = std::move(destinations.functions);
+      call.callees = std::move(destinations.functions);
     if (ending == Ending::Return)
-      departure.isConventional =
+      call.isConventional =
           !destinations.address.is(Kind::Entry) || destinations.address.isEntryOf(ReturnAddress);
-    facts_.departures.push_back(std::move(departure));
+    facts_.callsAndReturns.push_back(std::move(call));
   }
 
   const Program& program_;
-  Function& function_;
+  const Function& function_;
   ValueFacts& facts_;
   const Conventions& conventions_;
   Transfer transfer_;
@@ -284,7 +276,8 @@ private:
   bool setsUpFlatScratch_;
   bool watchesInputs_;
   bool makesCalls_ = false;
-  bool inLoop_ = false;
+  BlockIndex block_ = 0;
+  std::optional<flow::Loops> loops_;
   State state_;
   /// What the current instruction may destroy, with the `id` of its value.
   std::vector<std::pair<Loss, std::uint32_t>> endangered_;
@@ -292,31 +285,47 @@ private:
 
 } // namespace
 
-void analyseValues(const Analysis& analysis, const CodeMap& code, Function& function,
-                   const Cancellation& cancellation) {
-  auto facts = std::make_shared<ValueFacts>(ValueFacts{conventionsOf(analysis, code, function)});
-  function.inputLoads.clear();
-  if (function.first < function.end) {
-    function.graph = solveValues(analysis, code, function, stateOnEntry(function, facts->conventions), *facts,
-                                 cancellation);
-    Observer(analysis, code, function, *facts).observe(cancellation);
-  }
-  function.values = std::move(facts);
+const ValueFacts& valuesOf(const Function& function) {
+  return function.results.get("values", [&] {
+    ValueFacts facts{conventionsOf(function)};
+    if (function.first < function.end) {
+      solveValues(function, stateOnEntry(function, facts.conventions), facts);
+      Observer(function, facts).observe();
+    }
+    return facts;
+  });
 }
 
-std::vector<Value> valuesAt(const Program& program, const Function& function, InstructionId id,
-                            RegRange registers, bool after) {
+std::vector<std::uint64_t> blockIdsOf(const Function& function) {
+  const Program& program = function.program();
+  const CodeMap& code = codeMapOf(*function.analysis);
+  std::map<InstructionId, llvm::hash_code> starts;
+  for (const Symbol& label : program.symbols)
+    if (label.isCode())
+      starts.emplace(label.instruction, llvm::hash_value(label.name));
+  llvm::hash_code last(0);
+  for (InstructionId id = 0; id < program.instructions.size(); ++id)
+    if (code.startsBlock(id))
+      last = starts.try_emplace(id, llvm::hash_combine(last)).first->second;
+  std::vector<std::uint64_t> ids;
+  for (const Block& block : graphOf(function).blocks)
+    ids.push_back(llvm::hash_combine(starts[block.first], block.caller < ids.size() ? ids[block.caller] : 0));
+  return ids;
+}
+
+std::vector<Value> valuesAt(const Function& function, InstructionId id, RegRange registers, bool after) {
   // The snapshot's store is shared between threads, and joining may add sets of addresses to one.
-  ValueStore sets = function.values->store.onlySets();
-  const Transfer transfer(program, function.values->conventions, sets);
+  const ValueFacts& facts = valuesOf(function);
+  ValueStore sets = facts.store.onlySets();
+  const Transfer transfer(function.program(), facts.conventions, sets);
   std::vector<Value> values;
   State state;
-  for (NodeId n = 0; n < function.graph.nodes.size(); ++n) {
-    const Node& node = function.graph.nodes[n];
-    if (id < node.first || id >= node.end)
+  for (BlockIndex n = 0; n < facts.graph.blocks.size(); ++n) {
+    const Block& block = facts.graph.blocks[n];
+    if (!block.holds(id))
       continue;
-    state.thaw(function.values->states[n], function.values->store);
-    for (InstructionId i = node.first; i < id + (after ? 1 : 0); ++i)
+    state.thaw(facts.states[n], facts.store);
+    for (InstructionId i = block.first; i < id + (after ? 1 : 0); ++i)
       transfer.apply(i, state);
     const bool isFirst = values.empty();
     values.resize(registers.count);

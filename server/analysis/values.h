@@ -2,9 +2,9 @@
 // sizes, call targets, clobbers and hovers all read its results.
 #pragma once
 
-#include "analysis/analysis.h"
-#include "analysis/code_map.h"
+#include "analysis/entry_state.h"
 #include "analysis/transfer.h"
+#include "flow/structure.h"
 
 namespace wavelens {
 
@@ -16,9 +16,9 @@ struct ScratchAccess {
 };
 
 /// The state at a call, a tail or chain call, or a return.
-struct Departure {
+struct CallOrReturn {
   InstructionId instruction = NoInstruction;
-  Node::Ending ending = Node::Ending::Call;
+  Block::Ending ending = Block::Ending::Call;
   Value stackPointer;
   std::optional<FramePosition> stackPosition;
   /// Of the registers in which a callee, or after a return the caller, expects the SRSRC.
@@ -50,15 +50,25 @@ struct InputUse {
   Value value;
 };
 
+/// A load through the kernarg pointer or the dispatch pointer, at a known offset.
+struct InputLoad {
+  InstructionId instruction = NoInstruction;
+  Input pointer = Input::KernargPointer;
+  std::int64_t offset = 0;
+  std::uint32_t size = 0;
+};
+
 struct ValueFacts {
   Conventions conventions;
   ValueStore store;
-  /// At the start of each node of the graph.
+  FlowGraph graph;
+  /// At the start of each block of the graph.
   std::vector<FrozenState> states;
 
   /// Each of these is in the order of the code. An instruction of a subroutine is there once for each caller.
   std::vector<ScratchAccess> accesses;
-  std::vector<Departure> departures;
+  std::vector<CallOrReturn> callsAndReturns;
+  std::vector<InputLoad> inputLoads;
   std::vector<Loss> losses;
   std::vector<InputUse> gitLoads;
   /// What is added to the scratch base, or passed as `soffset` while the base lacks the wave offset.
@@ -81,13 +91,16 @@ struct ValueFacts {
   bool readsStackPointer = false;
 };
 
-/// Sets the function's graph, values and input loads.
-void analyseValues(const Analysis& analysis, const CodeMap& code, Function& function,
-                   const Cancellation& cancellation);
+const ValueFacts& valuesOf(const Function& function);
+inline const FlowGraph& graphOf(const Function& function) { return valuesOf(function).graph; }
+/// For each block, a number that is the same after an edit that leaves the block's label, and the branches
+/// between that label and the block, where they were.
+std::vector<std::uint64_t> blockIdsOf(const Function& function);
+/// What an input load reads: "out (float*)", "n, stride", "grid_size_x". Empty if the file does not say.
+std::string describeInputLoad(const Function& function, const InputLoad& load);
 
 /// What registers hold just before or just after an instruction, over all paths; none if it cannot be
 /// reached.
-std::vector<Value> valuesAt(const Program& program, const Function& function, InstructionId id,
-                            RegRange registers, bool after);
+std::vector<Value> valuesAt(const Function& function, InstructionId id, RegRange registers, bool after);
 
 } // namespace wavelens

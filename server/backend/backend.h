@@ -2,8 +2,8 @@
 // limit included, is among the program's diagnostics.
 #pragma once
 
-#include "backend/worker/cancellation.h"
 #include "program/program.h"
+#include "support/cancellation.h"
 #include "target/options.h"
 #include "target/target.h"
 #include "text/file_system.h"

@@ -18,7 +18,8 @@ namespace wavelens {
 struct Decoder::Parts {
   explicit Parts(const Gpu& gpu)
       : subtarget(gpu.subtarget()),
-        disassembler(gpu.major >= 8 ? amdgpuTarget().createMCDisassembler(subtarget, context) : nullptr) {}
+        disassembler(gpu.isAtLeast(Generation::Gfx8) ? amdgpuTarget().createMCDisassembler(subtarget, context)
+                                                     : nullptr) {}
 
   const llvm::MCSubtargetInfo& subtarget;
   const llvm::Triple& triple = subtarget.getTargetTriple();

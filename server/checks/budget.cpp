@@ -1,7 +1,8 @@
 // A register past the declared count belongs to another wave, or to none.
-#include "checks/budget.h"
+#include "checks/checks.h"
 
 #include "analysis/register_counts.h"
+#include "fixes/setting_edits.h"
 #include "target/resources.h"
 #include "text/strings.h"
 
@@ -19,13 +20,13 @@ std::string keyOf(const Stated& stated) {
 
 Diagnostic& report(const Checker& checker, const Function& function, const Stated& stated, RegisterFile file,
                    std::string_view allows, std::uint64_t need) {
-  const HighestRegisters::Use use = function.counts.needed[file];
+  const HighestRegisters::Use use = countsOf(function).needed[file];
   const Reg reg = (file == Sgprs ? Reg::Sgpr0 : file == Vgprs ? Reg::Vgpr0 : Reg::Agpr0) + (use.count - 1);
-  const Function* user = checker.analysis.functionOf(use.instruction);
+  const Function* user = function.analysis->functionOf(use.instruction);
   const std::string where = user && user != &function ? concat(" in ", user->name) : "";
-  Diagnostic& found = checker.warn(stated.setting->valueSite, "register-budget",
-                                   concat(function.name, " uses ", nameOf(reg), where, ", but ",
-                                          keyOf(stated), " allows ", allows, "; declare ", need));
+  Diagnostic& found =
+      checker.warn(stated.setting->valueSite, concat(function.name, " uses ", nameOf(reg), where, ", but ",
+                                                     keyOf(stated), " allows ", allows, "; declare ", need));
   checker.relate(found, checker.siteOf(use.instruction), concat(nameOf(reg), " is used here"));
   return found;
 }
@@ -34,12 +35,11 @@ void checkVectorRegisters(const Checker& checker, const Function& function) {
   const Declared& declared = function.declared;
   const Stated total = declared.vgprs.primary;
   const Stated split = declared.accumOffset;
-  const unsigned vgprs = function.counts.needed[Vgprs].count;
-  const unsigned agprs = function.counts.needed[Agprs].count;
+  const unsigned vgprs = countsOf(function).needed[Vgprs].count;
+  const unsigned agprs = countsOf(function).needed[Agprs].count;
   const std::uint64_t newSplit = std::max<std::uint64_t>(
       split.value, (vgprs + AccumOffsetGranule - 1) / AccumOffsetGranule * AccumOffsetGranule);
-  const std::uint64_t need =
-      split && agprs > 0 ? newSplit + agprs : totalVgprs(*checker.analysis.gpu, vgprs, agprs);
+  const std::uint64_t need = split && agprs > 0 ? newSplit + agprs : totalVgprs(*function.gpu, vgprs, agprs);
   // VGPRs above the split are the AGPRs by another name, which production kernels rely on. That is a fault
   // only in a kernel that uses AGPRs too.
   const bool crossesSplit = split && vgprs > split.value && agprs > 0;
@@ -73,40 +73,29 @@ void checkVectorRegisters(const Checker& checker, const Function& function) {
 
 void checkScalarRegisters(const Checker& checker, const Function& function) {
   const Stated stated = function.declared.sgprs.primary;
-  const unsigned need = function.counts.needed[Sgprs].count;
+  const unsigned need = countsOf(function).needed[Sgprs].count;
   // From GFX10 every wave gets all SGPRs, so a binary has no count and sources often say 0.
-  const bool isIgnored = checker.analysis.gpu->major >= 10;
+  const bool isIgnored = !function.gpu->allocatesSgprs;
   if (!stated || need <= stated.value ||
       (isIgnored && (stated.value == 0 || checker.program.countsAreRounded)))
     return;
   Diagnostic& found = report(checker, function, stated, Sgprs, counted(stated.value, "SGPR"), need);
   if (isIgnored) {
     found.severity = Severity::Information;
-    found.message += concat(" (", checker.analysis.gpu->name,
-                            " gives every wave all SGPRs, so only tools read this count)");
+    found.message +=
+        concat(" (", function.gpu->name, " gives every wave all SGPRs, so only tools read this count)");
   }
   SettingEdits edits(checker.program);
-  raiseSgprCount(checker, function, need, edits);
+  raiseSgprCount(function, need, edits);
   edits.offer(found, concat("Declare ", counted(need, "SGPR")));
 }
 
 } // namespace
 
-void raiseSgprCount(const Checker& checker, const Function& function, unsigned count, SettingEdits& edits) {
-  const Declared& declared = function.declared;
-  if (!declared.sgprs.primary || declared.sgprs.primary.value >= count)
-    return;
-  // Only `.amdhsa_next_free_sgpr` leaves the extra SGPRs out.
-  const bool isDescriptor = declared.descriptor && declared.descriptor->kind == Declaration::Kind::Descriptor;
-  edits.raise(declared.sgprs.primary, count + (isDescriptor ? 0 : function.counts.extraSgprs));
-  edits.raise(declared.sgprs.metadata, count + function.counts.extraSgprs);
-  if (count + extraSgprs(*checker.analysis.gpu, true, true, true) > addressableSgprs(*checker.analysis.gpu))
-    edits.distrust();
-}
-
-void checkBudget(const Checker& checker, const Function& function) {
-  if (function.declared.descriptor ? function.declared.descriptorIsBroken
-                                   : function.declared.metadataIsBroken)
+void checkBudget(const Checker& checker) {
+  const Function& function = checker.function;
+  if (function.first == function.end || (function.declared.descriptor ? function.declared.descriptorIsBroken
+                                                                      : function.declared.metadataIsBroken))
     return;
   checkVectorRegisters(checker, function);
   checkScalarRegisters(checker, function);

@@ -1,8 +1,7 @@
 #include "checks/checks.h"
 
-#include "analysis/call_graph.h"
-#include "analysis/values.h"
-#include "timing/timing.h"
+#include "support/cancellation.h"
+#include "text/strings.h"
 
 #include <future>
 
@@ -12,82 +11,66 @@ namespace {
 /// Below this many instructions, starting a thread costs more than it saves.
 constexpr std::size_t WorthAThread = 5000;
 
-std::vector<Diagnostic> runTimingChecks(const Analysis& analysis, const Cancellation& cancellation) {
-  const Compilation* compilation = analysis.program->compilation.get();
-  std::vector<Diagnostic> found;
-  for (const Function& function : analysis.functions) {
-    if (function.graph.nodes.empty())
-      continue;
-    if (!compilation || compilation->waitsAreWritten)
-      checkWaits(analysis, function, cancellation, found);
-    if (!compilation || compilation->hazardsAreWritten)
-      checkHazards(analysis, function, cancellation, found);
-  }
-  return found;
-}
+constexpr unsigned bitOf(Language language) { return 1U << static_cast<unsigned>(language); }
+constexpr unsigned Assembly = bitOf(Language::Assembly), Mir = bitOf(Language::Mir), Ir = bitOf(Language::Ir);
 
-void merge(Needs& into, const Needs& other) {
-  into.srsrc = into.srsrc != NoInstruction ? into.srsrc : other.srsrc;
-  into.flatScratch = into.flatScratch != NoInstruction ? into.flatScratch : other.flatScratch;
-  into.stackPointer |= other.stackPointer;
-}
+struct Check {
+  std::string_view code;
+  unsigned languages;
+  void (*run)(const Checker&);
+};
+
+constexpr Check Checks[]{
+#define CODE(...)
+#define CHECK(code, repeats, summary, languages, function) {code, languages, function},
+#include "diagnostics/registry.def"
+};
 
 } // namespace
 
-std::vector<Needs> needsOf(const Analysis& analysis) {
-  std::vector<Needs> needs(analysis.functions.size());
-  for (const std::vector<FunctionId>& component :
-       componentsOf(analysis.functions, /*followChainCalls=*/true)) {
-    Needs all;
-    for (const FunctionId id : component) {
-      const Function& function = analysis.functions[id];
-      const ValueFacts& facts = *function.values;
-      for (const ScratchAccess& access : facts.accesses)
-        merge(all, access.use.descriptor.empty() ? Needs{.flatScratch = access.instruction}
-                                                 : Needs{.srsrc = access.instruction});
-      all.stackPointer |= facts.readsStackPointer && function.kind == FunctionKind::Function;
-      for (const Call& call : function.calls)
-        if (call.callee != NoFunction)
-          merge(all, needs[call.callee]);
-    }
-    for (const FunctionId id : component)
-      needs[id] = all;
-  }
-  return needs;
+Diagnostic& Checker::warn(Site site, std::string message) const {
+  Diagnostic& added = found.emplace_back(program.diagnose(site, code, Severity::Warning, std::move(message)));
+  added.dependsOnGpu = true;
+  return added;
 }
 
-std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language,
-                                  const Cancellation& cancellation) {
-  const auto policy =
-      analysis.program->instructions.size() < WorthAThread ? std::launch::deferred : std::launch::async;
-  std::future<std::vector<Diagnostic>> timing =
-      std::async(policy, [&] { return runTimingChecks(analysis, cancellation); });
+void Checker::relate(Diagnostic& diagnostic, Site site, std::string message) const {
+  diagnostic.related.push_back({program.spelling(site), std::move(message)});
+  const Location caller{program.contexts[TopLevel].file, program.anchor(site)};
+  if (caller != program.spelling(site) && caller.range != diagnostic.range)
+    diagnostic.related.push_back({caller, "reached from here"});
+}
 
-  std::vector<Diagnostic> found;
-  const Checker checker{analysis, *analysis.program, found};
-  const std::vector<Needs> needs = needsOf(analysis);
-  checkStackSizes(checker);
-  for (const Function& function : analysis.functions) {
-    cancellation.check();
-    if (function.graph.nodes.empty())
-      continue;
-    checkScratchSetup(checker, function, needs);
-    checkSrsrc(checker, function, needs);
-    checkStackPointer(checker, function, needs);
-    // The code generator compiles `poison` to plain reads, and widens loads as it sees fit.
-    if (language != Language::Ir) {
-      checkUndefinedReads(checker, function);
-      checkKernargLoads(checker, function);
+std::string Checker::mention(InstructionId id) const {
+  return concat(program.instructions[id].info().mnemonic, " (", program.describe(siteOf(id)), ')');
+}
+
+std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options) {
+  std::array<std::vector<Diagnostic>, std::size(Checks)> byCheck;
+  // The last checks take longest, so they start first.
+  std::atomic<int> left = std::size(Checks);
+  const auto work = [&, cancellation = CancellationScope::current] {
+    const CancellationScope scope(cancellation);
+    for (int index = 0; (index = --left) >= 0;) {
+      const Check& check = Checks[index];
+      if ((check.languages & bitOf(language)) == 0 ||
+          options.disabledChecks.contains(std::string(check.code)))
+        continue;
+      const trace::Span span(check.code);
+      for (const Function& function : analysis.functions) {
+        checkCancelled();
+        check.run({function, *analysis.program, check.code, byCheck[index]});
+      }
     }
-    // It also writes the declarations itself.
-    if (language == Language::Assembly) {
-      checkBudget(checker, function);
-      checkMetadata(checker, function);
-    }
-  }
-  for (Diagnostic& diagnostic : timing.get())
-    found.push_back(std::move(diagnostic));
-  return found;
+  };
+  const bool isLarge = analysis.program->instructions.size() >= WorthAThread;
+  std::future<void> helper = std::async(isLarge ? std::launch::async : std::launch::deferred, work);
+  work();
+  helper.get();
+  std::vector<Diagnostic> all;
+  for (std::vector<Diagnostic>& found : byCheck)
+    std::ranges::move(found, std::back_inserter(all));
+  return all;
 }
 
 } // namespace wavelens

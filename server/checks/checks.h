@@ -1,53 +1,35 @@
-// Turns an analysis into diagnostics. A warning is a proof: where the analysis lost track, a check is quiet.
+// The checks turn the analyses' results into diagnostics. Each is one function, named in
+// diagnostics/registry.def, and nothing else knows it. A warning is a proof: where an analysis lost track, a
+// check is quiet. One cause draws one diagnostic. A check never reads the source text, so a comment or
+// another spelling cannot change what it finds.
 #pragma once
 
 #include "analysis/analysis.h"
+#include "target/options.h"
 
 namespace wavelens {
 
-/// What each family of checks reads, and adds to.
+/// What one check is given for one function.
 struct Checker {
-  const Analysis& analysis;
+  const Function& function;
   const Program& program;
+  std::string_view code;
   std::vector<Diagnostic>& found;
 
-  /// Most findings turn on how the GPU addresses scratch or preloads registers, so that is the default.
-  Diagnostic& warn(Site site, std::string_view code, std::string message) const {
-    Diagnostic& added =
-        found.emplace_back(program.diagnose(site, code, Severity::Warning, std::move(message)));
-    added.dependsOnGpu = true;
-    return added;
-  }
+  /// Most findings turn on the GPU, so that is the default.
+  Diagnostic& warn(Site site, std::string message) const;
+  /// For a site in a macro, both the line of the body and the call.
+  void relate(Diagnostic& diagnostic, Site site, std::string message) const;
   Site siteOf(InstructionId id) const { return program.instructions[id].site; }
-  void relate(Diagnostic& diagnostic, Site site, std::string message) const {
-    diagnostic.related.push_back({program.spelling(site), std::move(message)});
-    const Location caller{program.contexts[TopLevel].file, program.anchor(site)};
-    if (caller != program.spelling(site) && caller.range != diagnostic.range)
-      diagnostic.related.push_back({caller, "reached from here"});
-  }
+  /// "global_load_dword (line 12)".
+  std::string mention(InstructionId id) const;
 };
 
-/// What a function needs from its caller, itself or through its callees.
-struct Needs {
-  /// Each is an instruction that shows it.
-  InstructionId srsrc = NoInstruction;
-  InstructionId flatScratch = NoInstruction;
-  bool stackPointer = false;
-};
+#define CODE(...)
+#define CHECK(code, repeats, summary, languages, function) void function(const Checker& checker);
+#include "diagnostics/registry.def"
 
-/// By FunctionId.
-std::vector<Needs> needsOf(const Analysis& analysis);
-
-void checkStackSizes(const Checker& checker);
-void checkMetadata(const Checker& checker, const Function& function);
-void checkBudget(const Checker& checker, const Function& function);
-void checkScratchSetup(const Checker& checker, const Function& function, const std::vector<Needs>& needs);
-void checkSrsrc(const Checker& checker, const Function& function, const std::vector<Needs>& needs);
-void checkStackPointer(const Checker& checker, const Function& function, const std::vector<Needs>& needs);
-void checkUndefinedReads(const Checker& checker, const Function& function);
-void checkKernargLoads(const Checker& checker, const Function& function);
-
-std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language,
-                                  const Cancellation& cancellation);
+/// Runs those that are for this language and not turned off.
+std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options);
 
 } // namespace wavelens

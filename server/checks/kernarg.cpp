@@ -12,12 +12,11 @@ constexpr std::uint64_t KernargAlignment = 16;
 constexpr InstructionId FurthestUse = 2000;
 
 /// Whether the code that follows a load reads a register before it writes it.
-bool isUsed(const Program& program, const Function& function, InstructionId load, Reg reg) {
+bool isUsed(const Function& function, InstructionId load, Reg reg) {
   for (InstructionId id = load + 1; id < std::min(function.end, load + FurthestUse); ++id) {
     bool reads = false;
-    program.forEachAccess(program.instructions[id], function.waveSize,
-                          [&](const Access& a) { reads |= a.usage.read && a.registers.contains(reg); });
-    if (reads || writeOf(program, function, id, reg))
+    function.forEachAccess(id, [&](const Access& a) { reads |= a.usage.read && a.registers.contains(reg); });
+    if (reads || writeOf(function, id, reg))
       return reads;
   }
   return false;
@@ -33,7 +32,7 @@ bool isOnlyWidened(const Program& program, const Function& function, const Input
   const RegRange loaded = program.registers(program.instructions[load.instruction], Role::Sdst);
   bool usesAny = false;
   for (unsigned word = 0; word < loaded.count; ++word) {
-    const bool used = isUsed(program, function, load.instruction, loaded[word]);
+    const bool used = isUsed(function, load.instruction, loaded[word]);
     if (used && offset + word * 4 >= size)
       return false;
     usesAny |= used;
@@ -43,24 +42,25 @@ bool isOnlyWidened(const Program& program, const Function& function, const Input
 
 } // namespace
 
-void checkKernargLoads(const Checker& checker, const Function& function) {
+void checkKernargLoads(const Checker& checker) {
+  const Function& function = checker.function;
   const Declared& declared = function.declared;
   const Twins& sizes = declared.kernargSize;
   // Where the two differ, that is `metadata-mismatch`. A descriptor's 0 states nothing.
   const Stated stated = sizes.primary.value > sizes.metadata.value ? sizes.primary : sizes.metadata;
   if (!stated || declared.descriptorIsBroken || declared.metadataIsBroken)
     return;
-  for (const InputLoad& load : function.inputLoads) {
+  for (const InputLoad& load : valuesOf(function).inputLoads) {
     if (load.pointer != Input::KernargPointer || load.offset < 0 ||
         static_cast<std::uint64_t>(load.offset) + load.size <= stated.value ||
         isOnlyWidened(checker.program, function, load, stated.value))
       continue;
-    Diagnostic& found = checker.warn(checker.siteOf(load.instruction), "kernarg-out-of-range",
+    Diagnostic& found = checker.warn(checker.siteOf(load.instruction),
                                      concat("this loads bytes ", load.offset, " to ",
                                             load.offset + load.size - 1, " of the kernel arguments, but ",
                                             function.name, " declares ", counted(stated.value, "byte"),
                                             "; correct the offset or raise ", stated.setting->key));
-    found.dependsOnGpu = checker.analysis.gpu->major < 8;
+    found.dependsOnGpu = function.gpu->scalarOffsetsAreWords;
     checker.relate(found, stated.setting->valueSite, "the declared size");
   }
 }

@@ -1,7 +1,9 @@
 // A kernel's descriptor goes to the hardware and its metadata to the runtime, and nothing makes them agree.
 #include "checks/checks.h"
 
-#include "checks/setting_edits.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
+#include "fixes/setting_edits.h"
 #include "target/resources.h"
 #include "text/strings.h"
 
@@ -16,10 +18,10 @@ void compare(const Checker& checker, const Function& function, const Twins& twin
     return;
   const Setting& setting = *twins.metadata.setting;
   const std::string agreed = spelledLike(setting.text, inDescriptor);
-  Diagnostic& found = checker.warn(setting.valueSite, "metadata-mismatch",
-                                   concat(setting.key, " is ", setting.text, ", but the descriptor of ",
-                                          function.name, " gives ", agreed, " (", directive,
-                                          twins.primary ? "" : " is not set", "); make the two agree"));
+  Diagnostic& found =
+      checker.warn(setting.valueSite, concat(setting.key, " is ", setting.text, ", but the descriptor of ",
+                                             function.name, " gives ", agreed, " (", directive,
+                                             twins.primary ? "" : " is not set", "); make the two agree"));
   found.dependsOnGpu = &twins == &function.declared.waveSize && !twins.primary;
   checker.relate(found, twins.primary ? twins.primary.setting->valueSite : descriptor.site,
                  "the descriptor's value");
@@ -40,14 +42,14 @@ void compare(const Checker& checker, const Function& function, const Twins& twin
 void compareDynamicStack(const Checker& checker, const Function& function) {
   const Declared& declared = function.declared;
   const bool isSet = declared.dynamicStack.primary.value != 0;
-  const bool isNeeded = !function.stack.unbounded.empty();
+  const bool isNeeded = !stackOf(function).unbounded.empty();
   // A flag that is needed and not set is `dynamic-stack-undeclared`.
   if (isSet || !isNeeded)
     compare(checker, function, declared.dynamicStack, ".amdhsa_uses_dynamic_stack", isSet ? 1 : 0);
   if (!isSet || !isNeeded || declared.metadata->find(".uses_dynamic_stack"))
     return;
   Diagnostic& found = checker.warn(
-      declared.metadata->keySite, "metadata-mismatch",
+      declared.metadata->keySite,
       concat("the descriptor of ", function.name,
              " declares a dynamic stack and its metadata does not; add .uses_dynamic_stack: true"));
   found.dependsOnGpu = false;
@@ -58,8 +60,8 @@ void compareDynamicStack(const Checker& checker, const Function& function) {
 
 void compareVgprs(const Checker& checker, const Function& function) {
   const Twins& vgprs = function.declared.vgprs;
-  const Gpu& gpu = *checker.analysis.gpu;
-  const HighestRegisters& needed = function.counts.needed;
+  const Gpu& gpu = *function.gpu;
+  const HighestRegisters& needed = countsOf(function).needed;
   const unsigned granule = vgprEncodingGranule(gpu, function.waveSize);
   const std::uint64_t allocated =
       (std::max<std::uint64_t>(vgprs.primary.value, 1) + granule - 1) / granule * granule;
@@ -69,7 +71,7 @@ void compareVgprs(const Checker& checker, const Function& function) {
   if (!vgprs.primary || vgprs.metadata.value <= allocated || isTooSmall)
     return;
   Diagnostic& found =
-      checker.warn(vgprs.metadata.setting->valueSite, "metadata-mismatch",
+      checker.warn(vgprs.metadata.setting->valueSite,
                    concat(".vgpr_count is ", vgprs.metadata.value, ", but the descriptor of ", function.name,
                           " allocates ", allocated, " VGPRs (.amdhsa_next_free_vgpr ", vgprs.primary.value,
                           "); make the two agree"));
@@ -81,17 +83,19 @@ void compareVgprs(const Checker& checker, const Function& function) {
 
 } // namespace
 
-void checkMetadata(const Checker& checker, const Function& function) {
+void checkMetadata(const Checker& checker) {
+  const Function& function = checker.function;
   const Declared& declared = function.declared;
-  if (!declared.descriptor || declared.descriptor->kind != Declaration::Kind::Descriptor ||
-      !declared.metadata || declared.descriptorIsBroken || declared.metadataIsBroken)
+  if (function.first == function.end || !declared.descriptor ||
+      declared.descriptor->kind != Declaration::Kind::Descriptor || !declared.metadata ||
+      declared.descriptorIsBroken || declared.metadataIsBroken)
     return;
   // A size of 0 means that the descriptor does not state one.
   if (declared.kernargSize.primary.value != 0)
     compare(checker, function, declared.kernargSize, ".amdhsa_kernarg_size",
             declared.kernargSize.primary.value);
   // A size that is too small for the code is `scratch-too-small`, whose fix sets both.
-  if (declared.scratchSize.primary.value >= function.stack.backendStackSize)
+  if (declared.scratchSize.primary.value >= stackOf(function).backendStackSize)
     compare(checker, function, declared.scratchSize, ".amdhsa_private_segment_fixed_size",
             declared.scratchSize.primary.value);
   compare(checker, function, declared.ldsSize, ".amdhsa_group_segment_fixed_size",

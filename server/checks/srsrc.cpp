@@ -1,7 +1,10 @@
 // Whether the SRSRC is whole at each access and call that needs it.
-#include "checks/clobber_search.h"
+#include "checks/checks.h"
 
 #include "analysis/reaching_writes.h"
+#include "analysis/stack.h"
+#include "fixes/clobber_fixes.h"
+#include "flow/search.h"
 #include "text/strings.h"
 
 #include <bit>
@@ -14,7 +17,7 @@ using Of = Loss::Of;
 
 class SrsrcCheck : ClobberSearch {
 public:
-  using ClobberSearch::ClobberSearch;
+  explicit SrsrcCheck(const Checker& checker) : ClobberSearch(checker.function), checker_(checker) {}
 
   void run() {
     std::uint8_t lastDamage = 0;
@@ -27,14 +30,14 @@ public:
     }
     for (const InstructionId stray : facts_.strayAccesses)
       checkDescriptor(stray, program_.registers(program_.instructions[stray], Role::Srsrc), 0b1111);
-    for (const Departure& departure : facts_.departures) {
-      if (departure.descriptor.empty())
+    for (const CallOrReturn& call : facts_.callsAndReturns) {
+      if (call.descriptor.empty())
         continue;
       // A callee that we cannot see is entitled to the SRSRC.
-      const bool isUnseen = departure.ending == Node::Ending::Call && !needsOfCallee(departure) &&
-                            departure.damagedWords != 0b1111;
-      if (accessOfCallee(departure) != NoInstruction || isUnseen)
-        checkDescriptor(departure.instruction, departure.descriptor, departure.damagedWords);
+      const bool isUnseen =
+          call.ending == Block::Ending::Call && !needsOfCallee(call) && call.damagedWords != 0b1111;
+      if (accessOfCallee(call) != NoInstruction || isUnseen)
+        checkDescriptor(call.instruction, call.descriptor, call.damagedWords);
     }
     checkCallees();
   }
@@ -45,14 +48,14 @@ private:
       return;
     const bool isCall = program_.instructions[use].info().control != Control::Next;
     Diagnostic& found = checker_.warn(
-        siteOfWrite(clobber.write), "srsrc-clobbered",
+        siteOfWrite(clobber.write),
         concat("this overwrites ", nameOf(clobber.reg), ", part of the SRSRC, which the ",
                isCall ? "call" : "scratch access", " at ", program_.describe(checker_.siteOf(use)),
                " still needs in ", nameOf(descriptor), "; use another register"));
     checker_.relate(found, checker_.siteOf(use),
                     isCall ? "the callee uses the SRSRC" : "the SRSRC is used here");
     if (!isCall && &writer == &function_)
-      offerSrsrcFix(checker_, function_, clobber, found);
+      offerSrsrcFix(function_, clobber, found);
   }
 
   void checkDescriptor(InstructionId use, RegRange descriptor, std::uint8_t damagedWords) {
@@ -66,7 +69,7 @@ private:
   bool isMeantForScratch(const ScratchUse& use) const {
     constexpr std::uint8_t Base = 0b11;
     const bool hasScratch =
-        function_.declared.scratchSize.primary.value > 0 || function_.stack.backendStackSize > 0;
+        function_.declared.scratchSize.primary.value > 0 || stackOf(function_).backendStackSize > 0;
     return (use.damagedWords & Base) == 0 || hasScratch;
   }
 
@@ -77,22 +80,21 @@ private:
 
   /// A callee that returns with s[0:3] changed breaks its caller's next access.
   void checkCallees() {
-    for (const Call& call : function_.calls) {
+    for (const Call& call : callsOf(function_)) {
       if (call.kind != CallKind::Call || call.callee == NoFunction || call.instruction == NoInstruction)
         continue;
-      const Function& callee = checker_.analysis.functions[call.callee];
-      if (callee.values->losses.empty() || searches_++ >= MostSearches)
+      const Function& callee = function_.analysis->functions[call.callee];
+      if (valuesOf(callee).losses.empty() || searches_++ >= MostSearches)
         continue;
-      for (const Departure& exit : callee.values->departures) {
-        if (exit.ending != Node::Ending::Return || exit.damagedWords == 0)
+      for (const CallOrReturn& exit : valuesOf(callee).callsAndReturns) {
+        if (exit.ending != Block::Ending::Return || exit.damagedWords == 0)
           continue;
         const Reg reg = exit.descriptor[std::countr_zero(exit.damagedWords)];
         const std::optional<InstructionId> use = useAfter(call.instruction, reg);
-        const bool mayBeRestored =
-            !valuesAt(program_, callee, exit.instruction, {reg, 1}, false).front().isKnown() &&
-            isReadBeforeLoss(callee, reg);
+        const bool mayBeRestored = !valuesAt(callee, exit.instruction, {reg, 1}, false).front().isKnown() &&
+                                   isReadBeforeLoss(callee, reg);
         if (const std::optional<Clobber> clobber =
-                ClobberSearch(checker_, callee, needs_).findClobber(exit.instruction, reg, Of::Srsrc);
+                ClobberSearch(callee).findClobber(exit.instruction, reg, Of::Srsrc);
             clobber && use && !mayBeRestored)
           reportSrsrc(*clobber, *use, exit.descriptor, callee);
         break;
@@ -102,7 +104,7 @@ private:
 
   bool isReadBeforeLoss(const Function& callee, Reg reg) const {
     bool isSaved = false;
-    for (InstructionId id = callee.first; id < callee.values->losses.front().instruction; ++id)
+    for (InstructionId id = callee.first; id < valuesOf(callee).losses.front().instruction; ++id)
       isSaved |= program_.registers(program_.instructions[id], Role::Src0).contains(reg);
     return isSaved;
   }
@@ -112,21 +114,19 @@ private:
     if (next == facts_.accesses.end() || !next->use.descriptor.contains(reg))
       return std::nullopt;
     bool isReached = false;
-    walkBack(function_, next->instruction, reg, [&](InstructionId id, Reg followed) {
+    flow::walkBack(facts_.graph, next->instruction, reg, [&](InstructionId id, Reg, const Block&) {
       isReached |= id == call;
-      return id == call || writeOf(program_, function_, id, followed) ? std::nullopt
-                                                                      : std::optional(followed);
+      return id != call && !writeOf(function_, id, reg);
     });
     return isReached ? std::optional(next->instruction) : std::nullopt;
   }
 
+  const Checker& checker_;
   std::set<InstructionId> reportedWrites_;
 };
 
 } // namespace
 
-void checkSrsrc(const Checker& checker, const Function& function, const std::vector<Needs>& needs) {
-  SrsrcCheck(checker, function, needs).run();
-}
+void checkSrsrc(const Checker& checker) { SrsrcCheck(checker).run(); }
 
 } // namespace wavelens

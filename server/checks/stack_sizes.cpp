@@ -1,12 +1,13 @@
 // Every way of declaring too little scratch.
 #include "checks/checks.h"
 
+#include "analysis/stack.h"
 #include "analysis/values.h"
-#include "checks/setting_edits.h"
+#include "fixes/setting_edits.h"
 #include "target/resources.h"
 #include "text/strings.h"
 
-#include <algorithm>
+#include <map>
 
 namespace wavelens {
 namespace {
@@ -15,55 +16,53 @@ using Kind = Declaration::Kind;
 
 class StackCheck {
 public:
-  StackCheck(const Checker& checker, const Function& function)
-      : checker_(checker), analysis_(checker.analysis), function_(function), declared_(function.declared),
-        need_(*function.stack.backendStackSize) {}
+  explicit StackCheck(const Checker& checker)
+      : checker_(checker), function_(checker.function), stack_(stackOf(function_)),
+        declared_(function_.declared), need_(stack_.backendStackSize.value_or(0)),
+        limit_(mostScratchPerWave(*function_.gpu) / function_.waveSize) {}
 
-  /// True if the stack is over the limit, which no declaration can put right.
-  bool overLimit() const {
-    const std::uint64_t limit = mostScratchPerWave(*analysis_.gpu) / function_.waveSize;
+  void overLimit() const {
     const std::uint64_t stated = function_.compiled ? 0 : declared_.scratchSize.primary.value;
-    if (std::max(need_, stated) <= limit)
-      return false;
+    if (std::max(need_, stated) <= limit_ || !function_.isEntryPoint())
+      return;
     const auto isOnName = [&](const Diagnostic& d) {
       return d.severity == Severity::Error && d.range == function_.site.range;
     };
     // The code generator has said so already.
     if (function_.compiled && std::ranges::any_of(checker_.program.diagnostics, isOnName))
-      return true;
+      return;
     const std::string demand =
-        need_ > limit ? needs() : concat(function_.name, " declares ", stated, " bytes of scratch per lane");
-    checker_.warn(function_.site, "scratch-over-limit",
-                  concat(demand, ", but ", analysis_.gpu->name, " can give a wave of ", function_.waveSize,
-                         " at most ", limit, " per lane; shrink the frames or move data to global memory"));
-    return need_ > limit;
+        need_ > limit_ ? needs() : concat(function_.name, " declares ", stated, " bytes of scratch per lane");
+    checker_.warn(function_.site,
+                  concat(demand, ", but ", function_.gpu->name, " can give a wave of ", function_.waveSize,
+                         " at most ", limit_, " per lane; shrink the frames or move data to global memory"));
   }
 
   void scratchSize() const {
     const Stated stated = statedScratch();
     const bool isDeclared = declared_.descriptor || declared_.metadata || stated;
     const bool isBroken = declared_.descriptor ? declared_.descriptorIsBroken : declared_.metadataIsBroken;
-    if (!isDeclared || isBroken || (!stated && hasUnreadableSize()))
+    if (!isAllocated() || !isDeclared || isBroken || (!stated && hasUnreadableSize()))
       return;
     if (stated.value == 0 && need_ == 0 && usesScratchSomewhere()) {
       Diagnostic& found = checker_.warn(
-          stated ? stated.setting->valueSite : ownSite(), "scratch-too-small",
+          stated ? stated.setting->valueSite : ownSite(),
           concat(function_.name, " uses scratch at an offset that is not fixed, and declares none; set ",
                  scratchKey(), " to cover the highest offset"));
-      checker_.relate(found, checker_.siteOf(function_.values->accesses.front().instruction),
+      checker_.relate(found, checker_.siteOf(valuesOf(function_).accesses.front().instruction),
                       "scratch is used here");
     } else if (stated.value < need_ && stated.value < fixedNeed()) {
       const std::string key = stated ? keyOf(stated) : std::string(scratchKey());
-      Diagnostic& found = checker_.warn(stated ? stated.setting->valueSite : ownSite(), "scratch-too-small",
+      Diagnostic& found = checker_.warn(stated ? stated.setting->valueSite : ownSite(),
                                         concat(needs(), ", but ", key,
                                                stated ? concat(" gives ", stated.value) : " is not set",
-                                               "; declare ", *function_.stack.scratchSize));
+                                               "; declare ", *stack_.scratchSize));
       explain(found);
-      offerSizes(found, concat("Declare ", *function_.stack.scratchSize, " bytes of scratch"));
+      offerSizes(found, concat("Declare ", *stack_.scratchSize, " bytes of scratch"));
     } else if (isDisabled()) {
       const Stated flag = declared_.scratchEnabled;
       Diagnostic& found =
-          checker_.warn(stated ? stated.setting->valueSite : ownSite(), "scratch-too-small",
+          checker_.warn(stated ? stated.setting->valueSite : ownSite(),
                         concat(need_ > 0 ? needs() : concat(function_.name, " uses scratch"),
                                " and declares ", stated.value, ", but scratch is not enabled; set ",
                                flag && flag.width == 0 ? flag.setting->key : std::string(enableKey())));
@@ -76,12 +75,13 @@ public:
 
   void backendStackSize() const {
     const Stated stated = declared_.backendStackSize;
-    if (!stated || stated.value >= need_ || declared_.metadataIsBroken)
+    if (!stated || stated.value >= need_ || declared_.metadataIsBroken ||
+        (function_.isEntryPoint() && need_ > limit_))
       return;
     const bool hasOlderMeaning =
         !function_.isEntryPoint() && declared_.frameSize && declared_.frameSize.value == stated.value;
     Diagnostic& found = checker_.warn(
-        stated.setting->valueSite, "backend-stack-too-small",
+        stated.setting->valueSite,
         concat(needs(), ", but .backend_stack_size is ", stated.value,
                hasOlderMeaning ? ", the own frame alone, as LLVM 22 writes it" : "", "; declare ", need_));
     found.severity = hasOlderMeaning ? Severity::Information : Severity::Warning;
@@ -89,16 +89,17 @@ public:
     offerSizes(found, concat("Set .backend_stack_size to ", need_));
   }
 
-  /// `largest` is the function with the largest `.backend_stack_size` of the pipeline.
-  void missingBackendStackSize(const Function* largest) const {
-    if (!declared_.pipeline || declared_.metadata->find(".backend_stack_size") || declared_.metadataIsBroken)
+  void missingBackendStackSize() const {
+    if (!isAllocated() || !declared_.pipeline || declared_.metadata->find(".backend_stack_size") ||
+        declared_.metadataIsBroken)
       return;
+    const Function* largest = largestOfPipeline();
     const std::uint64_t allocated = largest ? largest->declared.backendStackSize.value : 0;
     const std::string source =
         largest ? concat("the largest in the pipeline is ", allocated, " (", largest->name, ')')
                 : "nothing in the pipeline has one";
     Diagnostic& found = checker_.warn(
-        declared_.metadata->keySite, "backend-stack-missing",
+        declared_.metadata->keySite,
         need_ > allocated
             ? concat(needs(), " and has no .backend_stack_size; drivers size scratch from that key, and ",
                      source, "; declare ", need_)
@@ -115,23 +116,23 @@ public:
   void dynamicStack() const {
     const Declaration* descriptor = declared_.descriptor;
     const unsigned version = checker_.program.codeObjectVersion;
-    if (!descriptor || descriptor->kind == Kind::Config || declared_.descriptorIsBroken ||
+    if (!isAllocated() || !descriptor || descriptor->kind == Kind::Config || declared_.descriptorIsBroken ||
         (descriptor->kind == Kind::Descriptor && version != 0 && version < 5))
       return;
     const std::string_view key =
         descriptor->kind == Kind::Descriptor ? ".amdhsa_uses_dynamic_stack" : "is_dynamic_callstack";
     const Stated flag = declared_.dynamicStack.primary;
     // After code that we could not read, a call may only seem to be indirect.
-    const auto cause = std::ranges::find_if(function_.stack.unbounded, [&](const Unbounded& u) {
-      return analysis_.functions[u.function].graph.isComplete;
+    const auto cause = std::ranges::find_if(stack_.unbounded, [&](const Unbounded& u) {
+      return graphOf(function_.analysis->functions[u.function]).isComplete;
     });
-    if (cause == function_.stack.unbounded.end() || flag.value != 0 || (!flag && descriptor->root.find(key)))
+    if (cause == stack_.unbounded.end() || flag.value != 0 || (!flag && descriptor->root.find(key)))
       return;
     Diagnostic& found =
-        checker_.warn(flag ? flag.setting->valueSite : descriptor->site, "dynamic-stack-undeclared",
+        checker_.warn(flag ? flag.setting->valueSite : descriptor->site,
                       concat("the stack of ", function_.name, " has no fixed bound because of ",
-                             describeCause(analysis_, *cause), ": it needs at least ", need_, " bytes (",
-                             describeDeepestPath(analysis_, function_), ") and declares ",
+                             describeCause(*function_.analysis, *cause), ": it needs at least ", need_,
+                             " bytes (", describeDeepestPath(function_), ") and declares ",
                              statedScratch().value, "; set ", key, " to 1 so that the runtime adds to that"));
     found.dependsOnGpu = false;
     checker_.relate(found, cause->site, "this makes the stack unbounded");
@@ -145,17 +146,33 @@ public:
   }
 
 private:
+  /// No declaration can put right a stack that is over the limit.
+  bool isAllocated() const { return function_.isEntryPoint() && need_ <= limit_; }
+
+  /// The function with the largest `.backend_stack_size`, or null.
+  const Function* largestOfPipeline() const {
+    const auto& byPipeline = function_.analysis->results.get("declared stacks", [&] {
+      std::map<const Setting*, const Function*> all;
+      for (const Function& other : function_.analysis->functions) {
+        const Function*& largest = all[other.declared.pipeline];
+        const Stated stated = other.declared.backendStackSize;
+        if (stated && (!largest || largest->declared.backendStackSize.value < stated.value))
+          largest = &other;
+      }
+      return all;
+    });
+    return byPipeline.at(declared_.pipeline);
+  }
+
   std::string needs() const {
-    return concat(function_.name, " needs ", function_.stack.unbounded.empty() ? "" : "at least ", need_,
+    return concat(function_.name, " needs ", stack_.unbounded.empty() ? "" : "at least ", need_,
                   " bytes of scratch per lane",
-                  function_.stack.deepestCall ? concat(" (", describeDeepestPath(analysis_, function_), ')')
-                                              : "");
+                  stack_.deepestCall ? concat(" (", describeDeepestPath(function_), ')') : "");
   }
 
   /// A compiler that states no frame has been given a pointer, and knows best what it points to.
   bool usesScratchSomewhere() const {
-    return !function_.values->accesses.empty() &&
-           function_.stack.source == StackFigures::Source::Instructions &&
+    return !valuesOf(function_).accesses.empty() && stack_.source == StackFigures::Source::Instructions &&
            declared_.dynamicStack.primary.value == 0 && (declared_.descriptor || declared_.metadata);
   }
 
@@ -165,20 +182,20 @@ private:
     if (declared_.dynamicStack.primary.value == 0)
       return need_;
     std::uint64_t need = 0;
-    for (const Function* step : deepestPath(analysis_, function_, analysis_.functions.size())) {
-      need += step->stack.fixedFrameSize;
-      if (!step->stack.pathInCycle.empty())
+    for (const Function* step : deepestPath(function_, function_.analysis->functions.size())) {
+      need += stackOf(*step).fixedFrameSize;
+      if (!stackOf(*step).pathInCycle.empty())
         break;
     }
     return need;
   }
 
   void explain(Diagnostic& found) const {
-    if (function_.stack.provedBy != NoInstruction)
-      checker_.relate(found, checker_.siteOf(function_.stack.provedBy),
-                      concat("this takes the frame to ", *function_.stack.frameSize, " bytes"));
-    if (function_.stack.deepestCall)
-      checker_.relate(found, function_.calls[*function_.stack.deepestCall].site, "the deepest call");
+    if (stack_.provedBy != NoInstruction)
+      checker_.relate(found, checker_.siteOf(stack_.provedBy),
+                      concat("this takes the frame to ", *stack_.frameSize, " bytes"));
+    if (stack_.deepestCall)
+      checker_.relate(found, callsOf(function_)[*stack_.deepestCall].site, "the deepest call");
   }
 
   bool isKind(Kind kind) const { return declared_.descriptor && declared_.descriptor->kind == kind; }
@@ -211,7 +228,7 @@ private:
       return "enable_sgpr_private_segment_wave_byte_offset";
     if (!isKind(Kind::Descriptor))
       return "SCRATCH_EN, bit 0 of the second resource register";
-    return analysis_.gpu->architectedScratch ? ".amdhsa_enable_private_segment"
+    return function_.gpu->architectedScratch ? ".amdhsa_enable_private_segment"
                                              : ".amdhsa_system_sgpr_private_segment_wavefront_offset";
   }
 
@@ -228,7 +245,7 @@ private:
     if ((need_ == 0 && !usesScratchSomewhere()) || declared_.scratchEnabled.value != 0)
       return false;
     const bool isOffByDefault =
-        (isKind(Kind::Descriptor) || isKind(Kind::KernelCode)) && function_.entry.isComplete;
+        (isKind(Kind::Descriptor) || isKind(Kind::KernelCode)) && entryStateOf(function_).isComplete;
     return declared_.scratchEnabled || (isOffByDefault && !declared_.descriptor->root.find(enableKey()));
   }
 
@@ -243,7 +260,7 @@ private:
     if (!function_.isEntryPoint())
       return;
     const Stated stated = statedScratch();
-    const std::uint64_t size = stated.value < need_ ? *function_.stack.scratchSize : stated.value;
+    const std::uint64_t size = stated.value < need_ ? *stack_.scratchSize : stated.value;
     if (stated)
       edits.set(stated, size);
     else if (declared_.descriptor)
@@ -258,7 +275,7 @@ private:
     else
       edits.add(*declared_.descriptor, enableKey(), 1);
     // That preloads a wave offset, which the code may not be using.
-    if (!analysis_.gpu->architectedScratch)
+    if (!function_.gpu->architectedScratch)
       edits.distrust();
   }
 
@@ -271,36 +288,19 @@ private:
   }
 
   const Checker& checker_;
-  const Analysis& analysis_;
   const Function& function_;
+  const StackFigures& stack_;
   const Declared& declared_;
   std::uint64_t need_;
+  std::uint64_t limit_;
 };
 
 } // namespace
 
-void checkStackSizes(const Checker& checker) {
-  std::map<const Setting*, const Function*> largestOfPipeline;
-  for (const Function& function : checker.analysis.functions) {
-    if (!function.declared.backendStackSize)
-      continue;
-    const Function*& largest = largestOfPipeline[function.declared.pipeline];
-    if (!largest || largest->declared.backendStackSize.value < function.declared.backendStackSize.value)
-      largest = &function;
-  }
-  for (const Function& function : checker.analysis.functions) {
-    if (!function.stack.backendStackSize)
-      continue;
-    const StackCheck check(checker, function);
-    if ((function.isEntryPoint() && check.overLimit()) || function.compiled)
-      continue;
-    check.backendStackSize();
-    if (!function.isEntryPoint())
-      continue;
-    check.scratchSize();
-    check.missingBackendStackSize(largestOfPipeline[function.declared.pipeline]);
-    check.dynamicStack();
-  }
-}
+void checkScratchLimit(const Checker& checker) { StackCheck(checker).overLimit(); }
+void checkBackendStackSize(const Checker& checker) { StackCheck(checker).backendStackSize(); }
+void checkScratchSize(const Checker& checker) { StackCheck(checker).scratchSize(); }
+void checkBackendStackMissing(const Checker& checker) { StackCheck(checker).missingBackendStackSize(); }
+void checkDynamicStack(const Checker& checker) { StackCheck(checker).dynamicStack(); }
 
 } // namespace wavelens

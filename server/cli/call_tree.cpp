@@ -1,120 +1,66 @@
-// `report --tree`. A chain of calls may be 100,000 deep, so the walk keeps its own stack and the indentation
-// has a bound.
 #include "cli/call_tree.h"
 
+#include "analysis/stack.h"
 #include "cli/terminal.h"
 #include "text/strings.h"
-
-#include <set>
 
 namespace wavelens::cli {
 namespace {
 
-class TreePrinter {
-public:
-  explicit TreePrinter(const Analysis& analysis)
-      : functions_(analysis.functions), states_(analysis.functions.size(), State::Unseen) {}
+using Seen = CallTreeWalk::Seen;
 
-  std::string print() {
-    std::vector<bool> isCalled(functions_.size());
-    for (const Function& function : functions_)
-      for (const Call& call : function.calls)
-        if (call.callee != NoFunction)
-          isCalled[call.callee] = true;
-    for (FunctionId id = 0; id < functions_.size(); ++id)
-      if (!isCalled[id] && states_[id] == State::Unseen)
-        walk(id);
-    // What is left is reached only from cycles.
-    for (FunctionId id = 0; id < functions_.size(); ++id)
-      if (states_[id] == State::Unseen)
-        walk(id);
-    return std::move(text_);
-  }
+std::string describe(const Function& function) {
+  const StackFigures& stack = stackOf(function);
+  if (!stack.frameSize || !stack.backendStackSize)
+    return harmless(function.name) + "  no figures";
+  return concat(harmless(function.name), "  frame ", *stack.frameSize, ", stack ",
+                stack.unbounded.empty() ? "" : "at least ", *stack.backendStackSize);
+}
 
-private:
-  enum class State : std::uint8_t { Unseen, OnPath, Listed };
+std::string describe(const CallTreeWalk::Row& row) {
+  const Call& call = row.call;
+  const std::string kind = call.kind == CallKind::Call ? "call" : concat(nameOf(call.kind), " call");
+  if (!row.callee)
+    return call.name.empty() ? concat("(indirect ", kind, ')')
+                             : concat(harmless(call.name), "  not in this file");
+  std::string text = concat(describe(*row.callee), call.kind == CallKind::Call ? "" : ", " + kind);
+  const std::optional<std::size_t> deepest = stackOf(row.caller).deepestCall;
+  if (deepest && callsOf(row.caller)[*deepest].callee == call.callee && row.count > 1)
+    text += ", deepest";
+  if (row.seen == Seen::OnPath && call.kind != CallKind::Chain)
+    return text + " (recursion)";
+  return row.seen != Seen::Never && !callsOf(*row.callee).empty() ? text + " (see above)" : text;
+}
 
-  struct Visit {
-    FunctionId function = NoFunction;
-    std::vector<const Call*> calls;
-    std::size_t next = 0;
-  };
-
-  void walk(FunctionId root) {
-    line(describe(functions_[root]));
-    enter(root);
-    while (!path_.empty()) {
-      Visit& visit = path_.back();
-      if (visit.next < visit.calls.size()) {
-        follow(functions_[visit.function], *visit.calls[visit.next++]);
-      } else {
-        states_[visit.function] = State::Listed;
-        path_.pop_back();
-      }
-    }
-  }
-
-  void enter(FunctionId id) {
-    states_[id] = State::OnPath;
-    path_.push_back({id, distinctCalls(functions_[id])});
-  }
-
-  void follow(const Function& caller, const Call& call) {
-    if (call.callee == NoFunction)
-      return line(call.name.empty()
-                      ? concat("(indirect ",
-                               call.kind == CallKind::Call ? "call" : concat(nameOf(call.kind), " call"), ')')
-                      : concat(harmless(call.name), "  not in this file"));
-    const Function& callee = functions_[call.callee];
-    const State state = states_[call.callee];
-    std::string text = describe(callee);
-    if (call.kind != CallKind::Call)
-      text += concat(", ", nameOf(call.kind), " call");
-    if (caller.stack.deepestCall && caller.calls[*caller.stack.deepestCall].callee == call.callee &&
-        path_.back().calls.size() > 1)
-      text += ", deepest";
-    if (state == State::OnPath)
-      text += call.kind == CallKind::Chain ? " (see above)" : " (recursion)";
-    else if (state == State::Listed && !callee.calls.empty())
-      text += " (see above)";
-    line(text);
-    if (state == State::Unseen)
-      enter(call.callee);
-  }
-
-  static std::string describe(const Function& function) {
-    const StackFigures& stack = function.stack;
-    if (!stack.frameSize || !stack.backendStackSize)
-      return harmless(function.name) + "  no figures";
-    return concat(harmless(function.name), "  frame ", *stack.frameSize, ", stack ",
-                  stack.unbounded.empty() ? "" : "at least ", *stack.backendStackSize);
-  }
-
-  void line(const std::string& text) {
-    constexpr std::size_t MostIndents = 24;
-    text_.append(2 * (std::min(path_.size(), MostIndents) + 1), ' ');
-    if (path_.size() > MostIndents)
-      text_ += concat("[depth ", path_.size(), "] ");
-    text_ += text + '\n';
-  }
-
-  const std::vector<Function>& functions_;
-  std::vector<State> states_;
-  std::vector<Visit> path_;
-  std::string text_;
-};
+/// A chain of calls may be 100,000 deep, so the indentation has a bound.
+std::string line(std::size_t depth, const std::string& text) {
+  constexpr std::size_t MostIndents = 24;
+  return concat(std::string(2 * (std::min(depth, MostIndents) + 1), ' '),
+                depth > MostIndents ? concat("[depth ", depth, "] ") : "", text, '\n');
+}
 
 } // namespace
 
-std::vector<const Call*> distinctCalls(const Function& function) {
-  std::vector<const Call*> calls;
-  std::set<std::pair<std::string_view, CallKind>> seen;
-  for (const Call& call : function.calls)
-    if (seen.emplace(call.name, call.kind).second)
-      calls.push_back(&call);
-  return calls;
+std::string callTree(const Analysis& analysis) {
+  std::vector<bool> isCalled(analysis.functions.size());
+  for (const Function& function : analysis.functions)
+    for (const Call& call : callsOf(function))
+      if (call.callee != NoFunction)
+        isCalled[call.callee] = true;
+  std::string text;
+  CallTreeWalk tree{std::vector<Seen>(analysis.functions.size())};
+  // What is left after the first round is reached only from cycles.
+  for (const bool takesAll : {false, true})
+    for (const Function& root : analysis.functions) {
+      if (tree.seen[root.id] != Seen::Never || (isCalled[root.id] && !takesAll))
+        continue;
+      text += line(0, describe(root));
+      tree.walk(root, distinctCallsOf, [&](const CallTreeWalk::Row& row) {
+        text += line(row.depth, describe(row));
+        return true;
+      });
+    }
+  return text;
 }
-
-std::string callTree(const Analysis& analysis) { return TreePrinter(analysis).print(); }
 
 } // namespace wavelens::cli

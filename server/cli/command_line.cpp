@@ -3,6 +3,7 @@
 #include "cli/command_line.h"
 
 #include "cli/terminal.h"
+#include "support/trace.h"
 #include "target/arguments.h"
 #include "target/gpu.h"
 #include "target/limit_names.h"
@@ -183,6 +184,11 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
   report->add_flag("--tree", invocation.tree, "Print the call tree too");
   lsp->add_flag("--stdio")->description("Accepted, since editors pass it");
   lsp->add_option("--clientProcessId")->description("Accepted, since editors pass it");
+  for (CLI::App* command : {check, report, lsp})
+    command
+        ->add_option_function<std::string>("--trace", trace::start,
+                                           "Write where the time went, as a Chrome trace")
+        ->type_name("FILE");
   addOptions(*check, invocation, typed);
   addOptions(*report, invocation, typed);
   try {

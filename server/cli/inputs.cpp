@@ -102,7 +102,7 @@ bool isForOtherArchitecture(const Request& request) {
 SnapshotRef tooLarge(const Request& request) {
   auto program = std::make_shared<Program>();
   program->files = {request.file};
-  auto snapshot = std::make_shared<Snapshot>(Snapshot{.file = request.file, .language = request.language});
+  auto snapshot = std::make_shared<Snapshot>(request.file, request.language);
   snapshot->analysis.program = program;
   snapshot->diagnostics.push_back(
       {.code = "limit",

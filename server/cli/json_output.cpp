@@ -1,4 +1,8 @@
 // The JSON that scripts rely on; docs/command-line.md describes each field.
+#include "analysis/occupancy.h"
+#include "analysis/placement.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "cli/call_tree.h"
 #include "cli/json_text.h"
 #include "cli/output.h"
@@ -63,11 +67,11 @@ Json framePartsOf(const Function& function) {
 }
 
 Json llvmFiguresOf(const Function& function) {
-  const RegisterCounts& counts = function.counts;
-  if (!function.stack.llvmStackSize && !counts.llvmVgprs && !counts.llvmAgprs && !counts.llvmSgprs)
+  const RegisterCounts& counts = countsOf(function);
+  if (!stackOf(function).llvmStackSize && !counts.llvmVgprs && !counts.llvmAgprs && !counts.llvmSgprs)
     return nullptr;
-  return {{"stackSize", orNull(function.stack.llvmStackSize)},
-          {"reason", orNull(function.stack.llvmReason)},
+  return {{"stackSize", orNull(stackOf(function).llvmStackSize)},
+          {"reason", orNull(stackOf(function).llvmReason)},
           {"vgprs", orNull(counts.llvmVgprs)},
           {"agprs", orNull(counts.llvmAgprs)},
           {"sgprs", orNull(counts.llvmSgprs)}};
@@ -75,13 +79,13 @@ Json llvmFiguresOf(const Function& function) {
 
 Json occupancyLimitOf(const Function& function) {
   constexpr std::string_view Names[] = {"hardware", "vgprs", "sgprs", "lds", "workgroup-size", "attribute"};
-  return function.occupancy ? Json(Names[static_cast<int>(function.occupancy->limit)]) : Json();
+  return occupancyOf(function) ? Json(Names[static_cast<int>(occupancyOf(function)->limit)]) : Json();
 }
 
 Json functionOf(const Checked& checked, const Function& function) {
   constexpr std::size_t LongestPath = 16;
   const Analysis& analysis = checked.snapshot.analysis;
-  const StackFigures& stack = function.stack;
+  const StackFigures& stack = stackOf(function);
   return {{"name", function.name},
           {"line", checked.snapshot.file->lineOf(analysis.program->anchor(function.site).begin) + 1},
           {"kind", nameOf(function.kind)},
@@ -91,25 +95,25 @@ Json functionOf(const Checked& checked, const Function& function) {
           {"frameParts", framePartsOf(function)},
           {"backendStackSize", orNull(stack.backendStackSize)},
           {"scratchSize", orNull(stack.scratchSize)},
-          {"scratchPerWave", orNull(scratchPerWave(analysis, function))},
+          {"scratchPerWave", orNull(scratchPerWave(function))},
           {"unbounded", listOf(stack.unbounded, [](const Unbounded& cause) { return nameOf(cause.reason); })},
-          {"calls", listOf(distinctCalls(function),
+          {"calls", listOf(distinctCallsOf(function),
                            [](const Call* call) -> Json {
                              return {{"name", orNull(call->name)}, {"kind", nameOf(call->kind)}};
                            })},
-          {"deepestPath", listOf(deepestPath(analysis, function, LongestPath),
-                                 [](const Function* step) { return step->name; })},
-          {"vgprs", orNull(function.counts.vgprs)},
-          {"agprs", orNull(function.counts.agprs)},
-          {"sgprs", orNull(function.counts.sgprs)},
-          {"registersAreLowerBound", function.counts.isLowerBound},
-          {"ldsSize", orNull(function.ldsSize)},
-          {"occupancy", function.occupancy ? Json(function.occupancy->waves) : Json()},
+          {"deepestPath",
+           listOf(deepestPath(function, LongestPath), [](const Function* step) { return step->name; })},
+          {"vgprs", orNull(countsOf(function).vgprs)},
+          {"agprs", orNull(countsOf(function).agprs)},
+          {"sgprs", orNull(countsOf(function).sgprs)},
+          {"registersAreLowerBound", countsOf(function).isLowerBound},
+          {"ldsSize", orNull(ldsSizeOf(function))},
+          {"occupancy", occupancyOf(function) ? Json(occupancyOf(function)->waves) : Json()},
           {"occupancyLimit", occupancyLimitOf(function)},
-          {"occupancyNextStep", function.occupancy ? orNull(function.occupancy->nextStep) : Json()},
-          {"srsrc", registerNumber(function.placement.srsrc)},
-          {"gitPointer", registerNumber(function.placement.gitPointer)},
-          {"waveOffset", registerNumber(function.placement.waveOffset)},
+          {"occupancyNextStep", occupancyOf(function) ? orNull(occupancyOf(function)->nextStep) : Json()},
+          {"srsrc", registerNumber(placementOf(function).srsrc)},
+          {"gitPointer", registerNumber(placementOf(function).gitPointer)},
+          {"waveOffset", registerNumber(placementOf(function).waveOffset)},
           {"llvm", llvmFiguresOf(function)}};
 }
 
@@ -119,11 +123,12 @@ public:
   std::string_view separator() const override { return ", "; }
 
   std::string piece(const Checked& checked) const override {
+    const Function* deepest = deepestInPipeline(checked.snapshot.analysis);
     const Snapshot& snapshot = checked.snapshot;
     Json file{{"path", checked.path},
               {"language", LanguageNames.at(snapshot.language)},
               {"target", targetOf(snapshot.analysis)},
-              {"pipelineStackSize", orNull(snapshot.analysis.pipelineStackSize)},
+              {"pipelineStackSize", deepest ? orNull(stackOf(*deepest).backendStackSize) : Json()},
               {"diagnostics", nullptr},
               {"functions", nullptr}};
     file["diagnostics"] =

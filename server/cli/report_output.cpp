@@ -1,4 +1,8 @@
 // `report` for people: a table of functions, then what explains each one's figures, then the diagnostics.
+#include "analysis/occupancy.h"
+#include "analysis/placement.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "cli/call_tree.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -15,20 +19,21 @@ std::string cell(const std::optional<Number>& value, bool isLowerBound = false) 
 }
 
 Row rowOf(const Analysis& analysis, const Function& function) {
-  const StackFigures& stack = function.stack;
-  const RegisterCounts& counts = function.counts;
+  const StackFigures& stack = stackOf(function);
+  const RegisterCounts& counts = countsOf(function);
   const bool isOpen = !stack.unbounded.empty();
   return {harmless(function.name),
           std::string(nameOf(function.kind)),
           cell(stack.frameSize),
           cell(stack.backendStackSize, isOpen),
           cell(stack.scratchSize, isOpen),
-          cell(scratchPerWave(analysis, function), isOpen),
+          cell(scratchPerWave(function), isOpen),
           cell(counts.vgprs, counts.isLowerBound),
           cell(analysis.gpu->hasAgprs ? counts.agprs : std::nullopt, counts.isLowerBound),
           cell(counts.sgprs, counts.isLowerBound),
-          cell(function.ldsSize),
-          function.occupancy ? concat(function.occupancy->waves, '/', function.occupancy->mostWaves) : "-"};
+          cell(ldsSizeOf(function)),
+          occupancyOf(function) ? concat(occupancyOf(function)->waves, '/', occupancyOf(function)->mostWaves)
+                                : "-"};
 }
 
 /// Names are set left and figures right. A very long name pushes only its own row out of line.
@@ -54,7 +59,8 @@ std::string table(const std::vector<Row>& rows, Painter paint) {
 std::string frameParts(const Function& function) {
   constexpr std::size_t MostParts = 12;
   if (!function.compiled || function.compiled->frameParts.empty())
-    return function.stack.padding > 0 ? concat(function.stack.padding, " of its bytes are padding") : "";
+    return stackOf(function).padding > 0 ? concat(stackOf(function).padding, " of its bytes are padding")
+                                         : "";
   std::vector<std::string> parts;
   for (const FramePart& part : function.compiled->frameParts) {
     if (parts.size() == MostParts) {
@@ -69,8 +75,8 @@ std::string frameParts(const Function& function) {
 
 std::string whyUnbounded(const Program& program, const Function& function) {
   std::vector<std::string> reasons;
-  reasons.reserve(function.stack.unbounded.size());
-  for (const Unbounded& cause : function.stack.unbounded)
+  reasons.reserve(stackOf(function).unbounded.size());
+  for (const Unbounded& cause : stackOf(function).unbounded)
     reasons.push_back(concat(nameOf(cause.reason), " at ", program.describe(cause.site)));
   return join(reasons, ", ");
 }
@@ -88,9 +94,10 @@ std::string declaredSizes(const Declared& declared) {
 
 std::string llvmFigures(const Function& function) {
   std::vector<std::string> figures;
-  if (function.stack.llvmStackSize)
-    figures.push_back(concat("stack ", *function.stack.llvmStackSize, " (", function.stack.llvmReason, ')'));
-  const RegisterCounts& counts = function.counts;
+  if (stackOf(function).llvmStackSize)
+    figures.push_back(
+        concat("stack ", *stackOf(function).llvmStackSize, " (", stackOf(function).llvmReason, ')'));
+  const RegisterCounts& counts = countsOf(function);
   for (const auto& [count, noun] : {std::pair(counts.llvmVgprs, "VGPR"), std::pair(counts.llvmAgprs, "AGPR"),
                                     std::pair(counts.llvmSgprs, "SGPR")})
     if (count)
@@ -113,14 +120,14 @@ std::string placement(const Placement& placement) {
 
 std::string details(const Analysis& analysis, const Function& function) {
   const std::pair<std::string_view, std::string> entries[] = {
-      {"deepest path", function.stack.deepestCall ? describeDeepestPath(analysis, function) : ""},
+      {"deepest path", stackOf(function).deepestCall ? describeDeepestPath(function) : ""},
       {"at least    ", whyUnbounded(*analysis.program, function)},
       {"frame       ", frameParts(function)},
       {function.compiled ? "LLVM writes " : "declared    ",
-       function.stack.backendStackSize.value_or(0) > 0 ? declaredSizes(function.declared) : ""},
+       stackOf(function).backendStackSize.value_or(0) > 0 ? declaredSizes(function.declared) : ""},
       {"LLVM 22 says", llvmFigures(function)},
-      {"registers   ", function.isEntryPoint() ? placement(function.placement) : ""},
-      {"occupancy   ", function.occupancy ? function.occupancy->nextStep : ""}};
+      {"registers   ", function.isEntryPoint() ? placement(placementOf(function)) : ""},
+      {"occupancy   ", occupancyOf(function) ? occupancyOf(function)->nextStep : ""}};
   std::string text;
   for (const auto& [label, value] : entries)
     if (!value.empty())
@@ -161,10 +168,10 @@ private:
     for (const Function& function : analysis.functions)
       if (const std::string lines = details(analysis, function); !lines.empty())
         text += concat("\n  ", paint_(Style::Bold, harmless(function.name)), '\n', lines);
-    if (analysis.target.abi() == Abi::Pal && analysis.pipelineStackSize.value_or(0) > 0 &&
-        analysis.pipelineDeepest != NoFunction)
-      text += concat("\n  The pipeline needs ", counted(*analysis.pipelineStackSize, "byte"),
-                     " of stack, for ", harmless(analysis.functions[analysis.pipelineDeepest].name), ".\n");
+    if (const Function* deepest = deepestInPipeline(analysis);
+        analysis.target.abi() == Abi::Pal && deepest && stackOf(*deepest).backendStackSize > 0)
+      text += concat("\n  The pipeline needs ", counted(*stackOf(*deepest).backendStackSize, "byte"),
+                     " of stack, for ", harmless(deepest->name), ".\n");
     if (withTree_)
       text += concat("\n  ", paint_(Style::Bold, "call tree"), '\n', callTree(analysis));
     return text;

@@ -8,6 +8,7 @@
 #include "program/fix_set.h"
 #include "text/strings.h"
 
+#include "support/trace.h"
 #include "llvm/Support/Threading.h"
 
 #include <cstdio>
@@ -63,6 +64,8 @@ public:
     clearProgress();
     print(stdout, output_->closing(troubles_));
     summarise();
+    if (const std::string problem = trace::finish(); !problem.empty())
+      emit({.trouble = Trouble{"--trace", problem}});
     if (std::ferror(stdout))
       print(stderr, "wavelens: the output could not be written\n");
     if (!troubles_.empty() || std::ferror(stdout))
@@ -87,6 +90,7 @@ private:
 
   Result resultOf(const Input& input) {
     const std::string path = input.path == "-" ? "<stdin>" : input.path;
+    const trace::Span span("file", path);
     Result result;
     try {
       Analysed analysed = analyseInput(input, invocation_, engine_);

@@ -1,7 +1,7 @@
 // SARIF 2.1.0, which code scanning services and review tools read.
 #include "cli/json_text.h"
 #include "cli/output.h"
-#include "program/codes.h"
+#include "diagnostics/codes.h"
 #include "program/fix_set.h"
 #include "text/strings.h"
 #include "text/uri.h"

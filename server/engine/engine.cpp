@@ -1,10 +1,11 @@
 #include "engine/engine.h"
 
 #include "checks/checks.h"
-#include "checks/silencing.h"
+#include "diagnostics/codes.h"
 #include "engine/fragment.h"
 #include "engine/patch.h"
 #include "engine/reading.h"
+#include "engine/silencing.h"
 #include "engine/trials.h"
 #include "text/strings.h"
 
@@ -25,7 +26,7 @@ Diagnostic onFirstLine(const SourceFile& file, std::string_view code, Severity s
 
 /// For a file that LLVM does not get to see.
 std::shared_ptr<Snapshot> unread(const Request& request, Diagnostic reason) {
-  auto snapshot = std::make_shared<Snapshot>(Snapshot{request.file, request.language});
+  auto snapshot = std::make_shared<Snapshot>(request.file, request.language);
   snapshot->analysis.program = std::make_shared<Program>(Program{{request.file}});
   snapshot->diagnostics.push_back(std::move(reason));
   return snapshot;
@@ -56,8 +57,7 @@ void removeRepeats(const SourceFile& file, std::vector<Diagnostic>& diagnostics,
     if (!targetLines.empty() && contains(d.message, "target id") &&
         targetLines.contains(file.lineOf(d.range.begin)))
       return true;
-    const bool isOnePerPlace =
-        d.code != "llvm" && d.code != "metadata-mismatch" && d.code != "register-budget";
+    const bool isOnePerPlace = findCode(d.code)->repeats == Repeats::OncePerPlace;
     Location innermost;
     for (const Related& step : d.related)
       innermost = step.isExpansion ? step.location : innermost;
@@ -150,10 +150,10 @@ private:
   }
 
   std::shared_ptr<Snapshot> conclude(Program program, const Target& target) const {
-    auto snapshot =
-        std::make_shared<Snapshot>(Snapshot{request_.file, request_.language, true, configuration_.options});
-    snapshot->analysis =
-        analyse(std::make_shared<Program>(std::move(program)), target, request_.cancellation);
+    const trace::Span span("analyse");
+    std::shared_ptr<Snapshot> snapshot(
+        new Snapshot{request_.file, request_.language, true, configuration_.options,
+                     Analysis(std::make_shared<Program>(std::move(program)), target)});
     snapshot->diagnostics = diagnosticsOf(snapshot->analysis);
     std::vector<std::string>& dependencies = snapshot->dependencies = configuration_.consulted;
     dependencies.insert(dependencies.end(), snapshot->program().missingFiles.begin(),
@@ -166,7 +166,7 @@ private:
   std::vector<Diagnostic> diagnosticsOf(const Analysis& analysis) const {
     const Program& program = *analysis.program;
     std::vector<Diagnostic> all = program.diagnostics;
-    for (Diagnostic& found : runChecks(analysis, request_.language, request_.cancellation)) {
+    for (Diagnostic& found : runChecks(analysis, request_.language, configuration_.options)) {
       if (analysis.target.guessed && found.dependsOnGpu && found.severity == Severity::Warning) {
         found.severity = Severity::Information;
         found.message = concat("if this is for ", analysis.gpu->name, ": ", found.message);
@@ -206,6 +206,8 @@ SnapshotRef Engine::analyse(const Request& request) {
     return unread(request, onFirstLine(*request.file, "limit", Severity::Error,
                                        concat("the file is larger than the limit of ", request.limits.fileMiB,
                                               " MiB")));
+  const trace::Span span("snapshot");
+  const CancellationScope scope(&request.cancellation);
   try {
     Pass pass(request, workers_);
     if (const std::shared_ptr<Snapshot> quick = request.onQuickResult ? pass.quick() : nullptr) {
@@ -213,6 +215,7 @@ SnapshotRef Engine::analyse(const Request& request) {
       request.onQuickResult(quick);
     }
     const std::shared_ptr<Snapshot> snapshot = pass.full();
+    const trace::Span trials("try fixes");
     tryFixes(request, *snapshot, [&](const Request& changed) { return Pass(changed, workers_).full(); });
     return snapshot;
   } catch (const std::bad_alloc&) {

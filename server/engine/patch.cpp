@@ -2,6 +2,7 @@
 
 #include "backend/assembly/assemble.h"
 #include "backend/assembly/statements.h"
+#include "support/trace.h"
 #include "target/gpu.h"
 #include "text/strings.h"
 
@@ -132,7 +133,7 @@ private:
   }
 
   /// Which VGPRs an instruction names then depends on those before it.
-  bool usesVgprBanks() const { return Gpu::of(job_.target).has("1024-addressable-vgprs"); }
+  bool usesVgprBanks() const { return Gpu::of(job_.target).hasVgprBanks; }
 
   void shift(Range& range) const {
     for (Offset* offset : {&range.begin, &range.end})
@@ -147,12 +148,6 @@ private:
   void shift(Site& site) const {
     if (previous_.contexts[site.context].file == CheckedFile)
       shift(site.range);
-  }
-  void shift(Setting& setting) const {
-    shift(setting.keySite);
-    shift(setting.valueSite);
-    for (Setting& child : setting.children)
-      shift(child);
   }
   Range placed(Range inExcerpt) const {
     return {inExcerpt.begin - prelude_ + change_.inserted.begin,
@@ -173,19 +168,7 @@ private:
 
   void moveText(Program& program) const {
     program.files[CheckedFile] = job_.file;
-    for (Instruction& instruction : program.instructions)
-      shift(instruction.site);
-    for (Context& context : program.contexts)
-      shift(context.entry);
-    for (Symbol& symbol : program.symbols) {
-      shift(symbol.site);
-      for (Assignment& assignment : symbol.assignments)
-        shift(assignment.site);
-    }
-    for (Declaration& declaration : program.declarations) {
-      shift(declaration.site);
-      shift(declaration.root);
-    }
+    program.forEachSite([&](Site& site) { shift(site); });
     std::erase_if(program.diagnostics,
                   [&](const Diagnostic& d) { return change_.removed.touches(d.range.begin); });
     for (Diagnostic& diagnostic : program.diagnostics)
@@ -277,6 +260,7 @@ private:
 } // namespace
 
 std::optional<Program> patched(const Program& previous, const Job& job) {
+  const trace::Span span("splice edit");
   return Patcher(previous, job).run();
 }
 

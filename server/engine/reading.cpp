@@ -4,6 +4,7 @@
 #include "backend/assembly/statements.h"
 #include "engine/unstated_features.h"
 #include "program/compiled.h"
+#include "support/trace.h"
 #include "target/gpu.h"
 #include "target/target_id.h"
 #include "text/strings.h"
@@ -104,15 +105,14 @@ std::vector<Target> candidatesFor(const Target& known, const Configuration& conf
                         std::move(origin), true};
     const bool isStated = !feature.empty() && contains(known.features, feature.substr(1, 5));
     const bool isImpossible =
-        contains(known.features, "+wavefrontsize32") && Gpu::of({known.triple, target.cpu}).major < 10;
+        contains(known.features, "+wavefrontsize32") && !Gpu::of({known.triple, target.cpu}).hasWave32;
     if (!isStated && !isImpossible)
       targets.push_back(target);
   };
   if (!configuration.gpuInPath.empty()) {
     add(configuration.gpuInPath, "", "guess");
     add(configuration.gpuInPath,
-        Gpu::of({known.triple, configuration.gpuInPath}).major >= 10 ? "+wavefrontsize64" : "-xnack",
-        "guess");
+        Gpu::of({known.triple, configuration.gpuInPath}).hasWave32 ? "+wavefrontsize64" : "-xnack", "guess");
   }
   for (const Candidate& candidate : usual)
     add(candidate.cpu, candidate.feature, "guess");
@@ -159,6 +159,7 @@ Reading guessForAssembly(Job& job, const Configuration& configuration) {
 
 Reading guessForCompiler(Job& job, const Configuration& configuration, const Program* previous,
                          const Target& previousTarget) {
+  const trace::Span span("read");
   const std::span<const Candidate> usual =
       job.target.abi() == Abi::Pal ? std::span<const Candidate>(GraphicsCandidates) : ComputeCandidates;
   Reading best;
@@ -195,6 +196,7 @@ bool includesAmdgpu(Job job) {
 
 Reading read(Job job, const Configuration& configuration, const Program* previous,
              const Target& previousTarget) {
+  const trace::Span span("read");
   const Options& options = configuration.options;
   job.target = {options.triple.empty() ? likelyTriple(job) : options.triple, options.cpu, options.features,
                 configuration.origin};

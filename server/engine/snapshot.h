@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "support/cancellation.h"
 #include "target/options.h"
 
 namespace wavelens {

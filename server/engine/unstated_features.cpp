@@ -21,7 +21,7 @@ bool declaresWave32(const Program& program) {
 
 } // namespace
 
-bool hasBothWaveSizes(const Gpu& gpu) { return gpu.major >= 10 && !gpu.has("gfx1250-insts"); }
+bool hasBothWaveSizes(const Gpu& gpu) { return gpu.hasWave32 && gpu.hasWave64; }
 
 Reading readWithUnstatedFeatures(Job job) {
   const Gpu& gpu = Gpu::of(job.target);

@@ -1,5 +1,6 @@
 #include "features/call_hierarchy.h"
 
+#include "analysis/call_graph.h"
 #include "features/anchors.h"
 #include "features/names.h"
 #include "text/strings.h"
@@ -65,7 +66,7 @@ public:
     if (!subject_.latest())
       return;
     for (const Function& function : subject_.latest()->analysis.functions)
-      for (const Call& call : function.calls) {
+      for (const Call& call : callsOf(function)) {
         const Location site = anchorOf(subject_.latest()->program(), call.site);
         const std::optional<Range> range =
             site.file == CheckedFile ? subject_.fromLatest(site.range) : std::nullopt;

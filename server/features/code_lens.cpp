@@ -1,5 +1,8 @@
 #include "features/code_lens.h"
 
+#include "analysis/occupancy.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "features/anchors.h"
 #include "text/strings.h"
 
@@ -8,19 +11,20 @@ namespace {
 
 std::string titleOf(const Function& function) {
   std::vector<std::string> parts;
-  const std::string_view stackBound = function.stack.unbounded.empty() ? "" : "at least ";
-  if (function.stack.backendStackSize)
-    parts.push_back(concat("stack ", stackBound, *function.stack.backendStackSize, " B"));
-  if (function.stack.scratchSize)
-    parts.push_back(concat("scratch ", stackBound, *function.stack.scratchSize, " B"));
-  const RegisterCounts& counts = function.counts;
+  const std::string_view stackBound = stackOf(function).unbounded.empty() ? "" : "at least ";
+  if (stackOf(function).backendStackSize)
+    parts.push_back(concat("stack ", stackBound, *stackOf(function).backendStackSize, " B"));
+  if (stackOf(function).scratchSize)
+    parts.push_back(concat("scratch ", stackBound, *stackOf(function).scratchSize, " B"));
+  const RegisterCounts& counts = countsOf(function);
   for (const auto& [count, file] : {std::pair(counts.vgprs, "VGPR"),
                                     {counts.agprs == 0U ? std::nullopt : counts.agprs, "AGPR"},
                                     {counts.sgprs, "SGPR"}})
     if (count)
       parts.push_back(concat(counts.isLowerBound ? "at least " : "", counted(*count, file)));
-  if (function.occupancy)
-    parts.push_back(concat("occupancy ", function.occupancy->waves, " of ", function.occupancy->mostWaves));
+  if (occupancyOf(function))
+    parts.push_back(
+        concat("occupancy ", occupancyOf(function)->waves, " of ", occupancyOf(function)->mostWaves));
   return parts.empty() ? "no figures: it did not compile" : join(parts, " · ");
 }
 

@@ -185,12 +185,15 @@ void addRegisters(CompletionList& list) {
   const Gpu& gpu = list.subject.gpuOrDefault();
   for (const auto& [name, meaning] : reference::SpecialRegisters.terms()) {
     const bool isAbsent =
-        (name == "null" && gpu.major < 10) ||
-        (name.starts_with("flat_scratch") && (gpu.major < 7 || gpu.major > 9)) ||
-        (name.starts_with("xnack") && (gpu.major < 8 || gpu.major > 9)) ||
-        (contains(name, "lds_direct") && (gpu.major > 10 || gpu.unifiedVgprFile)) ||
-        ((name.starts_with("src_shared") || name.starts_with("src_private")) && gpu.major < 9) ||
-        ((name.ends_with("vccz") || name.ends_with("execz")) && gpu.major > 10);
+        (name == "null" && !gpu.isAtLeast(Generation::Gfx10)) ||
+        (name.starts_with("flat_scratch") &&
+         (!gpu.isAtLeast(Generation::Gfx7) || gpu.isAtLeast(Generation::Gfx10))) ||
+        (name.starts_with("xnack") &&
+         (!gpu.isAtLeast(Generation::Gfx8) || gpu.isAtLeast(Generation::Gfx10))) ||
+        (contains(name, "lds_direct") && (gpu.isAtLeast(Generation::Gfx11) || gpu.unifiedVgprFile)) ||
+        ((name.starts_with("src_shared") || name.starts_with("src_private")) &&
+         !gpu.isAtLeast(Generation::Gfx9)) ||
+        ((name.ends_with("vccz") || name.ends_with("execz")) && gpu.isAtLeast(Generation::Gfx11));
     if (!isAbsent)
       list.add(name, Kind::Register, meaning);
   }
@@ -199,7 +202,7 @@ void addRegisters(CompletionList& list) {
   for (const auto& [file, count] : {std::pair<std::string_view, std::int64_t>("v", 256),
                                     {"s", sgprs},
                                     {"a", gpu.hasAgprs ? AgprCount : 0},
-                                    {"ttmp", gpu.major < 9 ? 12 : 16}})
+                                    {"ttmp", !gpu.isAtLeast(Generation::Gfx9) ? 12 : 16}})
     for (std::int64_t number = 0;
          number < count && !list.typed().empty() && list.typed().front() == file.front(); ++number)
       list.add(concat(file, number), Kind::Register);

@@ -32,7 +32,7 @@ std::vector<Place> writesReaching(const Subject& subject, const AssembledLines& 
     for (const Reg reg : registers) {
       if (!function || ++walks > MostWalks)
         break;
-      const ReachingWrites reaching = writesReaching(program, *function, id, reg);
+      const ReachingWrites reaching = writesReaching(*function, id, reg);
       const bool isInMacro = subject.index().structure().macroAt(line.range.begin) != nullptr;
       for (const InstructionId write : reaching.writes) {
         const Site site = program.instructions[write].site;

@@ -1,6 +1,9 @@
 // The hover on a declared figure: what is declared, what the code needs, and why.
 #include "features/figures_hover.h"
 
+#include "analysis/occupancy.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "features/figures_text.h"
 #include "text/markdown.h"
 #include "text/strings.h"
@@ -11,7 +14,7 @@ namespace {
 class DeclaredHover {
 public:
   DeclaredHover(const Analysis& analysis, const Function& function, Offset offset)
-      : analysis_(analysis), function_(function), declared_(function.declared), stack_(function.stack),
+      : analysis_(analysis), function_(function), declared_(function.declared), stack_(stackOf(function)),
         offset_(offset) {}
 
   /// One number may hold several figures.
@@ -53,8 +56,8 @@ private:
   }
 
   std::string rounding() const {
-    const std::string perWave = concat(*scratchPerWave(analysis_, function_), " bytes for each wave of ",
-                                       function_.waveSize, ".\n\n");
+    const std::string perWave =
+        concat(*scratchPerWave(function_), " bytes for each wave of ", function_.waveSize, ".\n\n");
     if (stack_.scratchSize == stack_.backendStackSize)
       return "That is per lane, and makes " + perWave;
     return concat("That is its stack of ", *stack_.backendStackSize,
@@ -98,24 +101,24 @@ private:
   }
 
   std::string registers() const {
-    if (!function_.counts.vgprs)
+    if (!countsOf(function_).vgprs)
       return {};
     std::string text;
     const std::string agprs =
-        function_.counts.agprs > 0U ? " and " + registerAmount(function_, RegisterFile::Agprs) : "";
+        countsOf(function_).agprs > 0U ? " and " + registerAmount(function_, RegisterFile::Agprs) : "";
     for (const Stated& stated : {declared_.vgprs.primary, declared_.vgprs.metadata, declared_.accumOffset})
       if (isHovered(stated))
         text += compared(stated, registerAmount(function_, RegisterFile::Vgprs) + agprs);
     for (const Stated& stated : {declared_.sgprs.primary, declared_.sgprs.metadata}) {
-      const unsigned numbered = *function_.counts.sgprs - function_.counts.extraSgprs;
+      const unsigned numbered = *countsOf(function_).sgprs - countsOf(function_).extraSgprs;
       if (isHovered(stated))
         text += compared(stated, stated.setting->key == ".amdhsa_next_free_sgpr"
                                      ? concat("**", counted(numbered, "numbered SGPR"), "**")
                                      : registerAmount(function_, RegisterFile::Sgprs));
     }
     const bool isLds = isHovered(declared_.ldsSize.primary) || isHovered(declared_.ldsSize.metadata);
-    if ((!text.empty() || isLds) && function_.occupancy)
-      text += concat("Occupancy: ", occupancyText(*function_.occupancy), ".\n\n");
+    if ((!text.empty() || isLds) && occupancyOf(function_))
+      text += concat("Occupancy: ", occupancyText(*occupancyOf(function_)), ".\n\n");
     return text;
   }
 
@@ -134,7 +137,7 @@ std::string declaredFigures(const Snapshot& snapshot, Offset offset) {
   std::string text;
   unsigned shown = 0;
   for (const Function& function : snapshot.analysis.functions) {
-    if (function.compiled || !function.stack.backendStackSize)
+    if (function.compiled || !stackOf(function).backendStackSize)
       continue;
     const std::string figures = DeclaredHover(snapshot.analysis, function, offset).text();
     text += figures;

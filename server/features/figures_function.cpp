@@ -2,6 +2,11 @@
 #include "features/figures_hover.h"
 
 #include "analysis/liveness.h"
+#include "analysis/occupancy.h"
+#include "analysis/placement.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
+#include "analysis/values.h"
 #include "features/figures_text.h"
 #include "text/markdown.h"
 #include "text/strings.h"
@@ -25,13 +30,12 @@ std::string heading(const Analysis& analysis, const Function& function) {
   return concat(markdown::code(function.name), " · ",
                 hasStage ? concat(Stages[static_cast<std::size_t>(function.stage)], ' ') : "",
                 nameOf(function.kind), function.kind == FunctionKind::Chain ? " function" : "", " · ",
-                function.compiled && !function.compiled->cpu.empty() ? markdown::text(function.compiled->cpu)
-                                                                     : analysis.gpu->name,
-                analysis.target.guessed ? " (a guess)" : "", ", wave", function.waveSize, "\n\n");
+                function.gpu->name, analysis.target.guessed ? " (a guess)" : "", ", wave", function.waveSize,
+                "\n\n");
 }
 
 std::string stackSection(const Analysis& analysis, const Function& function) {
-  const StackFigures& stack = function.stack;
+  const StackFigures& stack = stackOf(function);
   if (!stack.backendStackSize)
     return "It did not compile, so it has no figures.\n\n";
   std::string text =
@@ -42,14 +46,15 @@ std::string stackSection(const Analysis& analysis, const Function& function) {
                  frameSource(analysis, function), '\n');
   if (stack.scratchSize)
     text += concat("- Scratch: ", stackAmount(function, *stack.scratchSize), " per lane, ",
-                   *scratchPerWave(analysis, function), " per wave\n");
+                   *scratchPerWave(function), " per wave\n");
   const bool isPipeline = analysis.target.abi() == Abi::Pal && function.kind != FunctionKind::Function;
-  if (isPipeline && analysis.pipelineStackSize > stack.backendStackSize)
-    text += concat("- The pipeline needs **", counted(*analysis.pipelineStackSize, "byte"), "**, for ",
-                   markdown::code(analysis.functions[analysis.pipelineDeepest].name), '\n');
+  const Function* deepest = isPipeline ? deepestInPipeline(analysis) : nullptr;
+  if (deepest && stackOf(*deepest).backendStackSize > stack.backendStackSize)
+    text += concat("- The pipeline needs **", counted(*stackOf(*deepest).backendStackSize, "byte"),
+                   "**, for ", markdown::code(deepest->name), '\n');
   text += '\n' + stackReasons(analysis, function);
   std::vector<std::string> chained;
-  for (const Call& call : function.calls)
+  for (const Call& call : callsOf(function))
     if (call.kind == CallKind::Chain && chained.size() < MostListed)
       chained.push_back(call.name.empty() ? "an unknown function" : markdown::code(call.name));
   if (!chained.empty())
@@ -82,7 +87,7 @@ std::string frameTable(const Function& function) {
 }
 
 std::string placementSection(const Function& function) {
-  const Placement& placement = function.placement;
+  const Placement& placement = placementOf(function);
   std::vector<std::string> places;
   if (placement.srsrc)
     places.push_back(concat("SRSRC in `", nameOf(RegRange{*placement.srsrc, 4}), '`'));
@@ -96,30 +101,30 @@ std::string placementSection(const Function& function) {
   return text;
 }
 
-std::string registerSection(const Analysis& analysis, const Function& function) {
-  if (!function.counts.vgprs)
+std::string registerSection(const Function& function) {
+  if (!countsOf(function).vgprs)
     return {};
-  const bool hasAgprs = function.counts.agprs > 0U;
+  const bool hasAgprs = countsOf(function).agprs > 0U;
   std::string text = concat("- Registers: ", registerAmount(function, RegisterFile::Vgprs), ", ",
                             hasAgprs ? registerAmount(function, RegisterFile::Agprs) + ", " : "",
                             registerAmount(function, RegisterFile::Sgprs), '\n');
-  if (function.end - function.first <= LargestForLiveness && !function.graph.nodes.empty()) {
-    const LiveCounts peak = livenessOf(analysis, function).peak;
+  if (function.end - function.first <= LargestForLiveness && !graphOf(function).blocks.empty()) {
+    const LiveCounts peak = livenessOf(function).peak;
     text += concat("- Most live at once: ", counted(peak.vgprs, "VGPR"), ", ",
                    hasAgprs ? counted(peak.agprs, "AGPR") + ", " : "", counted(peak.sgprs, "SGPR"), '\n');
   }
-  if (function.ldsSize > 0U)
-    text += concat("- LDS: **", counted(*function.ldsSize, "byte"), "**\n");
-  if (function.occupancy)
-    text += concat("- Occupancy: ", occupancyText(*function.occupancy), '\n');
+  if (ldsSizeOf(function) > 0U)
+    text += concat("- LDS: **", counted(*ldsSizeOf(function), "byte"), "**\n");
+  if (occupancyOf(function))
+    text += concat("- Occupancy: ", occupancyText(*occupancyOf(function)), '\n');
   return text;
 }
 
 std::string entryTable(const Function& function) {
-  if (function.entry.registers.empty())
+  if (entryStateOf(function).registers.empty())
     return {};
   Rows rows{{"On entry", "Holds"}};
-  for (const EntryRegister& entry : function.entry.registers)
+  for (const EntryRegister& entry : entryStateOf(function).registers)
     rows.push_back({markdown::code(nameOf(entry.registers)),
                     concat(markdown::text(entry.name), entry.isCertain ? "" : " (by the declared counts)")});
   return markdown::table(rows);
@@ -133,8 +138,7 @@ std::string functionFigures(const Snapshot& snapshot, std::string_view name) {
   if (function == analysis.functions.end())
     return {};
   return concat(heading(analysis, *function), stackSection(analysis, *function), frameTable(*function),
-                placementSection(*function), registerSection(analysis, *function), '\n',
-                entryTable(*function));
+                placementSection(*function), registerSection(*function), '\n', entryTable(*function));
 }
 
 } // namespace wavelens

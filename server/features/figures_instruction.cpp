@@ -1,9 +1,9 @@
 // The hovers on an instruction and on its registers.
 #include "features/figures_hover.h"
 
+#include "analysis/frames.h"
 #include "analysis/liveness.h"
 #include "analysis/reaching_writes.h"
-#include "analysis/stack.h"
 #include "analysis/values.h"
 #include "features/value_text.h"
 #include "text/markdown.h"
@@ -21,14 +21,13 @@ constexpr unsigned MostWordsShown = 8;
 constexpr InstructionId LargestForLiveness = 5'000;
 
 /// The value analysis leaves VGPRs that nothing has written unknown; here they are the function's inputs.
-std::vector<Value> valuesOf(const Program& program, const Function& function, InstructionId id,
-                            RegRange registers, bool after) {
-  std::vector<Value> values = valuesAt(program, function, id, registers, after);
+std::vector<Value> shownValues(const Function& function, InstructionId id, RegRange registers, bool after) {
+  std::vector<Value> values = valuesAt(function, id, registers, after);
   for (unsigned i = 0; !after && i < values.size(); ++i) {
     const bool mayBeInput =
-        !isScalar(registers[i]) && !values[i].isKnown() && function.entry.holding(registers[i]);
-    if (mayBeInput && function.graph.isComplete && function.calls.empty() &&
-        writesReaching(program, function, id, registers[i]).writes.empty())
+        !isScalar(registers[i]) && !values[i].isKnown() && entryStateOf(function).holding(registers[i]);
+    if (mayBeInput && graphOf(function).isComplete && callsOf(function).empty() &&
+        writesReaching(function, id, registers[i]).writes.empty())
       values[i] = Value::entry(registers[i]);
   }
   return values;
@@ -36,8 +35,7 @@ std::vector<Value> valuesOf(const Program& program, const Function& function, In
 
 std::string contents(const Analysis& analysis, const Function& function, InstructionId id, RegRange registers,
                      bool after) {
-  const std::vector<Value> values =
-      valuesOf(*analysis.program, function, id, {registers.first, registers.count}, after);
+  const std::vector<Value> values = shownValues(function, id, {registers.first, registers.count}, after);
   if (values.empty())
     return {};
   const std::string_view verb = after ? "Becomes" : "Holds";
@@ -57,7 +55,7 @@ std::string lastWrites(const Program& program, const Function& function, Instruc
   std::set<InstructionId> writes;
   bool fromEntry = false;
   for (const Reg reg : std::set{registers.first, registers.last()}) {
-    const ReachingWrites reaching = writesReaching(program, function, id, reg);
+    const ReachingWrites reaching = writesReaching(function, id, reg);
     writes.insert(reaching.writes.begin(), reaching.writes.end());
     fromEntry |= reaching.fromEntry;
   }
@@ -79,7 +77,7 @@ std::string lastWrites(const Program& program, const Function& function, Instruc
 
 std::string scratchBytes(const Program& program, const Function& function, InstructionId id) {
   const auto accesses =
-      std::ranges::equal_range(function.values->accesses, id, {}, &ScratchAccess::instruction);
+      std::ranges::equal_range(valuesOf(function).accesses, id, {}, &ScratchAccess::instruction);
   if (accesses.empty())
     return {};
   const std::optional<FrameBytes> bytes = frameBytesOf(function, accesses.front());
@@ -90,13 +88,13 @@ std::string scratchBytes(const Program& program, const Function& function, Instr
   if (bytes->outgoingTo != NoInstruction)
     return concat(range, "the arguments of the call at ",
                   markdown::text(program.describe(program.instructions[bytes->outgoingTo].site)), ".\n\n");
-  return concat(range, markdown::code(function.name), "'s frame of ", function.stack.frameSize.value_or(0),
+  return concat(range, markdown::code(function.name), "'s frame of ", stackOf(function).frameSize.value_or(0),
                 accesses.front().use.position->padding > 0 ? ", when realigning skips the most" : "",
                 ".\n\n");
 }
 
 std::string inputLoad(const Function& function, InstructionId id) {
-  const auto loads = std::ranges::equal_range(function.inputLoads, id, {}, &InputLoad::instruction);
+  const auto loads = std::ranges::equal_range(valuesOf(function).inputLoads, id, {}, &InputLoad::instruction);
   if (loads.empty())
     return {};
   const InputLoad& load = loads.front();
@@ -109,15 +107,15 @@ std::string inputLoad(const Function& function, InstructionId id) {
 
 std::string callees(const Analysis& analysis, const Function& function, InstructionId id) {
   std::string text;
-  for (const Call& call : std::ranges::equal_range(function.calls, id, {}, &Call::instruction)) {
+  for (const Call& call : std::ranges::equal_range(callsOf(function), id, {}, &Call::instruction)) {
     text +=
         concat(call.kind == CallKind::Call   ? "Calls "
                : call.kind == CallKind::Tail ? "Tail-calls "
                                              : "Chains to ",
                call.name.empty() ? "a function that is known only at run time" : markdown::code(call.name));
-    if (call.callee != NoFunction && analysis.functions[call.callee].stack.backendStackSize)
-      text += concat(", whose stack is ",
-                     markdown::code(describeDeepestPath(analysis, analysis.functions[call.callee])));
+    if (call.callee != NoFunction && stackOf(analysis.functions[call.callee]).backendStackSize)
+      text +=
+          concat(", whose stack is ", markdown::code(describeDeepestPath(analysis.functions[call.callee])));
     text += call.outgoingBytes > 0
                 ? concat(", with ", counted(call.outgoingBytes, "byte"), " of arguments on the stack.\n\n")
                 : ".\n\n";
@@ -125,10 +123,10 @@ std::string callees(const Analysis& analysis, const Function& function, Instruct
   return text;
 }
 
-std::string liveRegisters(const Analysis& analysis, const Function& function, InstructionId id) {
-  if (function.end - function.first > LargestForLiveness || function.graph.nodes.empty())
+std::string liveRegisters(const Function& function, InstructionId id) {
+  if (function.end - function.first > LargestForLiveness || graphOf(function).blocks.empty())
     return {};
-  const LiveCounts live = livenessOf(analysis, function).before[id - function.first];
+  const LiveCounts live = livenessOf(function).before[id - function.first];
   return concat("Live here: ", counted(live.vgprs, "VGPR"), ", ",
                 live.agprs > 0 ? counted(live.agprs, "AGPR") + ", " : "", counted(live.sgprs, "SGPR"),
                 ".\n\n");
@@ -161,7 +159,7 @@ std::string instructionFigures(const Snapshot& snapshot, InstructionId instructi
   if (!function)
     return {};
   return concat(scratchBytes(snapshot.program(), *function, instruction), inputLoad(*function, instruction),
-                callees(analysis, *function, instruction), liveRegisters(analysis, *function, instruction));
+                callees(analysis, *function, instruction), liveRegisters(*function, instruction));
 }
 
 } // namespace wavelens

@@ -1,19 +1,21 @@
 #include "features/figures_text.h"
 
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "text/markdown.h"
 #include "text/strings.h"
 
 namespace wavelens {
 
 std::string stackAmount(const Function& function, std::uint64_t bytes) {
-  return concat("**", function.stack.unbounded.empty() ? "" : "at least ", counted(bytes, "byte"), "**");
+  return concat("**", stackOf(function).unbounded.empty() ? "" : "at least ", counted(bytes, "byte"), "**");
 }
 
 std::string stackReasons(const Analysis& analysis, const Function& function) {
-  const StackFigures& stack = function.stack;
+  const StackFigures& stack = stackOf(function);
   std::string text;
   if (stack.deepestCall)
-    text += concat("Deepest path: ", markdown::code(describeDeepestPath(analysis, function)), "\n\n");
+    text += concat("Deepest path: ", markdown::code(describeDeepestPath(function)), "\n\n");
   std::vector<std::string> causes;
   causes.reserve(stack.unbounded.size());
   for (const Unbounded& unbounded : stack.unbounded)
@@ -26,7 +28,7 @@ std::string stackReasons(const Analysis& analysis, const Function& function) {
 }
 
 std::string frameSource(const Analysis& analysis, const Function& function) {
-  switch (function.stack.source) {
+  switch (stackOf(function).source) {
   case StackFigures::Source::CodeGenerator:
     return "from the code generator";
   case StackFigures::Source::ResourceSymbol:
@@ -36,16 +38,16 @@ std::string frameSource(const Analysis& analysis, const Function& function) {
   case StackFigures::Source::Instructions:
     break;
   }
-  if (function.stack.provedBy == NoInstruction)
+  if (stackOf(function).provedBy == NoInstruction)
     return "no instruction shows a frame";
   return concat("as far as ",
-                markdown::text(
-                    analysis.program->describe(analysis.program->instructions[function.stack.provedBy].site)),
+                markdown::text(analysis.program->describe(
+                    analysis.program->instructions[stackOf(function).provedBy].site)),
                 " reaches");
 }
 
 std::string registerAmount(const Function& function, RegisterFile file) {
-  const RegisterCounts& counts = function.counts;
+  const RegisterCounts& counts = countsOf(function);
   const auto [ours, theirs, noun] =
       file == RegisterFile::Vgprs   ? std::tuple(counts.vgprs, counts.llvmVgprs, "VGPR")
       : file == RegisterFile::Agprs ? std::tuple(counts.agprs, counts.llvmAgprs, "AGPR")

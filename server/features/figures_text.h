@@ -1,7 +1,8 @@
 // Sentences that more than one hover on figures uses. All give Markdown.
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/occupancy.h"
+#include "analysis/register_counts.h"
 
 namespace wavelens {
 

@@ -1,12 +1,12 @@
 // Hovers on an instruction of assembly or MIR, and on its registers.
 #include "features/figures_hover.h"
 #include "features/hover_parts.h"
+#include "features/wait_hover.h"
 #include "reference/descriptions.h"
 #include "reference/mnemonics.h"
 #include "syntax/statement.h"
 #include "text/markdown.h"
 #include "text/strings.h"
-#include "timing/timing.h"
 
 namespace wavelens::hover {
 namespace {
@@ -149,7 +149,7 @@ std::string ofDecodedWords(const Spot& spot) {
 
 std::string ofMachineOpcode(const Spot& spot) {
   const Subject& subject = spot.subject;
-  const std::optional<Opcode> opcode = reference::opcodeNamed(spot.text());
+  const std::optional<Opcode> opcode = opcodeNamed(spot.text());
   if (!opcode)
     return {};
   const std::vector<InstructionId> ids =

@@ -1,6 +1,9 @@
 #include "features/inlay_hints.h"
 
 #include "analysis/liveness.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
+#include "analysis/values.h"
 #include "features/register_operands.h"
 #include "syntax/statement.h"
 #include "target/resources.h"
@@ -32,7 +35,7 @@ public:
   void addKernelArguments() {
     std::map<Offset, std::vector<std::string>> loads;
     for (const Function& function : analysis_.functions)
-      for (const InputLoad& load : function.inputLoads) {
+      for (const InputLoad& load : valuesOf(function).inputLoads) {
         const Offset end = program_.anchor(program_.instructions[load.instruction].site).end;
         std::string text = range_.touches(end) ? describeInputLoad(function, load) : "";
         if (!text.empty() && std::find(loads[end].begin(), loads[end].end(), text) == loads[end].end())
@@ -63,7 +66,7 @@ public:
         if (!range_.touches(statement.end) || statement == function.site.range)
           continue;
         if (!liveness)
-          liveness = livenessOf(analysis_, function);
+          liveness = livenessOf(function);
         const LiveCounts live = liveness->before[id - function.first];
         LiveCounts& counts = most[statement.end];
         counts = {std::max(counts.vgprs, live.vgprs), std::max(counts.agprs, live.agprs),
@@ -109,13 +112,13 @@ private:
 
   void addStackNeeds(const Function& function) {
     const Declared& declared = function.declared;
-    const StackFigures& stack = function.stack;
+    const StackFigures& stack = stackOf(function);
     for (const Stated& stated : {declared.scratchSize.primary, declared.scratchSize.metadata})
       addNeed(stated, stack.scratchSize, !stack.unbounded.empty(), "byte");
     addNeed(declared.backendStackSize, stack.backendStackSize, !stack.unbounded.empty(), "byte");
     addNeed(declared.frameSize, stack.frameSize, false, "byte");
     std::optional<std::uint64_t> reach;
-    for (const InputLoad& load : function.inputLoads)
+    for (const InputLoad& load : valuesOf(function).inputLoads)
       if (load.pointer == Input::KernargPointer && load.offset >= 0)
         reach = std::max<std::uint64_t>(reach.value_or(0), load.offset + load.size);
     // Loads at offsets that we cannot follow may reach further.
@@ -126,7 +129,7 @@ private:
 
   void addRegisterNeeds(const Function& function) {
     const Declared& declared = function.declared;
-    const RegisterCounts& counts = function.counts;
+    const RegisterCounts& counts = countsOf(function);
     if (!counts.vgprs || !counts.sgprs)
       return;
     const unsigned agprs = counts.agprs.value_or(0);

@@ -15,36 +15,10 @@ using syntax::Tokens;
 
 namespace {
 
-constexpr unsigned TtmpCount = 16;
-constexpr unsigned WidestOperand = 32;
-
-RegRange registersIn(std::string_view file, std::optional<std::int64_t> first,
-                     std::optional<std::int64_t> last) {
-  const auto [base, count] = file == "v"      ? std::pair(Reg::Vgpr0, VgprCount)
-                             : file == "s"    ? std::pair(Reg::Sgpr0, SgprCount)
-                             : file == "ttmp" ? std::pair(Reg::Ttmp0, TtmpCount)
-                                              : std::pair(Reg::Agpr0, AgprCount);
-  if (!first || !last || *first < 0 || *last < *first || *last >= count || *last - *first >= WidestOperand)
-    return {};
-  return {base + *first, static_cast<std::uint8_t>(*last - *first + 1)};
-}
-
-RegRange registersSpelt(std::string_view word) {
-  const Half half = word.ends_with(".l") ? Half::Low : word.ends_with(".h") ? Half::High : Half::Whole;
-  word.remove_suffix(half == Half::Whole ? 0 : 2);
-  const std::size_t digits = word.find_first_of("0123456789");
-  if (digits != std::string_view::npos && syntax::isRegisterFile(word.substr(0, digits))) {
-    std::string_view number = word.substr(digits);
-    number.remove_prefix(std::min(number.find_first_not_of('0'), number.size() - 1));
-    RegRange range = registersIn(word.substr(0, digits), parseInteger(number), parseInteger(number));
-    range.half = half;
-    return range;
-  }
-  constexpr std::string_view FlatScratch = "flat_scratch";
-  const std::optional<RegRange> named =
-      registersNamed(word.starts_with(FlatScratch) ? concat("flat_scr", word.substr(FlatScratch.size()))
-                                                   : std::string(word));
-  return named && named->first != Reg::Other ? *named : RegRange{};
+/// In assembly or in MIR.
+RegRange registersCalled(std::string_view word) {
+  const RegRange named = registersSpelt(word).value_or(registersNamed(word).value_or(RegRange{}));
+  return named.first == Reg::Other ? RegRange{} : named;
 }
 
 /// 'v', 'a', 's' for numbered SGPRs, 't' for TTMPs, and a blank for the rest.
@@ -190,12 +164,12 @@ std::vector<RegisterOperand> AssembledLines::registersOn(const syntax::Line& lin
   for (Tokens rest = line.tokens; !rest.empty();) {
     const Token& token = rest.front();
     const std::string_view word = index.text(token);
-    const bool isIndexed = isAssembly && token.kind == TokenKind::Register && syntax::isRegisterFile(word);
+    const bool isIndexed = isAssembly && token.kind == TokenKind::Register && isRegisterFile(word);
     const Tokens span = isIndexed ? throughBrackets(index, rest) : rest.first(1);
     rest = rest.subspan(span.size());
     if (token.kind != TokenKind::Register)
       continue;
-    const RegRange literal = isIndexed ? evaluate(line, span, false) : registersSpelt(word);
+    const RegRange literal = isIndexed ? evaluate(line, span, false) : registersCalled(word);
     RegisterOperand& operand = operands.emplace_back(RegisterOperand{syntax::rangeOf(span)});
     constexpr std::size_t OneNumber = 4;
     const bool isPlain =

@@ -32,7 +32,7 @@ bool isSpeltWith(std::string_view name, Predicate isAllowed) {
 
 /// The assembler would take the word for something other than a symbol.
 bool isReserved(std::string_view word) {
-  return syntax::isRegisterName(word) || isOneOf(word, {".", "abs", "neg", "sext", "lit", "lit64"});
+  return registersSpelt(word) || isOneOf(word, {".", "abs", "neg", "sext", "lit", "lit64"});
 }
 
 /// Whether a word such as `done` stands where the index takes it for a modifier, though a macro may be meant.

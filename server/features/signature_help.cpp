@@ -91,7 +91,7 @@ SignatureHelp ofMacro(const Subject& subject, const syntax::Line& line, const To
 std::optional<SignatureHelp> ofMachineOpcode(const Subject& subject, const syntax::Line& line,
                                              const Token& token, Offset offset) {
   const syntax::Index& index = subject.index();
-  const std::optional<Opcode> opcode = reference::opcodeNamed(index.text(token));
+  const std::optional<Opcode> opcode = opcodeNamed(index.text(token));
   if (!opcode)
     return std::nullopt;
   const std::vector<reference::OperandForm> operands = reference::machineOperands(*opcode, subject.gpu());

@@ -47,15 +47,17 @@ std::string ending() {
 /// Stores each work-item's id at that index of the one argument.
 std::string kernelBody(const Gpu& gpu) {
   std::string body =
-      concat(gpu.major >= 11 ? "  s_load_b64" : "  s_load_dwordx2", " s[4:5], s[0:1], 0 ; out\n",
-             "  v_lshlrev_b32 v2, 2, v0 ; the work-item's offset in bytes\n",
-             gpu.major >= 12 ? "  s_wait_kmcnt 0\n" : "  s_waitcnt lgkmcnt(0)\n");
-  if (gpu.major >= 9)
-    return concat(body, gpu.major >= 11 ? "  global_store_b32" : "  global_store_dword", " v2, v0, s[4:5]\n");
-  if (gpu.major == 6)
+      concat(gpu.isAtLeast(Generation::Gfx11) ? "  s_load_b64" : "  s_load_dwordx2",
+             " s[4:5], s[0:1], 0 ; out\n", "  v_lshlrev_b32 v2, 2, v0 ; the work-item's offset in bytes\n",
+             gpu.hasSplitCounters ? "  s_wait_kmcnt 0\n" : "  s_waitcnt lgkmcnt(0)\n");
+  if (gpu.hasGlobalInstructions)
+    return concat(body, gpu.isAtLeast(Generation::Gfx11) ? "  global_store_b32" : "  global_store_dword",
+                  " v2, v0, s[4:5]\n");
+  if (!gpu.hasFlatInstructions)
     return body +
            "  s_mov_b32 s6, -1\n  s_mov_b32 s7, 0xf000\n  buffer_store_dword v0, v2, s[4:7], 0 offen\n";
-  return concat(body, "  v_mov_b32 v3, s5\n", gpu.major == 8 ? "  v_add_u32" : "  v_add_i32",
+  return concat(body, "  v_mov_b32 v3, s5\n",
+                gpu.generation == Generation::Gfx8 ? "  v_add_u32" : "  v_add_i32",
                 " v2, vcc, s4, v2\n  v_addc_u32 v3, vcc, 0, v3, vcc\n  flat_store_dword v[2:3], v0\n");
 }
 
@@ -66,7 +68,7 @@ std::string hsaKernel(const Subject& subject) {
              "\n  .amdhsa_kernarg_size 8\n  .amdhsa_user_sgpr_kernarg_segment_ptr 1\n"
              "  .amdhsa_next_free_vgpr 4\n  .amdhsa_next_free_sgpr 8\n",
              gpu.unifiedVgprFile ? "  .amdhsa_accum_offset 4\n" : "",
-             gpu.major >= 10 ? concat("  .amdhsa_wavefront_size32 ", gpu.waveSize == 32 ? 1 : 0, '\n') : "",
+             gpu.hasWave32 ? concat("  .amdhsa_wavefront_size32 ", gpu.waveSize == 32 ? 1 : 0, '\n') : "",
              ".end_amdhsa_kernel\n");
   // A file has one metadata block, in which the kernel's entry is then the author's to add.
   if (states(subject, ".amdgpu_metadata"))

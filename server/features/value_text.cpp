@@ -26,8 +26,8 @@ std::string describeLoaded(const Function& function, Input pointer, std::int64_t
 }
 
 std::string describeInput(const Function& function, Reg reg) {
-  const EntryRegister* entry = function.entry.holding(reg);
-  if (!entry && function.entry.isComplete && (isSgpr(reg) || !isScalar(reg)))
+  const EntryRegister* entry = entryStateOf(function).holding(reg);
+  if (!entry && entryStateOf(function).isComplete && (isSgpr(reg) || !isScalar(reg)))
     return concat("nothing: ", nameOf(reg), " is not preloaded");
   if (!entry || entry->input == Input::StackPointer || entry->input == Input::FramePointer)
     return concat(nameOf(reg), " on entry");
@@ -88,7 +88,7 @@ std::string describeValue(const Analysis& analysis, const Function& function, Va
     return concat(describeInput(function, reg), " + an amount that is not fixed");
   case Kind::Aligned:
     return concat("s32 on entry, rounded up to ",
-                  counted((1U << value.alignment) / function.values->conventions.stackScale, "byte"),
+                  counted((1U << value.alignment) / valuesOf(function).conventions.stackScale, "byte"),
                   " per lane", plus(value.signedOffset()));
   case Kind::Srsrc:
     return describeSrsrc(value);
@@ -105,7 +105,7 @@ std::string describeValue(const Analysis& analysis, const Function& function, Va
   case Kind::Relative:
     return concat("distance to ", analysis.program->symbols[value.id].name);
   case Kind::Loaded: {
-    const EntryRegister* pointer = function.entry.holding(reg);
+    const EntryRegister* pointer = entryStateOf(function).holding(reg);
     const bool isNamed =
         pointer && pointer->registers.first == reg &&
         (pointer->input == Input::KernargPointer || pointer->input == Input::DispatchPointer);
@@ -132,7 +132,7 @@ std::string describeWhole(const Analysis& analysis, const Function& function, st
   if (words.size() == 2 && (first.is(Kind::Code) || first.is(Kind::External)) && words[1].is(Kind::CodeHigh))
     return concat("address of ", describeAddress(analysis, first));
   const EntryRegister* entry =
-      first.is(Kind::Entry) ? function.entry.holding(static_cast<Reg>(first.id)) : nullptr;
+      first.is(Kind::Entry) ? entryStateOf(function).holding(static_cast<Reg>(first.id)) : nullptr;
   const auto isNextWord = [&](Value v, unsigned word) {
     return word == 0 || v.isEntryOf(entry->registers[word]) || v == Value::of(Kind::Carried, first.id + word);
   };

@@ -1,9 +1,12 @@
 #include "isa/opcodes.h"
 
-#include "isa/operand_names.h"
 #include "target/gpu.h"
+#include "target/llvm_private.h"
 #include "text/strings.h"
 
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/CodeGen/TargetOpcodes.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstPrinter.h>
@@ -12,66 +15,75 @@
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
 
+#include <map>
+#include <stdexcept>
+#include <utility>
+
 namespace wavelens {
 namespace {
 
-constexpr std::size_t RoleCount = static_cast<std::size_t>(Role::Count);
+using llvm::AMDGPU::OpName;
 
-/// The numbers of operand names change between releases, so we learn each from an instruction that has it.
-struct Specimen {
-  Role role;
-  std::string_view opcode;
-  std::int16_t operand;
+/// In the order of Role.
+constexpr auto RoleNames = std::to_array<std::string_view>(
+    {"vdst",  "sdst",  "src0",  "src1",    "src2",       "src0_modifiers", "simm16",
+     "vdata", "vaddr", "saddr", "srsrc",   "sbase",      "soffset",        "offset",
+     "cpol",  "data0", "gds",   "dst_sel", "dst_unused", "op_sel"});
+static_assert(RoleNames.size() == static_cast<std::size_t>(Role::Count));
+
+/// LLVM numbers its operand names and keeps no text for them, so we name the operands of a few opcodes. A dot
+/// skips one.
+constexpr std::pair<std::string_view, std::string_view> Specimens[]{
+    {"BUFFER_ATOMIC_ADD_ADDR64_RTN_gfx6_gfx7", "vdata vdata_in vaddr srsrc soffset offset cpol"},
+    {"BUFFER_LOAD_DWORDX2_ADDR64_gfx6_gfx7", ". . . . . . swz"},
+    {"TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN_gfx10", ". . . . . format"},
+    {"GLOBAL_LOAD_DWORD_SADDR_vi", "vdst saddr"},
+    {"DS_WRITE2_B32_vi", "addr data0 data1 offset0 offset1 gds"},
+    {"DS_READ_I8_D16_HI_gfx10", ". . . . vdst_in"},
+    {"DS_PARAM_LOAD_gfx12", ". attr attrchan wait_vdst wait_vsrc"},
+    {"EXP_DONE_gfx10", "tgt src0 src1 src2 src3 vm compr en"},
+    {"S_CALL_B64_vi", "sdst simm16"},
+    {"S_STORE_DWORD_IMM_vi", "sdata sbase"},
+    {"S_FMAAK_F32_gfx11", ". . . imm"},
+    {"V_FMA_F32_e64", ". src0_modifiers . src1_modifiers . src2_modifiers . clamp omod"},
+    {"V_PK_FMA_F32_vi", ". . . . . . . . op_sel op_sel_hi neg_lo neg_hi"},
+    {"V_MOV_B32_dpp", ". old . dpp_ctrl row_mask bank_mask bound_ctrl"},
+    {"V_ADDC_CO_U32_sdwa_gfx9", ". . . . . . dst_sel dst_unused src0_sel src1_sel"},
+    {"V_MFMA_F32_4X4X1F32_vi", ". . . . cbsz abid blgp"},
+    {"V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_gfx940_acd", ". . . . . . scale_src0 scale_src1"},
+    {"V_SMFMAC_F32_16X16X128_BF8_BF8_gfx940", ". . . idx"},
+    {"V_SWAPREL_B32_gfx10", ". vdst1"},
+    {"IMAGE_ATOMIC_ADD_FLT_NORTN_V1_V4_gfx12", ". vaddr vaddr1 vaddr2 vaddr3 rsrc dmask dim . r128 a16 tfe"},
+    {"IMAGE_GATHER4H_V2_V1", ". . . ssamp . unorm . . . lwe da d16"},
+    {"IMAGE_GATHER4H_V2_V1_gfx12", ". . . samp"},
+    {"V_DUAL_ADD_F32_e32_X_ADD_F32_e32_gfx11", "vdstX vdstY src0X vsrc1X src0Y vsrc1Y"},
+    {"SI_SPILL_S1024_RESTORE", "data"},
+    {"SI_CS_CHAIN_TC_W32", ". callee fpdiff exec"},
 };
 
-constexpr std::array<Specimen, RoleCount> Specimens{{
-    {Role::Vdata, "BUFFER_STORE_DWORD_OFFEN_vi", 0},
-    {Role::Vaddr, "BUFFER_STORE_DWORD_OFFEN_vi", 1},
-    {Role::Srsrc, "BUFFER_STORE_DWORD_OFFEN_vi", 2},
-    {Role::Soffset, "BUFFER_STORE_DWORD_OFFEN_vi", 3},
-    {Role::Offset, "BUFFER_STORE_DWORD_OFFEN_vi", 4},
-    {Role::Cpol, "BUFFER_STORE_DWORD_OFFEN_vi", 5},
-    {Role::Addr, "DS_WRITE2_B32_vi", 0},
-    {Role::Data0, "DS_WRITE2_B32_vi", 1},
-    {Role::Data1, "DS_WRITE2_B32_vi", 2},
-    {Role::Gds, "DS_WRITE2_B32_vi", 5},
-    {Role::Saddr, "GLOBAL_LOAD_DWORD_SADDR_vi", 1},
-    {Role::Sdst, "S_CALL_B64_vi", 0},
-    {Role::Simm16, "S_CALL_B64_vi", 1},
-    {Role::Sdata, "S_STORE_DWORD_IMM_vi", 0},
-    {Role::Sbase, "S_STORE_DWORD_IMM_vi", 1},
-    {Role::Vdst, "V_MFMA_F32_4X4X1F32_vi", 0},
-    {Role::Src0, "V_MFMA_F32_4X4X1F32_vi", 1},
-    {Role::Src1, "V_MFMA_F32_4X4X1F32_vi", 2},
-    {Role::Src2, "V_MFMA_F32_4X4X1F32_vi", 3},
-    {Role::Cbsz, "V_MFMA_F32_4X4X1F32_vi", 4},
-    {Role::Blgp, "V_MFMA_F32_4X4X1F32_vi", 6},
-    {Role::Src0Modifiers, "V_MOV_B32_sdwa_gfx9", 1},
-    {Role::DstSel, "V_MOV_B32_sdwa_gfx9", 4},
-    {Role::DstUnused, "V_MOV_B32_sdwa_gfx9", 5},
-    {Role::OpSel, "V_PK_FMA_F32_vi", 8},
-}};
+struct OperandNames {
+  std::map<OpName, std::string_view> texts;
+  std::array<OpName, RoleNames.size()> ofRoles{};
+};
 
-/// Real instructions come after the pseudo-instructions, sorted by name.
-unsigned opcodeNamed(std::string_view name) {
-  const llvm::MCInstrInfo& all = llvmInstructions();
-  unsigned low = 0;
-  for (unsigned high = all.getNumOpcodes(); low < high;) {
-    const unsigned middle = (low + high) / 2;
-    if (all.get(middle).isPseudo() || all.getName(middle) < llvm::StringRef(name))
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-const std::array<llvm::AMDGPU::OpName, RoleCount>& operandNames() {
-  static const auto names = [] {
-    std::array<llvm::AMDGPU::OpName, RoleCount> learnt{};
-    for (const Specimen& specimen : Specimens)
-      learnt[static_cast<std::size_t>(specimen.role)] =
-          llvm::AMDGPU::getOperandIdxName(opcodeNamed(specimen.opcode), specimen.operand);
+const OperandNames& operandNames() {
+  static const OperandNames names = [] {
+    OperandNames learnt;
+    // Where two operands are shown by one name, the role is the first's.
+    std::array<bool, RoleNames.size()> isLearnt{};
+    for (const auto& [specimen, words] : Specimens) {
+      const std::optional<Opcode> opcode = opcodeNamed(specimen);
+      if (!opcode)
+        throw std::logic_error(concat("this LLVM has no opcode ", specimen));
+      for (std::int16_t index = 0; const std::string_view word : llvm::split(words, ' ')) {
+        const OpName name = llvm::AMDGPU::getOperandIdxName(static_cast<std::uint16_t>(*opcode), index++);
+        const auto* role = std::ranges::find(RoleNames, word);
+        if (word != ".")
+          learnt.texts.emplace(name, word);
+        if (role != RoleNames.end() && !std::exchange(isLearnt[role - RoleNames.begin()], true))
+          learnt.ofRoles[role - RoleNames.begin()] = name;
+      }
+    }
     return learnt;
   }();
   return names;
@@ -111,11 +123,9 @@ Control controlOf(const llvm::MCInstrDesc& description, std::string_view name) {
 bool onlyKeepsOldValue(const OpcodeInfo& info, int operand) {
   if (info.is(Trait::TiedSourceNotRead) || info.name.starts_with("S_BITSET"))
     return true;
-  const bool isSource = operand == info.operandOf(Role::Src0) || operand == info.operandOf(Role::Src1) ||
-                        operand == info.operandOf(Role::Src2);
   const bool computesWithIt =
       contains(info.name, "SWAP") || contains(info.name, "MAC") || contains(info.name, "DOT");
-  return info.is(Trait::Valu) && !info.is(Trait::Vintrp) && !isSource && !computesWithIt;
+  return info.is(Trait::Valu) && !info.is(Trait::Vintrp) && !info.isSource(operand) && !computesWithIt;
 }
 
 void describeOperands(OpcodeInfo& info, const llvm::MCInstrDesc& description) {
@@ -160,6 +170,29 @@ const llvm::MCRegisterInfo& llvmRegisters() {
   return *table;
 }
 
+// LLVM sorts its generic opcodes by number, and then the pseudo-instructions and the real ones by name.
+std::optional<Opcode> opcodeNamed(std::string_view name) {
+  const llvm::MCInstrInfo& all = llvmInstructions();
+  const auto numbers = llvm::seq(all.getNumOpcodes());
+  const auto generic = numbers.begin() + llvm::TargetOpcode::GENERIC_OP_END + 1;
+  const auto isNamed = [&](unsigned number) { return all.getName(number) == llvm::StringRef(name); };
+  for (const bool isReal : {true, false}) {
+    const auto found = std::partition_point(generic, numbers.end(), [&](unsigned number) {
+      return all.get(number).isPseudo() == isReal ? isReal : all.getName(number) < llvm::StringRef(name);
+    });
+    if (found != numbers.end() && isNamed(*found))
+      return static_cast<Opcode>(*found);
+  }
+  const auto found = std::find_if(numbers.begin(), generic, isNamed);
+  return found == generic ? std::nullopt : std::optional(static_cast<Opcode>(*found));
+}
+
+std::string_view operandNameOf(Opcode opcode, unsigned operand) {
+  const auto found =
+      operandNames().texts.find(llvm::AMDGPU::getOperandIdxName(static_cast<std::uint16_t>(opcode), operand));
+  return found == operandNames().texts.end() ? "" : found->second;
+}
+
 OpcodeInfo describeOpcode(Opcode opcode) {
   OpcodeInfo info{opcode};
   info.roles.fill(-1);
@@ -175,9 +208,9 @@ OpcodeInfo describeOpcode(Opcode opcode) {
   info.mayStore = description.mayStore();
   info.indexesRegisters =
       contains(info.name, "MOVREL") || startsWithAny(info.name, {"V_SWAPREL", "S_SET_GPR_IDX_ON"});
-  for (std::size_t role = 0; role < RoleCount; ++role)
+  for (std::size_t role = 0; role < RoleNames.size(); ++role)
     info.roles[role] =
-        static_cast<std::int8_t>(llvm::AMDGPU::getNamedOperandIdx(number, operandNames()[role]));
+        static_cast<std::int8_t>(llvm::AMDGPU::getNamedOperandIdx(number, operandNames().ofRoles[role]));
   // These name no operands, and all follow one pattern.
   if (info.is(Trait::Sop1)) {
     const bool writes = description.getNumDefs() > 0 || contains(info.name, "MOVRELD");
@@ -187,6 +220,19 @@ OpcodeInfo describeOpcode(Opcode opcode) {
   }
   describeOperands(info, description);
   describeImplicitOperands(info, description);
+  info.condition = describeBranch(info.mnemonic);
+  info.semantics = describeSemantics(info.mnemonic);
+  // "V_DUAL_ADD_F32_e32_X_MOV_B32_e32_gfx11".
+  if (const std::size_t between = info.name.find("_X_"); info.is(Operation::Dual)) {
+    const auto half = [](std::string_view name) {
+      return describeSemantics("v_" + lowerCase(name.substr(0, name.rfind("_e"))));
+    };
+    info.halves = {half(info.name.substr(0, between).substr(sizeof "V_DUAL")),
+                   half(info.name.substr(between + 3))};
+  }
+  info.memory = describeMemory(info);
+  info.wait = describeWait(info);
+  info.matrix = describeMatrix(info.mnemonic);
   return info;
 }
 

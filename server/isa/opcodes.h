@@ -1,8 +1,13 @@
-// What each opcode is and does, read from LLVM's instruction tables. These are constant data, so the server
-// may read them in its own process.
+// The one description of each opcode: its operands, what it computes, where it goes on, what memory it
+// reaches and what it waits for. Part of that is in LLVM's instruction tables, which are constant data that
+// the server may read in its own process. The rest is read off the mnemonic, in this folder and nowhere else:
+// the layers above ask an OpcodeInfo, and use `mnemonic` only to show it.
 #pragma once
 
-#include "isa/registers.h"
+#include "isa/matrix.h"
+#include "isa/memory.h"
+#include "isa/operations.h"
+#include "isa/waits.h"
 
 #include <array>
 #include <atomic>
@@ -22,7 +27,8 @@ enum class Opcode : std::uint16_t {
   Opaque = 0,
 };
 
-/// The bits of MCInstrDesc::TSFlags that we use. LLVM does not install the header that names them.
+/// The bits of MCInstrDesc::TSFlags that we use. LLVM does not install the header that names them, so a test
+/// holds each against real instructions.
 enum class Trait : std::uint8_t {
   Salu = 0,
   Valu = 1,
@@ -52,25 +58,13 @@ enum class Trait : std::uint8_t {
   LdsDirect = 28,
   Vinterp = 29,
   Vopd3 = 30,
-  VmCnt = 32,
-  ExpCnt = 33,
-  LgkmCnt = 34,
-  TensorCnt = 38,
-  ScalarStore = 39,
-  AsyncCnt = 41,
-  Vop3OpSel = 42,
-  D16Buffer = 50,
   FlatGlobal = 51,
   FpAtomic = 53,
   Mai = 54,
   Dot = 55,
   FlatScratch = 56,
-  AtomicNoReturn = 57,
-  AtomicReturn = 58,
-  Wmma = 59,
   TiedSourceNotRead = 60,
   Gws = 62,
-  Swmmac = 63,
 };
 
 /// Operands by the names that LLVM's instruction definitions give them.
@@ -83,7 +77,6 @@ enum class Role : std::uint8_t {
   Src0Modifiers,
   Simm16,
   Vdata,
-  Sdata,
   Vaddr,
   Saddr,
   Srsrc,
@@ -91,15 +84,11 @@ enum class Role : std::uint8_t {
   Soffset,
   Offset,
   Cpol,
-  Addr,
   Data0,
-  Data1,
   Gds,
   DstSel,
   DstUnused,
   OpSel,
-  Cbsz,
-  Blgp,
   Count,
 };
 
@@ -140,6 +129,14 @@ struct OpcodeInfo {
   std::string mnemonic;
   std::uint64_t traits = 0;
   Control control = Control::Next;
+  /// For a conditional branch on SCC, VCC or EXEC.
+  std::optional<BranchCondition> condition;
+  Semantics semantics;
+  /// For Operation::Dual: what each of its two instructions computes.
+  std::array<Semantics, 2> halves;
+  Memory memory;
+  WaitInfo wait;
+  Matrix matrix;
   bool mayLoad = false;
   bool mayStore = false;
   /// It reads or writes a register that M0 picks, or turns that mode on.
@@ -152,11 +149,26 @@ struct OpcodeInfo {
   std::array<std::int8_t, static_cast<std::size_t>(Role::Count)> roles{};
 
   bool is(Trait trait) const { return (traits >> static_cast<unsigned>(trait) & 1) != 0; }
+  bool is(Operation operation) const { return semantics.operation == operation; }
+  /// s_waitcnt and all its kin.
+  bool isWait() const {
+    return is(Trait::Salu) && wait.form != WaitInfo::Form::None && wait.form != WaitInfo::Form::Barrier;
+  }
+  /// DPP takes its sources from other lanes, and SDWA from parts of a register.
+  bool shufflesSources() const { return is(Trait::Dpp) || is(Trait::Sdwa); }
+  bool hasResult() const { return !usage.empty() && usage[0].written; }
+  /// Without naming it.
+  bool writes(Reg reg) const {
+    return std::ranges::any_of(
+        implicit, [&](const ImplicitOperand& o) { return o.usage.written && o.registers.contains(reg); });
+  }
+  bool isSource(int operand) const {
+    return operand >= 0 && (operand == operandOf(Role::Src0) || operand == operandOf(Role::Src1) ||
+                            operand == operandOf(Role::Src2));
+  }
   int operandOf(Role role) const { return roles[static_cast<std::size_t>(role)]; }
   bool has(Role role) const { return operandOf(role) >= 0; }
 };
-
-constexpr std::size_t OpcodeLimit = 1 << 16;
 
 /// Something worked out once for each opcode, on first use, from any thread. For a static variable.
 template <typename Fact, Fact (*Describe)(Opcode)>
@@ -175,7 +187,7 @@ public:
   }
 
 private:
-  std::array<std::atomic<const Fact*>, OpcodeLimit> facts_{};
+  std::array<std::atomic<const Fact*>, 1 << 16> facts_{};
 };
 
 OpcodeInfo describeOpcode(Opcode opcode);
@@ -184,6 +196,11 @@ inline const OpcodeInfo& infoOf(Opcode opcode) {
   static constinit PerOpcode<OpcodeInfo, describeOpcode> table;
   return table[opcode];
 }
+
+/// By LLVM's name, such as "V_ADD_F32_e32_gfx11"; also a pseudo-instruction of MIR.
+std::optional<Opcode> opcodeNamed(std::string_view name);
+/// The name that LLVM's definition gives an operand, such as "vaddr"; empty for one that we have not learnt.
+std::string_view operandNameOf(Opcode opcode, unsigned operand);
 
 const llvm::MCInstrInfo& llvmInstructions();
 const llvm::MCRegisterInfo& llvmRegisters();

@@ -2,107 +2,185 @@
 
 #include "text/strings.h"
 
+#include <llvm/Support/MathExtras.h>
+
+#include <tuple>
+
 namespace wavelens {
 namespace {
 
 using enum Operation;
 
+/// An operation's verbs: what is left of a mnemonic without "s_" or "v_" and its types. Blanks are between
+/// them, and a `*` stands for any ending.
 struct Spelling {
   Operation operation;
-  /// Mnemonics, with a blank before and after each.
-  std::string_view mnemonics;
+  std::string_view verbs;
+  SccEffect scc = SccEffect::Other;
 };
 
-constexpr std::array Spellings{
-    Spelling{Move,
-             " s_mov_b32 s_mov_b64 s_movk_i32 v_mov_b32 v_mov_b64 v_accvgpr_write_b32 v_accvgpr_read_b32 "
-             "v_accvgpr_mov_b32 "},
-    Spelling{Add,
-             " s_add_u32 s_add_i32 s_add_co_u32 s_add_co_i32 s_addk_i32 s_addk_co_i32 s_add_nc_u64 v_add_u32 "
-             "v_add_i32 v_add_co_u32 v_add_nc_u32 v_add_nc_i32 "},
-    Spelling{AddWithCarry, " s_addc_u32 s_add_co_ci_u32 "},
-    Spelling{Subtract, " s_sub_u32 s_sub_i32 s_sub_co_u32 s_sub_co_i32 s_sub_nc_u64 "},
-    Spelling{SubtractWithBorrow, " s_subb_u32 s_sub_co_ci_u32 "},
-    Spelling{Multiply, " s_mul_i32 s_mulk_i32 "},
-    Spelling{ShiftLeft, " s_lshl_b32 "},
-    Spelling{ShiftRight, " s_lshr_b32 v_lshr_b32 v_lshrrev_b32 "},
-    Spelling{ShiftRightSigned, " s_ashr_i32 "},
-    Spelling{And, " s_and_b32 s_and_b64 "},
-    Spelling{Or, " s_or_b32 s_or_b64 "},
-    Spelling{Xor, " s_xor_b32 s_xor_b64 "},
-    Spelling{AndNot, " s_andn2_b32 s_andn2_b64 s_and_not1_b32 s_and_not1_b64 "},
-    Spelling{OrNot, " s_orn2_b32 s_orn2_b64 s_or_not1_b32 s_or_not1_b64 "},
-    Spelling{Not, " s_not_b32 s_not_b64 "},
-    Spelling{Reverse, " s_brev_b32 "},
-    Spelling{SignExtend16, " s_sext_i32_i16 "},
-    Spelling{ClearBit, " s_bitset0_b32 "},
-    Spelling{SetBit, " s_bitset1_b32 "},
-    Spelling{Select, " s_cselect_b32 s_cselect_b64 "},
-    Spelling{ConditionalMove, " s_cmov_b32 s_cmov_b64 s_cmovk_i32 "},
-    Spelling{GetPc, " s_getpc_b64 s_get_pc_i64 "},
-    Spelling{GetHardwareRegister, " s_getreg_b32 "},
-    Spelling{SetHardwareRegister, " s_setreg_b32 s_setreg_imm32_b32 "},
-    Spelling{ReadLane, " v_readlane_b32 "},
-    Spelling{ReadFirstLane, " v_readfirstlane_b32 "},
-    Spelling{WriteLane, " v_writelane_b32 "},
-    Spelling{AddressArithmetic,
-             " v_lshl_add_u32 v_add3_u32 v_mad_u32_u24 v_mad_u64_u32 v_mad_co_u64_u32 v_and_b32 v_or_b32 "},
+// clang-format off
+constexpr Spelling IntegerSpellings[]{
+    {Move, "mov movk accvgpr_write accvgpr_read accvgpr_mov"},
+    {Add, "add addk add_co addk_co add_nc", SccEffect::Carry},
+    {AddWithCarry, "addc addc_co add_co_ci", SccEffect::Carry},
+    {Subtract, "sub sub_co sub_nc subrev subrev_co subrev_nc", SccEffect::Carry},
+    {SubtractWithBorrow, "subb subb_co subbrev subbrev_co sub_co_ci subrev_co_ci", SccEffect::Carry},
+    {Multiply, "mul mulk mul_lo"},
+    {ShiftLeft, "lshl lshlrev", SccEffect::IsNonZero},
+    {ShiftRight, "lshr lshrrev ashr ashrrev", SccEffect::IsNonZero},
+    {And, "and", SccEffect::IsNonZero},
+    {Or, "or", SccEffect::IsNonZero},
+    {Xor, "xor", SccEffect::IsNonZero},
+    {AndNot, "andn2 and_not1", SccEffect::IsNonZero},
+    {OrNot, "orn2 or_not1", SccEffect::IsNonZero},
+    {Not, "not", SccEffect::IsNonZero},
+    {ExtractField, "bfe", SccEffect::IsNonZero},
+    {Reverse, "brev bfrev"}, {SignExtend, "sext"}, {ClearBit, "bitset0"}, {SetBit, "bitset1"},
+    {Select, "cselect cndmask"}, {ConditionalMove, "cmov cmovk"},
+    {TestBit, "bitcmp0 bitcmp1", SccEffect::Comparison},
+    {ShiftAdd, "lshl_add"}, {Add3, "add3"}, {MultiplyAdd, "mad mad_co"},
 };
 
-/// "s_cmp_lg_u32" and "s_cmpk_gt_i32".
-OperationInfo describeCompare(std::string_view mnemonic) {
-  constexpr std::array<std::string_view, 6> Relations{"_eq_", "_lg_", "_gt_", "_ge_", "_lt_", "_le_"};
-  if (!mnemonic.ends_with("_u32") && !mnemonic.ends_with("_i32"))
-    return {};
-  for (std::size_t i = 0; i < Relations.size(); ++i)
-    if (contains(mnemonic, Relations[i]))
-      return {Compare, static_cast<Comparison>(i), mnemonic.ends_with("_i32")};
-  return {};
+constexpr Spelling OtherSpellings[]{
+    {Compare, "cmp*", SccEffect::Comparison},
+    {ReadLane, "readlane"}, {ReadFirstLane, "readfirstlane"}, {WriteLane, "writelane"}, {Permute, "permlane*"},
+    {Swap, "swap swaprel"}, {PackedMove, "pk_mov"}, {RelativeMove, "movrel*"}, {Dual, "dual_*"},
+    {GetPc, "getpc get_pc"}, {AddPc, "add_pc"}, {GetHardwareRegister, "getreg"},
+    {SetHardwareRegister, "setreg*"}, {SetVskip, "setvskip"}, {SetDenormMode, "denorm_mode"},
+    {IndexingOn, "set_gpr_idx_on"}, {IndexingOff, "set_gpr_idx_off"}, {ReturnFromTrap, "rfe*"},
+    {Fork, "cbranch_join cbranch_g_fork cbranch_i_fork"},
+    {TraceData, "ttracedata*"}, {Nop, "nop"}, {Clause, "clause"}, {CodeEnd, "code_end"},
+    {DivFmas, "div_fmas"}, {FusedMultiplyAdd, "fma fmac"},
+};
+// clang-format on
+
+template <std::size_t N>
+Spelling lookUp(const Spelling (&table)[N], std::string_view verb) {
+  for (const Spelling& spelling : table)
+    for (std::string_view rest = spelling.verbs; !rest.empty();) {
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      if (word.ends_with('*') ? verb.starts_with(word.substr(0, word.size() - 1)) : verb == word)
+        return spelling;
+      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    }
+  return {Other};
 }
 
-std::uint8_t accessBytes(std::string_view mnemonic) {
-  const auto says = [&](std::initializer_list<std::string_view> parts) {
-    return std::any_of(parts.begin(), parts.end(),
-                       [&](std::string_view part) { return contains(mnemonic, part); });
-  };
-  // A format's size is in the descriptor, and a block's in M0, so one byte or word is all that is certain.
-  if (says({"byte", "_b8", "_u8", "_i8", "format"}))
-    return 1;
-  if (says({"short", "_b16", "_u16", "_i16"}))
-    return 2;
-  if (says({"cmpswap_x2", "cmpswap_b64"}))
-    return 8;
-  return says({"_block", "cmpswap"}) ? 4 : 0;
+/// Reads the "_u64_u32" of "mad_u64_u32" into `semantics`, and gives the "mad".
+std::string_view takeTypes(std::string_view verb, Semantics& semantics) {
+  for (bool isLast = true;; isLast = false) {
+    const std::size_t at = verb.rfind('_');
+    const std::size_t letter = at + 1 < verb.size() ? std::string_view("buif").find(verb[at + 1]) : verb.npos;
+    const std::optional<std::int64_t> bits =
+        letter == verb.npos ? std::nullopt : parseInteger(verb.substr(at + 2));
+    if (at == verb.npos || !bits)
+      return verb;
+    semantics.bits = *bits;
+    if (isLast)
+      std::tie(semantics.type, semantics.sourceBits) = std::pair(static_cast<Type>(letter), *bits);
+    verb = verb.substr(0, at);
+  }
+}
+
+ResultSelect resultSelectOf(std::string_view mnemonic) {
+  // In a packed instruction the bit of op_sel picks a half of the first source.
+  if (startsWithAny(mnemonic, {"v_pk_", "v_dot"}) ||
+      (contains(mnemonic, "_mix") && !contains(mnemonic, "mixhi")))
+    return ResultSelect::Never;
+  if (mnemonic.starts_with("v_cvt_scalef32_sr_pk_fp4"))
+    return ResultSelect::Always;
+  const bool picksByte = startsWithAny(mnemonic, {"v_cvt_sr_fp8", "v_cvt_sr_bf8", "v_cvt_scalef32_sr_fp8",
+                                                  "v_cvt_scalef32_sr_bf8", "v_cvt_scalef32_pk_fp4_f32"});
+  return picksByte ? ResultSelect::OpSelOrThirdSource : ResultSelect::OpSel;
 }
 
 } // namespace
 
-OperationInfo describeOperation(Opcode opcode) {
-  const OpcodeInfo& info = infoOf(opcode);
-  const std::string& mnemonic = info.mnemonic;
-  if (opcode == Opcode::Opaque || info.is(Trait::Dpp) || info.is(Trait::Sdwa))
-    return {};
-  if (info.name.starts_with("V_DUAL_"))
-    return {contains(info.name, "_MOV_B32") ? DualMove : Other};
-  if (mnemonic.starts_with("s_cmp"))
-    return describeCompare(mnemonic);
-  if (contains(mnemonic, "_saveexec_"))
-    return {.operation = SaveExec, .isWide = mnemonic.ends_with("64")};
-  if (mnemonic.starts_with("s_load_"))
-    return {.operation = ScalarLoad, .bytes = accessBytes(mnemonic)};
-  if ((info.is(Trait::Mubuf) || info.is(Trait::Mtbuf)) && info.has(Role::Srsrc))
-    return {.operation = BufferAccess, .bytes = accessBytes(mnemonic)};
-  if (info.is(Trait::FlatScratch))
-    return {.operation = ScratchAccess, .bytes = accessBytes(mnemonic)};
-  if (info.is(Trait::FlatGlobal))
-    return {.bytes = accessBytes(mnemonic)};
-  const std::string word = concat(' ', mnemonic, ' ');
-  for (const Spelling& spelling : Spellings)
-    if (contains(spelling.mnemonics, word))
-      return {.operation = spelling.operation,
-              .isSigned = mnemonic.ends_with("_i32"),
-              .isWide = mnemonic.ends_with("64")};
-  return {};
+Semantics describeSemantics(std::string_view mnemonic) {
+  if (!startsWithAny(mnemonic, {"s_", "v_"}))
+    return {mnemonic == "ds_nop" ? Nop : Other};
+  Semantics semantics{.resultSelect = resultSelectOf(mnemonic)};
+  const std::string_view verb = takeTypes(mnemonic.substr(2), semantics);
+  Spelling spelling = lookUp(OtherSpellings, verb);
+  if (spelling.operation == Other && semantics.type != Type::Float)
+    spelling = lookUp(IntegerSpellings, verb);
+  semantics.operation = spelling.operation;
+  semantics.scc = spelling.scc;
+  semantics.isReversed = contains(verb, "rev") && spelling.operation != Reverse;
+  semantics.isPacked = verb.starts_with("pk_");
+  semantics.writesAgpr = verb == "accvgpr_write";
+  semantics.readsAgpr = verb == "accvgpr_read";
+  if (verb.ends_with("_saveexec")) {
+    semantics.operation = SaveExec;
+    semantics.combination = lookUp(IntegerSpellings, verb.substr(0, verb.rfind('_'))).operation;
+  } else if (semantics.operation == TestBit) {
+    semantics.comparison = verb.ends_with('1') ? Comparison::NotEqual : Comparison::Equal;
+  } else if (semantics.operation == Compare) {
+    constexpr std::array<std::string_view, 8> Relations{"_f", "_lt", "_eq", "_le", "_gt", "_lg", "_ge", "_t"};
+    for (std::size_t i = 0; i < Relations.size(); ++i)
+      if (verb.ends_with(Relations[i]) || (verb.ends_with("_ne") && Relations[i] == "_lg"))
+        semantics.comparison = static_cast<Comparison>(i);
+  }
+  return semantics;
+}
+
+std::optional<BranchCondition> describeBranch(std::string_view mnemonic) {
+  for (const auto& [prefix, reg] :
+       {std::pair("s_cbranch_scc", Reg::Scc), {"s_cbranch_vcc", Reg::VccLo}, {"s_cbranch_exec", Reg::ExecLo}})
+    if (mnemonic.starts_with(prefix))
+      return BranchCondition{reg, !mnemonic.ends_with('1') && !mnemonic.ends_with("nz")};
+  return std::nullopt;
+}
+
+std::optional<Outcome> evaluate(const Semantics& semantics, std::uint32_t a, std::uint32_t b, bool flag) {
+  const bool isSigned = semantics.type == Type::Signed;
+  if (semantics.type == Type::Float || (semantics.sourceBits != 32 && semantics.operation != SignExtend))
+    return std::nullopt;
+  if (semantics.isReversed)
+    std::swap(a, b);
+  const auto widened = [&](std::uint32_t n) {
+    return isSigned ? std::int64_t{static_cast<std::int32_t>(n)} : n;
+  };
+  const auto exactly = [&](std::int64_t n) {
+    return Outcome{static_cast<std::uint32_t>(n), n != widened(n)};
+  };
+  switch (semantics.operation) {
+  case Move:
+    return Outcome{a};
+  case Add:
+    return exactly(widened(a) + widened(b));
+  case AddWithCarry:
+    return exactly(widened(a) + widened(b) + flag);
+  case Subtract:
+    return exactly(widened(a) - widened(b));
+  case SubtractWithBorrow:
+    return exactly(widened(a) - widened(b) - flag);
+  case Multiply:
+    return Outcome{a * b};
+  case ShiftLeft:
+    return Outcome{a << b % 32};
+  case ShiftRight:
+    return exactly(widened(a) >> b % 32);
+  case And:
+    return Outcome{a & b};
+  case Or:
+    return Outcome{a | b};
+  case Xor:
+    return Outcome{a ^ b};
+  case Reverse:
+    return Outcome{llvm::reverseBits(a)};
+  case SignExtend:
+    return exactly(llvm::SignExtend32(a, semantics.sourceBits));
+  case Compare: {
+    const Comparison found = widened(a) < widened(b) ? Comparison::Less
+                             : a == b                ? Comparison::Equal
+                                                     : Comparison::Greater;
+    return Outcome{0, (static_cast<unsigned>(semantics.comparison) & static_cast<unsigned>(found)) != 0};
+  }
+  default:
+    return std::nullopt;
+  }
 }
 
 } // namespace wavelens

@@ -44,11 +44,12 @@ struct NumberedFile {
   unsigned count;
 };
 
-constexpr std::array<NumberedFile, 4> Files{{
+constexpr std::array<NumberedFile, 5> Files{{
     {"sgpr", "s", Reg::Sgpr0, SgprCount},
     {"vgpr", "v", Reg::Vgpr0, VgprCount},
     {"agpr", "a", Reg::Agpr0, AgprCount},
     {"ttmp", "ttmp", Reg::Ttmp0, 16},
+    {"agpr", "acc", Reg::Agpr0, AgprCount},
 }};
 
 /// A tuple's name lists its members: "sgpr4_sgpr5".
@@ -60,10 +61,9 @@ std::optional<RegRange> numbered(const NumberedFile& file, std::string_view name
   unsigned count = 0;
   for (std::size_t at = 0; (at = name.find(file.llvmName, at)) != std::string_view::npos; ++at)
     ++count;
-  if (number >= file.count || count > std::min(file.count - number, 32U))
-    return std::nullopt;
-  const Half half = name.ends_with("_lo16") ? Half::Low : name.ends_with("_hi16") ? Half::High : Half::Whole;
-  return RegRange{file.first + number, static_cast<std::uint8_t>(count), half};
+  RegRange range = registersIn(file.name, number, std::int64_t{number} + count - 1);
+  range.half = name.ends_with("_lo16") ? Half::Low : name.ends_with("_hi16") ? Half::High : Half::Whole;
+  return range.empty() ? std::nullopt : std::optional(range);
 }
 
 } // namespace
@@ -83,6 +83,48 @@ std::string nameOf(RegRange range) {
     return concat(file.name, number, range.half == Half::Low ? ".l" : range.half == Half::High ? ".h" : "");
   }
   return "a special register";
+}
+
+bool isRegisterFile(std::string_view word) {
+  return std::ranges::find(Files, word, &NumberedFile::name) != Files.end();
+}
+
+RegRange registersIn(std::string_view file, std::optional<std::int64_t> first,
+                     std::optional<std::int64_t> last) {
+  constexpr unsigned WidestOperand = 32;
+  const auto* found = std::ranges::find(Files, file, &NumberedFile::name);
+  if (found == Files.end() || !(first >= 0) || last < first || *last >= found->count ||
+      *last - *first >= WidestOperand)
+    return {};
+  return {found->first + *first, static_cast<std::uint8_t>(*last - *first + 1)};
+}
+
+std::optional<RegRange> registersSpelt(std::string_view word) {
+  const Half half = word.ends_with(".l") ? Half::Low : word.ends_with(".h") ? Half::High : Half::Whole;
+  word.remove_suffix(half == Half::Whole ? 0 : 2);
+  const std::string_view file = word.substr(0, word.find_first_of("0123456789["));
+  if (std::string_view index = word.substr(file.size()); !index.empty() && isRegisterFile(file)) {
+    if (index.starts_with('[') && index.ends_with(']')) {
+      index = index.substr(1, index.size() - 2);
+      return registersIn(file, parseInteger(trimmed(index.substr(0, index.find(':')))),
+                         parseInteger(trimmed(index.substr(index.find(':') + 1))));
+    }
+    // The 010 of `v010` is decimal.
+    unsigned number = RegCount;
+    if (std::from_chars(index.begin(), index.end(), number).ptr != index.end())
+      return std::nullopt;
+    const RegRange one = registersIn(file, number, number);
+    return RegRange{one.first, one.count, half};
+  }
+  word.remove_prefix(word.starts_with("src_") ? 4 : 0);
+  if (const auto* special = std::ranges::find(Specials, word, &Special::name); special != Specials.end())
+    return special->registers;
+  if (isOneOf(word, {"off", "null"}))
+    return RegRange{};
+  word.remove_suffix(word.ends_with("_lo") || word.ends_with("_hi") ? 3 : 0);
+  const bool isOther = isOneOf(word, {"tba", "tma", "shared_base", "shared_limit", "private_base",
+                                      "private_limit", "pops_exiting_wave_id", "flat_scratch_base"});
+  return isOther ? std::optional(RegRange{Reg::Other, 1}) : std::nullopt;
 }
 
 std::optional<RegRange> registersNamed(std::string_view llvmName) {

@@ -7,6 +7,7 @@
 #include "lsp/text_sync.h"
 #include "text/strings.h"
 
+#include "support/trace.h"
 #include "llvm/Support/Threading.h"
 
 namespace wavelens::lsp {
@@ -416,7 +417,9 @@ private:
 void serveAndExit() {
   // Never destroyed: a handler or a write may still be running, and the editor is waiting for us to go.
   Server server;
-  std::_Exit(server.run());
+  const int status = server.run();
+  std::fputs(trace::finish().c_str(), stderr);
+  std::_Exit(status);
 }
 
 } // namespace wavelens::lsp

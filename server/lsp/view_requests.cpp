@@ -1,4 +1,7 @@
 // The requests behind the editor's views, as docs/protocol.md describes them.
+#include "analysis/occupancy.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "backend/object/disassemble.h"
 #include "engine/engine.h"
 #include "features/anchors.h"
@@ -119,20 +122,21 @@ private:
     const Location label = anchorOf(program_, function.site);
     const Range start = label.file == CheckedFile ? label.range : snapshot_.file->lineRange(lines.first);
     const auto toReason = [](const Unbounded& why) { return std::string(nameOf(why.reason)); };
-    return json::Object{{"name", function.name},
-                        {"kind", std::string(nameOf(function.kind))},
-                        {"location", session_.toLocation(*snapshot_.file, start)},
-                        {"lines", toSpan(lines)},
-                        {"frameSize", function.stack.frameSize},
-                        {"backendStackSize", function.stack.backendStackSize},
-                        {"scratchSize", function.stack.scratchSize},
-                        {"unbounded", arrayOf(function.stack.unbounded, toReason)},
-                        {"vgprs", function.counts.vgprs},
-                        {"agprs", function.counts.agprs},
-                        {"sgprs", function.counts.sgprs},
-                        {"registersAreLowerBound", function.counts.isLowerBound},
-                        {"ldsSize", function.ldsSize},
-                        {"occupancy", function.occupancy ? json::Value(function.occupancy->waves) : nullptr}};
+    return json::Object{
+        {"name", function.name},
+        {"kind", std::string(nameOf(function.kind))},
+        {"location", session_.toLocation(*snapshot_.file, start)},
+        {"lines", toSpan(lines)},
+        {"frameSize", stackOf(function).frameSize},
+        {"backendStackSize", stackOf(function).backendStackSize},
+        {"scratchSize", stackOf(function).scratchSize},
+        {"unbounded", arrayOf(stackOf(function).unbounded, toReason)},
+        {"vgprs", countsOf(function).vgprs},
+        {"agprs", countsOf(function).agprs},
+        {"sgprs", countsOf(function).sgprs},
+        {"registersAreLowerBound", countsOf(function).isLowerBound},
+        {"ldsSize", ldsSizeOf(function)},
+        {"occupancy", occupancyOf(function) ? json::Value(occupancyOf(function)->waves) : nullptr}};
   }
 
   json::Value declaredStack(const Function& function) const {
@@ -146,15 +150,15 @@ private:
   }
 
   json::Value stack(const Function& function) const {
-    const CallTree tree = callTreeOf(snapshot_.analysis, function, MostCallRows);
+    const CallTree tree = callTreeOf(function, MostCallRows);
     const auto toRow = [&](const CallRow& row) {
       return json::Object{
           {"name", row.name},        {"depth", row.depth},         {"location", locate(row.site)},
           {"offset", row.offset},    {"frameSize", row.frameSize}, {"deepest", row.isOnDeepestPath},
           {"note", orNull(row.note)}};
     };
-    return json::Object{{"size", function.stack.backendStackSize},
-                        {"lowerBound", !function.stack.unbounded.empty()},
+    return json::Object{{"size", stackOf(function).backendStackSize},
+                        {"lowerBound", !stackOf(function).unbounded.empty()},
                         {"declared", declaredStack(function)},
                         {"calls", arrayOf(tree.rows, toRow)},
                         {"truncated", tree.isTruncated}};
@@ -183,7 +187,7 @@ private:
   }
 
   static json::Value occupancySteps(const Function& function) {
-    auto steps = function.occupancy.value_or(Occupancy{}).vgprSteps;
+    auto steps = occupancyOf(function).value_or(Occupancy{}).vgprSteps;
     std::sort(steps.rbegin(), steps.rend());
     return arrayOf(steps,
                    [](auto step) { return json::Object{{"waves", step.first}, {"vgprs", step.second}}; });

@@ -62,6 +62,10 @@ struct CompiledFunction {
   /// ("%x"). A register of MIR's `liveins` that is neither is named "live-in".
   std::vector<std::pair<RegRange, std::string>> inputs;
 
+  /// The registers that MIR reads and never calls undefined. None unless it has `argumentInfo`, since a
+  /// snippet without that says nothing of its inputs.
+  std::vector<Reg> statedReads;
+
   /// The code generator's own figures.
   std::optional<unsigned> occupancy;
   std::optional<std::uint64_t> ldsSize;

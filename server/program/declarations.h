@@ -25,6 +25,12 @@ struct Setting {
         return &child;
     return nullptr;
   }
+  void forEachSite(auto& visit) {
+    visit(keySite);
+    visit(valueSite);
+    for (Setting& child : children)
+      child.forEachSite(visit);
+  }
 };
 
 struct Declaration {

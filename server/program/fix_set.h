@@ -1,7 +1,7 @@
 // Fixing everything at once: the quick fixes of many diagnostics, as edits that do not collide.
 #pragma once
 
-#include "program/diagnostic.h"
+#include "diagnostics/diagnostic.h"
 
 #include <map>
 

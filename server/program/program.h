@@ -1,5 +1,6 @@
-// The one model that assembly, MIR, IR and code objects are all read into. It holds what LLVM saw, and no
-// conclusions.
+// The one model that assembly, MIR, IR and code objects are all read into: instructions, symbols and
+// declarations, each with the place that it came from. It holds what LLVM saw, and no conclusions. The
+// backend makes it, and it never changes once it is analysed.
 #pragma once
 
 #include "program/declarations.h"
@@ -132,8 +133,35 @@ struct Program {
     }
   }
 
+  /// SDWA that writes part of a register, with dst_unused:UNUSED_PRESERVE.
+  bool keepsUnusedBytes(const Instruction& instruction) const {
+    constexpr int Preserve = 2, WholeRegister = 6;
+    return immediate(instruction, Role::DstUnused) == Preserve &&
+           immediate(instruction, Role::DstSel) != WholeRegister;
+  }
+  /// An s_waitcnt that is written with its counters' names, which mean the same on every GPU.
+  bool namesCounters(const Instruction& wait) const {
+    return textAt(wait.site).find("cnt(") != std::string_view::npos;
+  }
   /// It was decoded from a directive such as `.long`, or is padding.
   bool isData(const Instruction& instruction) const { return textAt(instruction.site).starts_with('.'); }
+  /// Calls `visit(Site&)` for every place of the program but its diagnostics'.
+  template <typename Visitor>
+  void forEachSite(Visitor visit) {
+    for (Instruction& instruction : instructions)
+      visit(instruction.site);
+    for (Context& context : std::span(contexts).subspan(1))
+      visit(context.entry);
+    for (Symbol& symbol : symbols) {
+      visit(symbol.site);
+      for (Assignment& assignment : symbol.assignments)
+        visit(assignment.site);
+    }
+    for (Declaration& declaration : declarations) {
+      visit(declaration.site);
+      declaration.root.forEachSite(visit);
+    }
+  }
   /// The section that holds an instruction.
   const Section& sectionOf(InstructionId id) const;
   /// The instruction that starts at an address, or NoInstruction.

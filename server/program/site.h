@@ -1,7 +1,7 @@
 // Where something is written, and through which macros and includes the assembler came to it.
 #pragma once
 
-#include "program/diagnostic.h"
+#include "diagnostics/diagnostic.h"
 
 namespace wavelens {
 

@@ -294,7 +294,7 @@ std::string describe(std::string_view mnemonic) {
 } // namespace
 
 bool ignoresWaitOperand(std::string_view mnemonic, const Gpu& gpu) {
-  return mnemonic == "s_waitcnt" && gpu.major >= 12;
+  return mnemonic == "s_waitcnt" && gpu.isAtLeast(Generation::Gfx12);
 }
 
 std::string describeMnemonic(std::string_view mnemonic, const Gpu* gpu) {

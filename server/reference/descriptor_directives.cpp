@@ -3,17 +3,8 @@
 #include "reference/settings.h"
 
 #include "reference/glossary.h"
+#include "target/llvm_private.h"
 #include "text/strings.h"
-
-// The AMDGPU library has these, and does not install the header that declares them.
-namespace llvm::AMDGPU {
-unsigned getMaxNumUserSGPRs(const MCSubtargetInfo& subtarget);
-namespace IsaInfo {
-unsigned getAddressableNumSGPRs(const MCSubtargetInfo* subtarget);
-unsigned getAddressableNumVGPRs(const MCSubtargetInfo* subtarget, unsigned dynamicBlockSize);
-unsigned getAddressableLocalMemorySize(const MCSubtargetInfo* subtarget);
-} // namespace IsaInfo
-} // namespace llvm::AMDGPU
 
 namespace wavelens::reference {
 namespace {
@@ -25,25 +16,29 @@ struct Availability {
 
 constexpr Availability ManualScratch{"GFX6 to GFX10 except gfx942 and gfx950",
                                      [](const Gpu& g) { return !g.architectedScratch; }};
-constexpr Availability ManualFlatScratch{"GFX7 to GFX10 except gfx942 and gfx950",
-                                         [](const Gpu& g) { return g.major >= 7 && !g.architectedScratch; }};
+constexpr Availability ManualFlatScratch{"GFX7 to GFX10 except gfx942 and gfx950", [](const Gpu& g) {
+                                           return g.hasFlatInstructions && !g.architectedScratch;
+                                         }};
 constexpr Availability ArchitectedScratch{"gfx942, gfx950, and GFX11 and later",
                                           [](const Gpu& g) { return g.architectedScratch; }};
 constexpr Availability Preloading{"gfx90a, gfx942, gfx950, gfx1250 and gfx1251",
                                   [](const Gpu& g) { return g.has("kernarg-preload"); }};
 constexpr Availability Unified{"gfx90a, gfx942 and gfx950", [](const Gpu& g) { return g.unifiedVgprFile; }};
-constexpr Availability From8{"GFX8 and later", [](const Gpu& g) { return g.major >= 8; }};
-constexpr Availability From9{"GFX9 and later", [](const Gpu& g) { return g.major >= 9; }};
-constexpr Availability From10{"GFX10 and later", [](const Gpu& g) { return g.major >= 10; }};
-constexpr Availability From11{"GFX11 and later", [](const Gpu& g) { return g.major >= 11; }};
-constexpr Availability From12{"GFX12 and later", [](const Gpu& g) { return g.major >= 12; }};
-constexpr Availability Before12{"GFX6 to GFX11", [](const Gpu& g) { return g.major < 12; }};
-constexpr Availability Only10And11{"GFX10 and GFX11",
-                                   [](const Gpu& g) { return g.major == 10 || g.major == 11; }};
-constexpr Availability Gfx125{"gfx1250 and gfx1251", [](const Gpu& g) { return g.has("gfx1250-insts"); }};
-constexpr Availability WorkgroupProcessors{"GFX10 to GFX12 except gfx1250 and gfx1251", [](const Gpu& g) {
-                                             return g.major >= 10 && !g.has("gfx1250-insts");
-                                           }};
+constexpr Availability From8{"GFX8 and later", [](const Gpu& g) { return g.isAtLeast(Generation::Gfx8); }};
+constexpr Availability From9{"GFX9 and later", [](const Gpu& g) { return g.isAtLeast(Generation::Gfx9); }};
+constexpr Availability From10{"GFX10 and later", [](const Gpu& g) { return g.isAtLeast(Generation::Gfx10); }};
+constexpr Availability From11{"GFX11 and later", [](const Gpu& g) { return g.isAtLeast(Generation::Gfx11); }};
+constexpr Availability From12{"GFX12 and later", [](const Gpu& g) { return g.isAtLeast(Generation::Gfx12); }};
+constexpr Availability Before12{"GFX6 to GFX11",
+                                [](const Gpu& g) { return !g.isAtLeast(Generation::Gfx12); }};
+constexpr Availability Only10And11{"GFX10 and GFX11", [](const Gpu& g) {
+                                     return g.generation == Generation::Gfx10 ||
+                                            g.generation == Generation::Gfx11;
+                                   }};
+constexpr Availability Gfx125{"gfx1250 and gfx1251",
+                              [](const Gpu& g) { return g.generation == Generation::Gfx125; }};
+constexpr Availability WorkgroupProcessors{"GFX10 to GFX12 except gfx1250 and gfx1251",
+                                           [](const Gpu& g) { return g.hasWorkgroupProcessors; }};
 
 constexpr std::string_view Bit = "0 or 1";
 constexpr std::string_view Required;
@@ -179,7 +174,7 @@ std::string withLimitsOf(const Gpu& gpu, std::string_view text) {
       {"{wave32}", gpu.waveSize == 32},
       {"{tgsplit}", gpu.has("tgsplit")},
       {"{wgp}", !gpu.has("cumode")},
-      {"{prefetch}", gpu.major >= 12 ? 255 : 63}};
+      {"{prefetch}", gpu.isAtLeast(Generation::Gfx12) ? 255 : 63}};
   for (const auto& [name, value] : limits)
     if (const std::size_t at = result.find(name); at != std::string::npos)
       result.replace(at, name.size(), std::to_string(value));

@@ -1,6 +1,5 @@
 #include "reference/forms.h"
 
-#include "isa/operand_names.h"
 #include "reference/mnemonics.h"
 #include "text/strings.h"
 
@@ -17,66 +16,9 @@
 namespace wavelens::reference {
 namespace {
 
-/// LLVM numbers its operand names and keeps no text for them, so we name the operands of a few opcodes. A dot
-/// skips one.
-constexpr std::pair<std::string_view, std::string_view> Specimens[]{
-    {"BUFFER_ATOMIC_ADD_ADDR64_RTN_gfx6_gfx7", "vdata vdata_in vaddr srsrc soffset offset cpol"},
-    {"BUFFER_LOAD_DWORDX2_ADDR64_gfx6_gfx7", ". . . . . . swz"},
-    {"TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN_gfx10", ". . . . . format"},
-    {"GLOBAL_LOAD_DWORD_SADDR_vi", "vdst saddr"},
-    {"DS_WRITE2_B32_vi", "addr data0 data1 offset0 offset1 gds"},
-    {"DS_READ_I8_D16_HI_gfx10", ". . . . vdst_in"},
-    {"DS_PARAM_LOAD_gfx12", ". attr attrchan wait_vdst wait_vsrc"},
-    {"EXP_DONE_gfx10", "tgt src0 src1 src2 src3 vm compr en"},
-    {"S_CALL_B64_vi", "sdst simm16"},
-    {"S_STORE_DWORD_IMM_vi", "sdata sbase"},
-    {"S_FMAAK_F32_gfx11", ". . . imm"},
-    {"V_FMA_F32_e64", ". src0_modifiers . src1_modifiers . src2_modifiers . clamp omod"},
-    {"V_PK_FMA_F32_vi", ". . . . . . . . op_sel op_sel_hi neg_lo neg_hi"},
-    {"V_MOV_B32_dpp", ". old . dpp_ctrl row_mask bank_mask bound_ctrl"},
-    {"V_ADDC_CO_U32_sdwa_gfx9", ". . . . . . dst_sel dst_unused src0_sel src1_sel"},
-    {"V_MFMA_F32_4X4X1F32_vi", ". . . . cbsz abid blgp"},
-    {"V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_gfx940_acd", ". . . . . . scale_src0 scale_src1"},
-    {"V_SMFMAC_F32_16X16X128_BF8_BF8_gfx940", ". . . idx"},
-    {"V_SWAPREL_B32_gfx10", ". vdst1"},
-    {"IMAGE_ATOMIC_ADD_FLT_NORTN_V1_V4_gfx12", ". vaddr vaddr1 vaddr2 vaddr3 rsrc dmask dim . r128 a16 tfe"},
-    {"IMAGE_GATHER4H_V2_V1", ". . . ssamp . unorm . . . lwe da d16"},
-    {"IMAGE_GATHER4H_V2_V1_gfx12", ". . . samp"},
-    {"V_DUAL_ADD_F32_e32_X_ADD_F32_e32_gfx11", "vdstX vdstY src0X vsrc1X src0Y vsrc1Y"},
-    {"SI_SPILL_S1024_RESTORE", "data"},
-    {"SI_CS_CHAIN_TC_W32", ". callee fpdiff exec"},
-};
-
-/// LLVM sorts its generic opcodes by number, and then the pseudo-instructions and the real ones by name.
-std::optional<Opcode> realOpcodeNamed(std::string_view name) {
-  const llvm::MCInstrInfo& all = llvmInstructions();
-  const auto numbers = llvm::seq(all.getNumOpcodes());
-  const auto found = std::partition_point(numbers.begin(), numbers.end(), [&](unsigned number) {
-    return all.get(number).isPseudo() || all.getName(number) < llvm::StringRef(name);
-  });
-  if (found == numbers.end() || all.getName(*found) != llvm::StringRef(name))
-    return std::nullopt;
-  return static_cast<Opcode>(*found);
-}
-
-llvm::AMDGPU::OpName numberOfName(Opcode opcode, unsigned operand) {
-  return llvm::AMDGPU::getOperandIdxName(static_cast<std::uint16_t>(opcode), operand);
-}
-
 std::string nameOfOperand(Opcode opcode, unsigned operand) {
-  static const auto names = [] {
-    std::map<llvm::AMDGPU::OpName, std::string_view> learnt;
-    for (const auto& [specimen, words] : Specimens)
-      if (const std::optional<Opcode> found = opcodeNamed(specimen))
-        for (unsigned index = 0; const llvm::StringRef word : llvm::split(words, ' ')) {
-          if (word != ".")
-            learnt.emplace(numberOfName(*found, index), word);
-          ++index;
-        }
-    return learnt;
-  }();
-  if (const auto found = names.find(numberOfName(opcode, operand)); found != names.end())
-    return std::string(found->second);
+  if (const std::string_view name = operandNameOf(opcode, operand); !name.empty())
+    return std::string(name);
   const llvm::MCInstrDesc& description = llvmInstructions().get(static_cast<unsigned>(opcode));
   const llvm::MCOperandInfo& info = description.operands()[operand];
   if (operand < description.getNumDefs())
@@ -299,16 +241,6 @@ const std::vector<std::pair<std::string_view, Opcode>>& machineOpcodes() {
     return found;
   }();
   return opcodes;
-}
-
-std::optional<Opcode> opcodeNamed(std::string_view name) {
-  if (const std::optional<Opcode> real = realOpcodeNamed(name))
-    return real;
-  const llvm::MCInstrInfo& all = llvmInstructions();
-  for (unsigned number = 0; number < all.getNumOpcodes() && all.get(number).isPseudo(); ++number)
-    if (all.getName(number) == llvm::StringRef(name))
-      return static_cast<Opcode>(number);
-  return std::nullopt;
 }
 
 const std::vector<RegisterClass>& registerClasses() {

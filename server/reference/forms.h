@@ -38,8 +38,6 @@ unsigned resultCount(Opcode opcode);
 /// "VOP1", "VOP2 with DPP", "GLOBAL"; empty for a pseudo-instruction that has none.
 std::string encodingOf(Opcode opcode);
 
-/// By LLVM's name, as MIR spells it.
-std::optional<Opcode> opcodeNamed(std::string_view name);
 /// Those that MIR may hold, sorted.
 const std::vector<std::pair<std::string_view, Opcode>>& machineOpcodes();
 

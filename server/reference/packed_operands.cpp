@@ -1,37 +1,13 @@
 // The packed operands of scalar instructions. LLVM knows where their fields lie on each GPU.
 #include "reference/packed.h"
 
+#include "isa/waits.h"
 #include "reference/descriptions.h"
 #include "reference/glossary.h"
+#include "target/llvm_private.h"
 #include "text/strings.h"
 
 #include <llvm/ADT/StringRef.h>
-#include <llvm/TargetParser/TargetParser.h>
-
-// The AMDGPU library has these, and does not install the header that declares them.
-namespace llvm {
-class MCSubtargetInfo;
-namespace AMDGPU {
-unsigned decodeVmcnt(const IsaVersion& version, unsigned encoded);
-unsigned decodeExpcnt(const IsaVersion& version, unsigned encoded);
-unsigned decodeLgkmcnt(const IsaVersion& version, unsigned encoded);
-namespace Hwreg {
-StringRef getHwreg(std::uint64_t id, const MCSubtargetInfo& subtarget);
-} // namespace Hwreg
-namespace SendMsg {
-void decodeMsg(unsigned value, std::uint16_t& message, std::uint16_t& operation, std::uint16_t& stream,
-               const MCSubtargetInfo& subtarget);
-StringRef getMsgName(std::uint64_t message, const MCSubtargetInfo& subtarget);
-StringRef getMsgOpName(std::int64_t message, std::uint64_t operation, const MCSubtargetInfo& subtarget);
-bool msgRequiresOp(std::int64_t message, const MCSubtargetInfo& subtarget);
-} // namespace SendMsg
-namespace DepCtr {
-bool decodeDepCtr(unsigned code, int& next, StringRef& name, unsigned& value, bool& isDefault,
-                  const MCSubtargetInfo& subtarget);
-} // namespace DepCtr
-} // namespace AMDGPU
-} // namespace llvm
-
 namespace wavelens::reference {
 namespace {
 
@@ -60,13 +36,12 @@ std::string limitOf(unsigned value, unsigned most) {
 }
 
 Decoded decodeWaitcnt(unsigned value, const Gpu& gpu) {
-  const amdgpu::IsaVersion version{gpu.major, gpu.minor, gpu.stepping};
+  const WaitcntFields counts = wavelens::decodeWaitcnt(gpu, value), most = wavelens::decodeWaitcnt(gpu, ~0U);
   Decoded decoded{"s_waitcnt"};
-  for (const auto& [name, decode] : {std::pair("vmcnt", &amdgpu::decodeVmcnt),
-                                     {"expcnt", &amdgpu::decodeExpcnt},
-                                     {"lgkmcnt", &amdgpu::decodeLgkmcnt}})
-    decoded.fields.push_back(
-        {name, "", decode(version, value), limitOf(decode(version, value), decode(version, ~0U))});
+  for (const auto& [name, field] : {std::pair("vmcnt", &WaitcntFields::vmcnt),
+                                    {"expcnt", &WaitcntFields::expcnt},
+                                    {"lgkmcnt", &WaitcntFields::lgkmcnt}})
+    decoded.fields.push_back({name, "", counts.*field, limitOf(counts.*field, most.*field)});
   return decoded;
 }
 

@@ -2,30 +2,16 @@
 #include "reference/packed.h"
 
 #include "reference/glossary.h"
+#include "target/llvm_private.h"
+#include "target/resources.h"
 #include "text/strings.h"
 
 #include <llvm/ADT/StringRef.h>
-
-// The AMDGPU library has these, and does not install the header that declares them.
-namespace llvm::AMDGPU {
-unsigned getLdsDwGranularity(const MCSubtargetInfo& subtarget);
-namespace IsaInfo {
-unsigned getVGPREncodingGranule(const MCSubtargetInfo* subtarget, std::optional<bool> isWave32);
-} // namespace IsaInfo
-namespace MTBUFFormat {
-StringRef getDfmtName(unsigned id);
-StringRef getNfmtName(unsigned id, const MCSubtargetInfo& subtarget);
-StringRef getUnifiedFormatName(unsigned id, const MCSubtargetInfo& subtarget);
-} // namespace MTBUFFormat
-} // namespace llvm::AMDGPU
 
 namespace wavelens::reference {
 namespace {
 
 namespace amdgpu = llvm::AMDGPU;
-
-/// Ten times the major version, with gfx1250 as 125.
-unsigned levelOf(const Gpu& gpu) { return gpu.major * 10 + (gpu.major == 12 ? gpu.minor : 0); }
 
 struct Layout {
   std::string_view name;
@@ -165,19 +151,19 @@ constexpr Register Registers[]{{"COMPUTE_PGM_RSRC1", 0x2E12, Resource1, ComputeR
 std::string meaningOf(const Field& field, const Gpu& gpu) {
   const auto value = static_cast<unsigned>(field.value);
   const auto vgprs = [&](bool isWave32) {
-    return (value + 1) * amdgpu::IsaInfo::getVGPREncodingGranule(&gpu.subtarget(), isWave32);
+    return (value + 1) * vgprEncodingGranule(gpu, isWave32 ? 32 : 64);
   };
   if (field.name == "VGPRS")
-    return gpu.major < 10 ? concat(vgprs(false), " VGPRs")
+    return !gpu.hasWave32 ? concat(vgprs(false), " VGPRs")
                           : concat(vgprs(true), " VGPRs in wave32, ", vgprs(false), " in wave64");
   if (field.name == "SGPRS")
     return concat((value + 1) * 8, " SGPRs");
   if (field.name == "LDS_SIZE")
-    return concat(value * amdgpu::getLdsDwGranularity(gpu.subtarget()) * 4, " bytes of LDS");
+    return concat(value * ldsGranule(gpu), " bytes of LDS");
   if (field.name == "ACCUM_OFFSET")
     return concat("AGPRs start at ", (value + 1) * 4);
   if (field.name == "WAVESIZE")
-    return concat(value * (gpu.major >= 11 ? 256 : 1024), " bytes of scratch for each wave");
+    return concat(value * scratchGranule(gpu), " bytes of scratch for each wave");
   if (field.name == "NUM_FORMAT")
     return amdgpu::MTBUFFormat::getNfmtName(value, gpu.subtarget()).str();
   if (field.name == "DATA_FORMAT")
@@ -187,7 +173,8 @@ std::string meaningOf(const Field& field, const Gpu& gpu) {
 
 void appendFields(Decoded& decoded, std::span<const Layout> layouts, std::uint32_t value, const Gpu& gpu) {
   for (const Layout& layout : layouts) {
-    if (levelOf(gpu) < layout.from || levelOf(gpu) > layout.to)
+    if (static_cast<unsigned>(gpu.generation) < layout.from ||
+        static_cast<unsigned>(gpu.generation) > layout.to)
       continue;
     Field& field =
         decoded.fields.emplace_back(fieldOf(layout.name, value, layout.shift, layout.width, layout.meaning));
@@ -231,7 +218,8 @@ Decoded decodeLastWordOfBuffer(std::uint32_t value, const Gpu& gpu) {
   const auto named = [&](std::string_view name) {
     return std::ranges::find(decoded.fields, name, &Field::name);
   };
-  if (levelOf(gpu) >= 80 && levelOf(gpu) <= 90 && named("ADD_TID_ENABLE")->value != 0) {
+  if (static_cast<unsigned>(gpu.generation) >= 80 && static_cast<unsigned>(gpu.generation) <= 90 &&
+      named("ADD_TID_ENABLE")->value != 0) {
     Field& format = *named("DATA_FORMAT");
     format.name = "STRIDE_HI";
     format.meaning = concat("with ADD_TID_ENABLE, bits 17:14 of the stride, adding ", format.value << 14,

@@ -1,6 +1,7 @@
 // One line of assembly: its labels, its operation and its operands.
 #include "syntax/scanner.h"
 
+#include "isa/registers.h"
 #include "text/strings.h"
 
 namespace wavelens::syntax {
@@ -305,7 +306,7 @@ private:
     if ((next == ':' && brackets_ == 0 && scanner_.charAt(after + 1) != ':') ||
         (followsOperand && isFlag(text) && looksLikeMnemonic(operation_)))
       return TokenKind::Modifier;
-    return isRegisterName(text) ? TokenKind::Register : TokenKind::Symbol;
+    return registersSpelt(text) ? TokenKind::Register : TokenKind::Symbol;
   }
 
   Scanner& scanner_;

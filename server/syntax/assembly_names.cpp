@@ -1,4 +1,4 @@
-// Single words of assembly: registers, symbols that are named after a function, and names that macros build.
+// Single words of assembly: flags, symbols that are named after a function, and names that macros build.
 #include "syntax/scanner.h"
 
 #include "text/strings.h"
@@ -20,28 +20,11 @@ Offset endOfWord(const Scanner& scanner, Offset from) {
   }
 }
 
-bool isRegisterFile(std::string_view word) { return isOneOf(word, {"v", "s", "a", "acc", "ttmp"}); }
-
 bool isFlag(std::string_view word) {
   return isOneOf(word, {"offen", "idxen", "addr64", "glc",  "slc",    "dlc",        "scc",
                         "sc0",   "sc1",   "nt",     "nv",   "lds",    "gds",        "tfe",
                         "lwe",   "clamp", "unorm",  "da",   "r128",   "a16",        "d16",
                         "done",  "compr", "vm",     "high", "row_en", "row_mirror", "row_half_mirror"});
-}
-
-bool isRegisterName(std::string_view word) {
-  if (word.ends_with(".l") || word.ends_with(".h"))
-    word.remove_suffix(2);
-  const std::size_t digits = word.find_first_of("0123456789");
-  if (digits != std::string_view::npos)
-    return word == "m0" || (isRegisterFile(word.substr(0, digits)) && isNumber(word.substr(digits)));
-  if (word.starts_with("src_"))
-    word.remove_prefix(4);
-  if (word.ends_with("_lo") || word.ends_with("_hi"))
-    word.remove_suffix(3);
-  return isOneOf(word, {"vcc", "exec", "off", "null", "scc", "vccz", "execz", "flat_scratch", "xnack_mask",
-                        "tba", "tma", "lds_direct", "shared_base", "shared_limit", "private_base",
-                        "private_limit", "pops_exiting_wave_id", "flat_scratch_base"});
 }
 
 std::string_view stemOfDerived(std::string_view name) {

@@ -88,9 +88,6 @@ void lexMir(Scanner& scanner);
 
 /// The name of the function that a symbol is named after, within `name`; empty for other symbols.
 std::string_view stemOfDerived(std::string_view name);
-bool isRegisterName(std::string_view word);
-/// The `v` of `v[0:1]`.
-bool isRegisterFile(std::string_view word);
 /// A modifier that takes no value, such as `glc`.
 bool isFlag(std::string_view word);
 

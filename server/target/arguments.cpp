@@ -2,7 +2,7 @@
 // an allow-list gets through.
 #include "target/arguments.h"
 
-#include "program/codes.h"
+#include "diagnostics/codes.h"
 #include "text/file_system.h"
 #include "text/strings.h"
 
@@ -233,7 +233,7 @@ std::string disableChecks(Options& options, std::string_view codes) {
   std::string problem;
   while (!codes.empty()) {
     const std::size_t comma = std::min(codes.find(','), codes.size());
-    if (const std::string code = lowerCase(trimmed(codes.substr(0, comma))); isDiagnosticCode(code))
+    if (const std::string code = lowerCase(trimmed(codes.substr(0, comma))); findCode(code))
       options.disabledChecks.insert(code);
     else
       problem = concat("'", code, "' is not the code of a diagnostic, such as missing-wait");

@@ -2,7 +2,7 @@
 // Guessing a GPU takes the assembler, so that is the engine's job.
 #pragma once
 
-#include "program/diagnostic.h"
+#include "diagnostics/diagnostic.h"
 #include "target/options.h"
 #include "text/file_system.h"
 

@@ -57,17 +57,37 @@ const Gpu& Gpu::of(const Target& target) {
       amdgpuTarget().createMCSubtargetInfo(llvm::Triple(target.triple), target.cpu, target.features);
   const llvm::StringRef name = llvm::AMDGPU::getArchNameAMDGCN(llvm::AMDGPU::parseArchAMDGCN(target.cpu));
   gpu.name = name.empty() ? target.cpu : name.str();
-  const llvm::AMDGPU::IsaVersion version = llvm::AMDGPU::getIsaVersion(target.cpu);
-  gpu.major = std::max(version.Major, 6U);
-  gpu.minor = version.Minor;
-  gpu.stepping = version.Stepping;
+  gpu.target = {target.triple, target.cpu, target.features};
+  const unsigned major = std::max(llvm::AMDGPU::getIsaVersion(target.cpu).Major, 6U);
+  using enum Generation;
+  gpu.generation = major > 12                 ? Unknown
+                   : gpu.has("gfx1250-insts") ? Gfx125
+                                              : static_cast<Generation>(major * 10);
+  for (const auto& [feature, cdna] : {std::pair("mai-insts", Cdna::Cdna1),
+                                      {"gfx90a-insts", Cdna::Cdna2},
+                                      {"gfx940-insts", Cdna::Cdna3},
+                                      {"gfx950-insts", Cdna::Cdna4}})
+    gpu.cdna = gpu.generation == Gfx9 && gpu.has(feature) ? cdna : gpu.cdna;
+  gpu.hasWave32 = gpu.hasChainCalls = gpu.hasClauses = gpu.hasStoreCounter = gpu.isAtLeast(Gfx10);
+  gpu.hasWave64 = gpu.generation != Gfx125;
+  gpu.hasWorkgroupProcessors = gpu.isAtLeast(Gfx10) && gpu.generation != Gfx125;
   const bool wave64 = gpu.has("wavefrontsize64") && !contains(target.features, "+wavefrontsize32");
-  gpu.waveSize = gpu.major < 10 || wave64 ? 64 : 32;
+  gpu.waveSize = !gpu.hasWave32 || wave64 ? 64 : 32;
   gpu.architectedScratch = gpu.has("architected-flat-scratch");
   gpu.architectedSgprs = gpu.has("architected-sgprs");
   gpu.packedWorkItemIds = gpu.has("packed-tid");
   gpu.hasAgprs = gpu.has("mai-insts");
   gpu.unifiedVgprFile = gpu.has("gfx90a-insts");
+  gpu.hasVgprBanks = gpu.has("1024-addressable-vgprs");
+  gpu.allocatesSgprs = !gpu.isAtLeast(Gfx10);
+  gpu.hasFlatInstructions = gpu.isAtLeast(Gfx7);
+  gpu.hasGlobalInstructions = gpu.mergesStages = gpu.isAtLeast(Gfx9);
+  gpu.usesFlatScratch = gpu.architectedScratch || (gpu.isAtLeast(Gfx9) && gpu.has("enable-flat-scratch"));
+  gpu.mayUseXnack = gpu.has("xnack-support") && (gpu.has("xnack") || !contains(target.features, "-xnack"));
+  gpu.scalarOffsetsAreWords = !gpu.isAtLeast(Gfx8);
+  gpu.hasSplitCounters = gpu.isAtLeast(Gfx12);
+  gpu.waitsAtBarriers = gpu.has("auto-waitcnt-before-barrier");
+  gpu.longestNop = gpu.isAtLeast(Gfx8) ? 16 : 8;
   return gpu;
 }
 

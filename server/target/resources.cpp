@@ -1,37 +1,16 @@
 #include "target/resources.h"
 
+#include "target/llvm_private.h"
 #include "text/strings.h"
-
-// The AMDGPU library has these, and does not install the header that declares them.
-namespace llvm {
-struct AMDGPUSubtarget {
-  enum Generation : unsigned { SouthernIslands = 5 };
-};
-namespace AMDGPU {
-unsigned getLdsDwGranularity(const MCSubtargetInfo& gpu);
-int getTotalNumVGPRs(bool unified, int agprs, int vgprs);
-namespace IsaInfo {
-unsigned getVGPREncodingGranule(const MCSubtargetInfo* gpu, std::optional<bool> wave32);
-unsigned getNumExtraSGPRs(const MCSubtargetInfo* gpu, bool vcc, bool flatScratch, bool xnack);
-unsigned getAddressableNumSGPRs(const MCSubtargetInfo* gpu);
-unsigned getMaxWavesPerEU(const MCSubtargetInfo* gpu);
-unsigned getEUsPerCU(const MCSubtargetInfo* gpu);
-unsigned getLocalMemorySize(const MCSubtargetInfo* gpu);
-unsigned getMaxWorkGroupsPerCU(const MCSubtargetInfo* gpu, unsigned workItems);
-unsigned getOccupancyWithNumSGPRs(unsigned sgprs, unsigned mostWaves, AMDGPUSubtarget::Generation generation);
-unsigned getNumWavesPerEUWithNumVGPRs(const MCSubtargetInfo* gpu, unsigned vgprs, unsigned dynamicBlock);
-} // namespace IsaInfo
-} // namespace AMDGPU
-} // namespace llvm
 
 namespace wavelens {
 
 namespace isa = llvm::AMDGPU::IsaInfo;
 
-const Gpu& variantOf(const Target& target, unsigned waveSize, bool cuMode) {
-  Target variant = target;
+const Gpu& variantOf(const Gpu& gpu, unsigned waveSize, bool cuMode) {
+  Target variant = gpu.target;
   variant.features +=
-      concat(target.features.empty() ? "" : ",",
+      concat(variant.features.empty() ? "" : ",",
              waveSize == 32 ? "-wavefrontsize64,+wavefrontsize32" : "-wavefrontsize32,+wavefrontsize64",
              cuMode ? ",+cumode" : ",-cumode");
   return Gpu::of(variant);
@@ -43,20 +22,16 @@ unsigned vgprEncodingGranule(const Gpu& gpu, unsigned waveSize) {
 
 unsigned ldsGranule(const Gpu& gpu) { return llvm::AMDGPU::getLdsDwGranularity(gpu.subtarget()) * 4; }
 
-unsigned scratchGranule(const Gpu& gpu) { return gpu.major >= 11 ? 256 : 1024; }
+unsigned scratchGranule(const Gpu& gpu) { return gpu.isAtLeast(Generation::Gfx11) ? 256 : 1024; }
 
 std::uint64_t mostScratchPerWave(const Gpu& gpu) {
   // The width of WAVESIZE in COMPUTE_TMPRING_SIZE.
-  const unsigned bits = gpu.major >= 12 ? 18 : gpu.major == 11 ? 15 : 13;
+  const unsigned bits = gpu.isAtLeast(Generation::Gfx12) ? 18 : gpu.isAtLeast(Generation::Gfx11) ? 15 : 13;
   return ((std::uint64_t{1} << bits) - 1) * scratchGranule(gpu);
 }
 
 unsigned extraSgprs(const Gpu& gpu, bool vcc, bool flatScratch, bool xnack) {
   return isa::getNumExtraSGPRs(&gpu.subtarget(), vcc, flatScratch, xnack);
-}
-
-bool mayUseXnack(const Gpu& gpu, const Target& target) {
-  return gpu.has("xnack-support") && (gpu.has("xnack") || !contains(target.features, "-xnack"));
 }
 
 unsigned addressableSgprs(const Gpu& gpu) { return isa::getAddressableNumSGPRs(&gpu.subtarget()); }
@@ -69,8 +44,9 @@ unsigned totalVgprs(const Gpu& gpu, unsigned vgprs, unsigned agprs) {
 unsigned mostWaves(const Gpu& gpu) { return isa::getMaxWavesPerEU(&gpu.subtarget()); }
 
 unsigned wavesBySgprs(const Gpu& gpu, unsigned sgprs) {
-  using Generation = llvm::AMDGPUSubtarget::Generation;
-  const auto generation = static_cast<Generation>(Generation::SouthernIslands + gpu.major - 6);
+  using Theirs = llvm::AMDGPUSubtarget::Generation;
+  const auto generation =
+      static_cast<Theirs>(Theirs::SouthernIslands + static_cast<unsigned>(gpu.generation) / 10 - 6);
   return std::min(mostWaves(gpu), isa::getOccupancyWithNumSGPRs(sgprs, mostWaves(gpu), generation));
 }
 

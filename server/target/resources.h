@@ -6,7 +6,7 @@
 namespace wavelens {
 
 /// The same GPU in another wave size or workgroup mode, which changes its resources.
-const Gpu& variantOf(const Target& target, unsigned waveSize, bool cuMode);
+const Gpu& variantOf(const Gpu& gpu, unsigned waveSize, bool cuMode);
 
 /// What a descriptor's register counts and LDS size are multiples of.
 unsigned vgprEncodingGranule(const Gpu& gpu, unsigned waveSize);
@@ -18,7 +18,6 @@ std::uint64_t mostScratchPerWave(const Gpu& gpu);
 
 /// The SGPRs above the numbered ones that hold VCC, FLAT_SCRATCH and XNACK_MASK.
 unsigned extraSgprs(const Gpu& gpu, bool vcc, bool flatScratch, bool xnack);
-bool mayUseXnack(const Gpu& gpu, const Target& target);
 unsigned addressableSgprs(const Gpu& gpu);
 /// What VGPRs and AGPRs together take from the register file.
 unsigned totalVgprs(const Gpu& gpu, unsigned vgprs, unsigned agprs);

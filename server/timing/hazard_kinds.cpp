@@ -1,8 +1,6 @@
 #include "timing/hazard_kinds.h"
 
-#include "text/strings.h"
 #include "timing/counters.h"
-#include "timing/llvm_facts.h"
 
 #include <bit>
 
@@ -13,125 +11,76 @@ using enum Kind;
 
 constexpr KindSet when(bool condition, Kind kind) { return condition ? bitOf(kind) : 0; }
 
-KindSet unitKindsOf(const OpcodeInfo& info) {
-  const std::string& name = info.mnemonic;
-  const bool isBuffer = info.is(Trait::Mubuf) || info.is(Trait::Mtbuf);
-  const bool isVmem = isBuffer || info.is(Trait::Flat) || info.is(Trait::Mimg) || info.is(Trait::Vimage) ||
-                      info.is(Trait::Vsample);
-  const bool isLdsDma =
-      isVmem && (info.is(Trait::Valu) || contains(name, "_lds_") || contains(info.name, "_LDS_"));
-  return when(info.is(Trait::Valu) && !isVmem, Valu) | when(info.is(Trait::Salu), Salu) | when(isVmem, Vmem) |
-         when(info.is(Trait::Flat), Flat) | when(isBuffer, Buffer) | when(info.is(Trait::Ds), Ds) |
-         when(info.is(Trait::Smem), Smem) | when(info.is(Trait::Export), Export) |
-         when(info.is(Trait::LdsDirect), LdsDirect) | when(isLdsDma, LdsDma) |
-         when(info.is(Trait::Sopp), Sopp) | when(info.is(Trait::Dpp), Dpp) |
-         when(info.is(Trait::Transcendental), Transcendental) |
-         when(isVmem && info.is(Trait::FpAtomic), FloatAtomic) | when(info.is(Trait::Dot), Dot) |
-         when(isVmem && !info.usage.empty() && info.usage[0].written, ReturnsData) |
-         when((isLdsDma && !name.starts_with("buffer_load")) || info.is(Trait::Vintrp) ||
-                  name.ends_with("_addtid_b32"),
-              AddressesByM0);
-}
-
-KindSet namedKindsOf(std::string_view name) {
-  static constexpr auto Prefixes = std::to_array<std::pair<std::string_view, Kind>>({
-      {"v_nop", VNop},
-      {"ds_nop", DsNop},
-      {"v_div_fmas", DivFmas},
-      {"v_fma_f64", Fma64},
-      {"v_fmac_f64", Fma64},
-      {"v_readlane", ReadLane},
-      {"v_readfirstlane", ReadFirstLane},
-      {"v_writelane", WriteLane},
-      {"v_permlane", Permlane},
-      {"v_cndmask", ReadsMask},
-      {"v_addc", ReadsMask},
-      {"v_subb", ReadsMask},
-      {"v_add_co_ci", ReadsMask},
-      {"v_sub_co_ci", ReadsMask},
-      {"v_subrev_co_ci", ReadsMask},
-      {"v_div_fmas", ReadsMask},
-      {"v_accvgpr_read", AccRead},
-      {"v_accvgpr_write", AccWrite},
-      {"v_wmma", Wmma},
-      {"v_swmmac", Wmma},
-      {"v_swmmac", Sparse},
-      {"s_setreg", SetReg},
-      {"s_getreg", GetReg},
-      {"s_setvskip", SetVskip},
-      {"s_denorm_mode", DenormMode},
-      {"s_rfe", ReturnFromTrap},
-      {"s_sendmsg", SendsM0},
-      {"s_ttracedata", SendsM0},
-      {"ds_gws", SendsM0},
-      {"ds_ordered_count", SendsM0},
-      {"s_movrel", AddressesByM0},
-      {"s_wait", Waits},
-  });
-  KindSet kinds = 0;
-  for (const auto& [prefix, kind] : Prefixes)
-    kinds |= when(name.starts_with(prefix), kind);
-  return kinds;
-}
-
-KindSet matrixKindsOf(std::string_view name) {
-  if (!startsWithAny(name, {"v_mfma", "v_smfmac"}) || contains(name, "ld_scale"))
-    return 0;
-  const bool isSingle = name.ends_with("f32") && !name.ends_with("xf32");
-  return bitOf(Mfma) | bitOf(name.ends_with("f64") ? Dgemm : isSingle ? Sgemm : Xdl);
-}
-
 KindSet describeKinds(Opcode opcode) {
+  using Is = Operation;
   const OpcodeInfo& info = infoOf(opcode);
-  return unitKindsOf(info) | namedKindsOf(info.mnemonic) | matrixKindsOf(info.mnemonic);
+  const Memory& memory = info.memory;
+  const Semantics& semantics = info.semantics;
+  KindSet kinds = 0;
+  for (const auto& [trait, kind] : {std::pair(Trait::Salu, Salu),
+                                    {Trait::Flat, Flat},
+                                    {Trait::Mubuf, Buffer},
+                                    {Trait::Mtbuf, Buffer},
+                                    {Trait::Ds, Ds},
+                                    {Trait::Smem, Smem},
+                                    {Trait::Export, Export},
+                                    {Trait::LdsDirect, LdsDirect},
+                                    {Trait::Sopp, Sopp},
+                                    {Trait::Dpp, Dpp},
+                                    {Trait::Transcendental, Transcendental},
+                                    {Trait::Dot, Dot}})
+    kinds |= when(info.is(trait), kind);
+  for (const auto& [operation, kind] : {std::pair(Is::DivFmas, DivFmas),
+                                        {Is::ReadLane, ReadLane},
+                                        {Is::ReadFirstLane, ReadFirstLane},
+                                        {Is::WriteLane, WriteLane},
+                                        {Is::Permute, Permlane},
+                                        {Is::SetHardwareRegister, SetReg},
+                                        {Is::GetHardwareRegister, GetReg},
+                                        {Is::SetVskip, SetVskip},
+                                        {Is::SetDenormMode, DenormMode},
+                                        {Is::ReturnFromTrap, ReturnFromTrap},
+                                        {Is::TraceData, SendsM0}})
+    kinds |= when(info.is(operation), kind);
+  for (const auto& [unit, kind] :
+       {std::pair(Matrix::Unit::Xdl, Xdl), {Matrix::Unit::Sgemm, Sgemm}, {Matrix::Unit::Dgemm, Dgemm}})
+    kinds |= info.matrix.unit == unit ? bitOf(Mfma) | bitOf(kind) : 0;
+  const bool isValu = info.is(Trait::Valu) && !memory.isVector;
+  const bool readsMask = info.is(Is::Select) || info.is(Is::AddWithCarry) ||
+                         info.is(Is::SubtractWithBorrow) || info.is(Is::DivFmas);
+  return kinds | when(isValu, Valu) | when(isValu && readsMask, ReadsMask) |
+         when(info.is(Is::Nop) && !info.is(Trait::Salu), isValu ? VNop : DsNop) |
+         when(info.is(Is::FusedMultiplyAdd) && semantics.isWide(), Fma64) |
+         when(semantics.readsAgpr, AccRead) | when(semantics.writesAgpr, AccWrite) |
+         when(info.matrix.unit == Matrix::Unit::Wmma, Wmma) | when(info.matrix.isSparse, Sparse) |
+         when(info.isWait(), Waits) | when(memory.isVector, Vmem) | when(memory.loadsToLds, LdsDma) |
+         when(memory.isVector && info.is(Trait::FpAtomic), FloatAtomic) |
+         when(memory.isVector && info.hasResult(), ReturnsData) |
+         when(memory.queue == Queue::Message || memory.queue == Queue::Gds, SendsM0) |
+         when(memory.addressesByM0 || (info.is(Is::RelativeMove) && !isValu), AddressesByM0);
 }
 
-KindSet passKinds(unsigned passes) {
-  return when(passes == 4, Passes4) | when(passes == 8, Passes8) | when(passes >= 16, Passes16);
-}
-
-KindSet lengthOfMfma(const Code& code, const Instruction& instruction) {
-  if (const unsigned passes = timing::passesOf(code.gpu, instruction.opcode))
-    return passKinds(passes);
-  // The f8f6f4 instructions take twice as long if A or B has eight-bit elements, which fill eight registers.
-  const auto isEightBit = [&](Role role) { return code.program.registers(instruction, role).count == 8; };
-  const unsigned passes = contains(instruction.info().mnemonic, "32x32") ? 8 : 4;
-  return passKinds(isEightBit(Role::Src0) || isEightBit(Role::Src1) ? 2 * passes : passes);
-}
-
-/// On gfx1250 the VALU runs on beside all WMMA instructions but those on 32-bit and 64-bit elements.
-KindSet lengthOfWmma(const Code& code, const Instruction& instruction) {
-  const std::string& name = instruction.info().mnemonic;
-  if (name.ends_with("_f32") || name.ends_with("_f64"))
-    return 0;
-  const auto isFourBit = [&](Role role) { return code.program.registers(instruction, role).count == 8; };
-  const bool isShort = name.ends_with("f8f6f4") ? isFourBit(Role::Src0) && isFourBit(Role::Src1)
-                                                : contains(name, "16x16x64") && name.ends_with('8');
-  return bitOf(Xdl) | passKinds(contains(name, "_iu") ? 16 : isShort ? 4 : 8);
+KindSet matrixKinds(const FunctionBody& body, const Instruction& instruction, KindSet kinds) {
+  const unsigned passes =
+      wavelens::passesOf(body.gpu, instruction.info(), body.program.registers(instruction, Role::Src0),
+                         body.program.registers(instruction, Role::Src1));
+  return when(has(kinds, Wmma) && passes != 0, Xdl) | when(passes == 4, Passes4) |
+         when(passes == 8, Passes8) | when(passes >= 16, Passes16);
 }
 
 bool shiftsResult(const Program& program, const Instruction& instruction) {
   constexpr int WholeRegister = 6, HighResult = 8, HighSource = 4;
   const OpcodeInfo& info = instruction.info();
+  const ResultSelect select = info.semantics.resultSelect;
   if (info.has(Role::DstSel))
     return program.immediate(instruction, Role::DstSel) != WholeRegister;
-  if (!info.has(Role::OpSel))
+  if (!info.has(Role::OpSel) || select == ResultSelect::Never)
     return false;
-  // In a packed instruction the same bit picks a half of the first source.
-  const bool hasHighBit = (program.immediate(instruction, Role::Src0Modifiers).value_or(0) & HighResult) != 0;
-  if (info.is(Trait::Vop3p))
-    return hasHighBit && contains(info.mnemonic, "mixhi");
-  if (hasHighBit || !info.mnemonic.starts_with("v_cvt_"))
-    return hasHighBit;
-  if (info.mnemonic.starts_with("v_cvt_scalef32_sr_pk_fp4"))
-    return true;
-  // These pick a byte of the result with the modifier of their third source.
-  const bool picksByte =
-      startsWithAny(info.mnemonic, {"v_cvt_sr_fp8", "v_cvt_sr_bf8", "v_cvt_scalef32_sr_fp8",
-                                    "v_cvt_scalef32_sr_bf8", "v_cvt_scalef32_pk_fp4_f32"});
   const int third = info.operandOf(Role::Src2);
-  return picksByte && third > 0 &&
-         (program.immediate(program.operandsOf(instruction)[third - 1]).value_or(0) & HighSource) != 0;
+  return select == ResultSelect::Always ||
+         (program.immediate(instruction, Role::Src0Modifiers).value_or(0) & HighResult) != 0 ||
+         (select == ResultSelect::OpSelOrThirdSource && third > 0 &&
+          (program.immediate(program.operandsOf(instruction)[third - 1]).value_or(0) & HighSource) != 0);
 }
 
 KindSet vmemKinds(const Program& program, const Instruction& instruction, KindSet kinds) {
@@ -142,17 +91,17 @@ KindSet vmemKinds(const Program& program, const Instruction& instruction, KindSe
          when(info.is(Trait::Mimg) && instruction.size >= 16, LongImage);
 }
 
-KindSet waitKinds(const Code& code, const Instruction& instruction) {
-  const std::string& name = instruction.info().mnemonic;
-  if (name == "s_waitcnt_depctr" || name == "s_wait_alu" || name == "s_wait_idle") {
-    const unsigned operand = code.lastImmediate(instruction);
+KindSet waitKinds(const FunctionBody& body, const Instruction& instruction) {
+  const WaitInfo::Form form = instruction.info().wait.form;
+  if (form == WaitInfo::Form::Dependencies || form == WaitInfo::Form::Everything) {
+    const unsigned operand = body.lastImmediate(instruction);
     return when(waitsFor(operand, Dependency::VaVdst), WaitsVaVdst) |
            when(waitsFor(operand, Dependency::VaSdst), WaitsVaSdst) |
            when(waitsFor(operand, Dependency::VaVcc), WaitsVaVcc) |
            when(waitsFor(operand, Dependency::VmVsrc), WaitsVmVsrc) |
            when(waitsFor(operand, Dependency::SaSdst), WaitsSaSdst);
   }
-  const Wait wait = Counters(code.program, code.gpu).waitOf(instruction).value_or(Wait());
+  const Wait wait = Counters(body.program, body.gpu).waitOf(instruction).value_or(Wait());
   const auto isZero = [&](Counter counter) { return wait[counter] == 0; };
   return when(std::ranges::any_of(std::array{Counter::Load, Counter::Store, Counter::Sample, Counter::Bvh},
                                   isZero),
@@ -162,13 +111,13 @@ KindSet waitKinds(const Code& code, const Instruction& instruction) {
 
 /// The counts that an LDS-direct load waits for are its last operands: VALU instructions, then from GFX12
 /// VMEM.
-KindSet ldsDirectKinds(const Code& code, const Instruction& instruction) {
-  const std::span<const Operand> operands = code.program.operandsOf(instruction);
+KindSet ldsDirectKinds(const FunctionBody& body, const Instruction& instruction) {
+  const std::span<const Operand> operands = body.program.operandsOf(instruction);
   const auto isZero = [&](std::size_t fromEnd) {
-    return code.program.immediate(operands[operands.size() - fromEnd]) == 0;
+    return body.program.immediate(operands[operands.size() - fromEnd]) == 0;
   };
-  return code.gpu.major >= 12 ? when(isZero(2), WaitsVaVdst) | when(isZero(1), WaitsVmVsrc)
-                              : when(isZero(1), WaitsVaVdst);
+  return body.gpu.isAtLeast(Generation::Gfx12) ? when(isZero(2), WaitsVaVdst) | when(isZero(1), WaitsVmVsrc)
+                                               : when(isZero(1), WaitsVaVdst);
 }
 
 KindSet scalarAccessKinds(const Access& access) {
@@ -182,20 +131,18 @@ KindSet scalarAccessKinds(const Access& access) {
          when(reg == Reg::LdsDirect, AddressesByM0);
 }
 
-KindSet operandKinds(const Code& code, const Instruction& instruction, KindSet kinds) {
-  if (has(kinds, Mfma))
-    return lengthOfMfma(code, instruction);
-  if (has(kinds, Wmma))
-    return lengthOfWmma(code, instruction);
+KindSet operandKinds(const FunctionBody& body, const Instruction& instruction, KindSet kinds) {
+  if (has(kinds, Mfma) || has(kinds, Wmma))
+    return matrixKinds(body, instruction, kinds);
   if (has(kinds, LdsDirect))
-    return ldsDirectKinds(code, instruction);
+    return ldsDirectKinds(body, instruction);
   if (has(kinds, Valu))
-    return when(code.gpu.major == 9 && shiftsResult(code.program, instruction), ShiftsResult);
+    return when(body.gpu.cdna >= Cdna::Cdna3 && shiftsResult(body.program, instruction), ShiftsResult);
   if (has(kinds, Vmem))
-    return vmemKinds(code.program, instruction, kinds);
+    return vmemKinds(body.program, instruction, kinds);
   if (has(kinds, Ds))
-    return when(code.program.immediate(instruction, Role::Gds).value_or(0) != 0, SendsM0);
-  return has(kinds, Waits) && code.gpu.major >= 10 ? waitKinds(code, instruction) : 0;
+    return when(body.program.immediate(instruction, Role::Gds).value_or(0) != 0, SendsM0);
+  return has(kinds, Waits) && body.gpu.isAtLeast(Generation::Gfx10) ? waitKinds(body, instruction) : 0;
 }
 
 } // namespace
@@ -212,18 +159,16 @@ void Footprint::add(RegRange registers) {
   vector |= std::rotl((std::uint64_t{2} << (last / 4 - first / 4)) - 1, static_cast<int>(start % 64));
 }
 
-unsigned longestNop(const Gpu& gpu) { return gpu.major < 8 ? 8 : 16; }
-
-Classified classify(const Code& code, InstructionId id) {
+Classified classify(const FunctionBody& body, InstructionId id) {
   static constinit PerOpcode<KindSet, describeKinds> byOpcode;
-  const Instruction& instruction = code[id];
+  const Instruction& instruction = body[id];
   Classified result{byOpcode[instruction.opcode]};
-  if (has(result.kinds, Sgemm) && code.gpu.minor < 4)
+  if (has(result.kinds, Sgemm) && body.gpu.cdna < Cdna::Cdna3)
     result.kinds ^= bitOf(Sgemm) | bitOf(Xdl);
-  result.kinds |= operandKinds(code, instruction, result.kinds);
-  if (has(result.kinds, Sopp) && instruction.info().mnemonic == "s_nop")
-    result.waitStates = code.lastImmediate(instruction) % longestNop(code.gpu) + 1;
-  code.forEachAccess(id, [&](const Access& access) {
+  result.kinds |= operandKinds(body, instruction, result.kinds);
+  if (has(result.kinds, Sopp) && instruction.info().is(Operation::Nop))
+    result.waitStates = body.lastImmediate(instruction) % body.gpu.longestNop + 1;
+  body.forEachAccess(id, [&](const Access& access) {
     (access.usage.written ? result.writes : result.reads).add(access.registers);
     if (isScalar(access.registers.first))
       result.kinds |= scalarAccessKinds(access);

@@ -2,7 +2,7 @@
 // them meet.
 #pragma once
 
-#include "timing/code.h"
+#include "timing/function_body.h"
 
 namespace wavelens::timing {
 
@@ -86,9 +86,11 @@ enum class Kind : std::uint8_t {
   Waits,
   DsNop,
   ReturnsData,
+  Count,
 };
 
-using KindSet = std::uint64_t;
+using KindSet = unsigned __int128;
+static_assert(static_cast<std::size_t>(Kind::Count) < sizeof(KindSet) * 8, "a KindSet needs more bits");
 
 constexpr KindSet bitOf(Kind kind) { return KindSet{1} << static_cast<unsigned>(kind); }
 constexpr bool has(KindSet kinds, Kind kind) { return (kinds & bitOf(kind)) != 0; }
@@ -117,9 +119,7 @@ struct Classified {
 };
 
 /// All kinds but WritesHeldSgpr, which depends on what came before.
-Classified classify(const Code& code, InstructionId id);
-/// The most wait states that one s_nop gives.
-unsigned longestNop(const Gpu& gpu);
+Classified classify(const FunctionBody& body, InstructionId id);
 
 /// Which operands of an instruction take part in a hazard.
 enum class Part : std::uint8_t {
@@ -142,8 +142,7 @@ enum class Part : std::uint8_t {
   Mask,
   StoreData,
   /// Its sources but for the one that it adds to, and that one. Of a matrix instruction: A, B and any index
-  /// or
-  /// scale; and C.
+  /// or scale; and C.
   Factors,
   Accumulator,
 };

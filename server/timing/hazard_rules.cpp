@@ -8,34 +8,35 @@
 namespace wavelens::timing {
 namespace {
 
-Families familyOf(const Gpu& gpu) {
-  using namespace family;
-  switch (gpu.major) {
-  case 6:
-    return Gfx6;
-  case 7:
-    return Gfx7;
-  case 8:
-    return Gfx8;
-  case 9:
-    if (gpu.has("gfx940-insts"))
-      return gpu.has("gfx950-insts") ? Gfx950 : Gfx942;
-    return gpu.unifiedVgprFile ? Gfx90a : gpu.hasAgprs ? Gfx908 : Gfx900;
-  case 10:
-    return Gfx10;
-  case 11:
-    return Gfx11;
-  case 12:
-    return gpu.has("gfx1250-insts") ? Gfx1250 : Gfx1200;
-  default:
-    return 0;
-  }
-}
-
 bool mayRead(Part part) { return part != Part::Results && part != Part::NamedResults; }
 bool mayWrite(Part part) { return !mayRead(part) || part == Part::Uses; }
 
 } // namespace
+
+Families familyOf(const Gpu& gpu) {
+  using namespace family;
+  switch (gpu.generation) {
+  case Generation::Gfx6:
+    return Gfx6;
+  case Generation::Gfx7:
+    return Gfx7;
+  case Generation::Gfx8:
+    return Gfx8;
+  case Generation::Gfx9:
+    return Gfx900 << static_cast<unsigned>(gpu.cdna);
+  case Generation::Gfx10:
+    return Gfx10;
+  case Generation::Gfx11:
+    return Gfx11;
+  case Generation::Gfx12:
+    return Gfx1200;
+  case Generation::Gfx125:
+    return Gfx1250;
+  case Generation::Unknown:
+    break;
+  }
+  return 0;
+}
 
 Pattern Pattern::anything() {
   Pattern pattern;
@@ -105,7 +106,7 @@ HazardRules::HazardRules(const Gpu& gpu, unsigned waveSize) {
 
 HazardRules::Roles HazardRules::rolesOf(KindSet kinds) {
   constexpr std::uint64_t Scatter = 0x9E3779B97F4A7C15;
-  Roles& roles = remembered_[kinds * Scatter >> 56];
+  Roles& roles = remembered_[static_cast<std::uint64_t>(kinds ^ kinds >> 64) * Scatter >> 56];
   if (roles.kinds == kinds)
     return roles;
   roles = {kinds};

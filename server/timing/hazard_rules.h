@@ -17,6 +17,9 @@ constexpr Families Gfx9 = Gfx900 | Gfx908 | Gfx90aOn;
 constexpr Families Gfx6To9 = Gfx6 | Gfx7 | Gfx8 | Gfx9;
 } // namespace family
 
+/// 0 for a GPU whose hazards we do not know.
+Families familyOf(const Gpu& gpu);
+
 struct Scope {
   Families families = 0;
   /// Only where the GPU has this feature of LLVM's.
@@ -126,7 +129,7 @@ struct Recent {
 
 /// Two instructions that a row's patterns match, for the rows that ask more of them.
 struct Encounter {
-  const Code& code;
+  const FunctionBody& body;
   const Recent& first;
   InstructionId second;
   /// The two operands that overlap.

@@ -15,8 +15,8 @@ using namespace family;
 struct HardwareField {
   static constexpr unsigned Mode = 1, TrapStatus = 3;
 
-  HardwareField(const Code& code, InstructionId id) {
-    const unsigned operand = code.lastImmediate(code[id]);
+  HardwareField(const FunctionBody& body, InstructionId id) {
+    const unsigned operand = body.lastImmediate(body[id]);
     reg = operand & 63;
     offset = operand >> 6 & 31;
     size = (operand >> 11) + 1;
@@ -26,10 +26,10 @@ struct HardwareField {
 };
 
 bool sameHardwareRegister(const Encounter& e) {
-  return HardwareField(e.code, e.first.id).reg == HardwareField(e.code, e.second).reg;
+  return HardwareField(e.body, e.first.id).reg == HardwareField(e.body, e.second).reg;
 }
 bool setsTrapStatus(const Encounter& e) {
-  return HardwareField(e.code, e.first.id).reg == HardwareField::TrapStatus;
+  return HardwareField(e.body, e.first.id).reg == HardwareField::TrapStatus;
 }
 
 bool hasVskip(const HardwareField& field) {
@@ -37,17 +37,17 @@ bool hasVskip(const HardwareField& field) {
   return field.reg == HardwareField::Mode && field.offset <= Vskip && Vskip < field.offset + field.size;
 }
 
-bool getsVskip(const Encounter& e) { return hasVskip(HardwareField(e.code, e.second)); }
+bool getsVskip(const Encounter& e) { return hasVskip(HardwareField(e.body, e.second)); }
 
 /// A write of all of MODE nearly always leaves VSKIP as it was.
 bool setsVskip(const Encounter& e) {
-  const HardwareField field(e.code, e.first.id);
+  const HardwareField field(e.body, e.first.id);
   return hasVskip(field) && field.size == 1;
 }
 
 bool readsThatFlag(const Encounter& e) {
   bool reads = false;
-  e.code.forEachAccess(e.second, [&](const Access& access) {
+  e.body.forEachAccess(e.second, [&](const Access& access) {
     reads |= (access.registers.first == Reg::Vccz && has(e.first.kinds, WritesVcc)) ||
              (access.registers.first == Reg::Execz && has(e.first.kinds, WritesExec));
   });
@@ -55,7 +55,7 @@ bool readsThatFlag(const Encounter& e) {
 }
 
 bool hasOddOffset(const Encounter& e) {
-  return (e.code.program.immediate(e.code[e.second], Role::Offset).value_or(0) & 6) != 0;
+  return (e.body.program.immediate(e.body[e.second], Role::Offset).value_or(0) & 6) != 0;
 }
 
 bool followsClosely(const Encounter& e) { return e.first.elapsed.transcendentals <= 1; }
@@ -69,18 +69,18 @@ bool mixesAcrossExecWrite(const Encounter& e) {
         between < 0 || between > MostBetweenWrites || later.elapsed.valus > MostAfterWrites)
       return false;
     bool readsBoth = false;
-    e.code.forEachAccess(e.second, [&](const Access& access) {
+    e.body.forEachAccess(e.second, [&](const Access& access) {
       readsBoth |= access.usage.read && isVgpr(access.registers.first) &&
-                   !access.registers.overlaps(e.secondRegisters) && e.code.writes(later.id, access.registers);
+                   !access.registers.overlaps(e.secondRegisters) && e.body.writes(later.id, access.registers);
     });
     return readsBoth;
   });
 }
 
 bool letsValuRunOn(const Encounter& e) {
-  const std::span<const Operand> operands = e.code.program.operandsOf(e.code[e.second]);
-  const Operand mostValus = operands[operands.size() - (e.code.gpu.major >= 12 ? 2 : 1)];
-  return e.code.program.immediate(mostValus) > e.first.elapsed.valus;
+  const std::span<const Operand> operands = e.body.program.operandsOf(e.body[e.second]);
+  const Operand mostValus = operands[operands.size() - (e.body.gpu.isAtLeast(Generation::Gfx12) ? 2 : 1)];
+  return e.body.program.immediate(mostValus) > e.first.elapsed.valus;
 }
 
 std::vector<HazardRule> waitStateRules() {

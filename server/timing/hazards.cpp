@@ -1,17 +1,15 @@
 #include "timing/hazards.h"
 
-#include "timing/forward_flow.h"
-#include "timing/path_finder.h"
-
-#include <map>
+#include "flow/solver.h"
 
 #include <bit>
+#include <map>
 
 namespace wavelens::timing {
 namespace {
 
 using Unit = Distance::Unit;
-using Verdict = PathFinder::Verdict;
+using Verdict = flow::PathFinder::Verdict;
 
 /// More than any distance in the table, and a bound on the work for hazards that no distance ends.
 constexpr std::size_t MostRecents = 48;
@@ -49,7 +47,7 @@ struct Lengthening {
   unsigned padding = 0;
 };
 
-struct NodeResult {
+struct BlockResult {
   std::vector<Hazard> hazards;
   std::vector<Lengthening> lengthenings;
 };
@@ -74,27 +72,26 @@ unsigned stallOfMfma(const Window& window, InstructionId except = NoInstruction)
 
 class Finder {
 public:
-  explicit Finder(const Code& code)
-      : code_(code), rules_(HazardRules::of(code.gpu, code.function.waveSize)), paths_(code) {}
+  explicit Finder(const FunctionBody& body)
+      : body_(body), rules_(HazardRules::of(body.gpu, body.function.waveSize)), paths_(body.pathFinder()) {}
 
-  std::vector<Hazard> run(const Cancellation& cancellation) {
-    flowForward<Window>(code_.function.graph, cancellation,
-                        [&](NodeId node, Window& window) { visit(node, window); });
+  std::vector<Hazard> run() {
+    flow::solve<Window>(body_.graph, [&](BlockIndex block, Window& window) { visit(block, window); });
     return collect();
   }
 
 private:
-  void visit(NodeId nodeId, Window& window) {
-    const Node& node = code_.function.graph.nodes[nodeId];
-    node_ = nodeId;
-    results_.erase(nodeId);
-    for (InstructionId id = node.first; id < node.end; ++id) {
-      if (code_[id].opcode == Opcode::Opaque) {
+  void visit(BlockIndex index, Window& window) {
+    const Block& block = body_.graph.blocks[index];
+    block_ = index;
+    results_.erase(index);
+    for (InstructionId id = block.first; id < block.end; ++id) {
+      if (body_[id].opcode == Opcode::Opaque) {
         window = {};
         continue;
       }
-      Classified current = classify(code_, id);
-      if (code_.gpu.major >= 11)
+      Classified current = classify(body_, id);
+      if (body_.gpu.isAtLeast(Generation::Gfx11))
         followHeldPairs(window, id, current);
       const HazardRules::Roles roles = rules_.rolesOf(current.kinds);
       check(window, id, current, roles.asSecond);
@@ -110,39 +107,40 @@ private:
                                   roles.mostWaitStates,
                                   roles.mostValus});
     }
-    if (node.ending == Node::Ending::Call)
+    if (block.ending == Block::Ending::Call)
       window = {};
   }
 
   /// On GFX12 the VALU keeps any SGPR that it reads. On GFX11 it keeps a lane mask, until it reads another
   /// scalar.
   void followHeldPairs(Window& window, InstructionId id, Classified& current) const {
+    const bool keepsOnlyMasks = body_.gpu.generation == Generation::Gfx11;
     Footprint sgprs;
     if (has(current.kinds, Kind::Valu)) {
-      const Part kept = code_.gpu.major == 11 ? Part::Mask : Part::AllSources;
-      code_.forEachAccess(id, [&](const Access& access) {
+      const Part kept = keepsOnlyMasks ? Part::Mask : Part::AllSources;
+      body_.forEachAccess(id, [&](const Access& access) {
         if (isLinkedBy(access.registers.first, Link::Sgpr) &&
-            isPartOf(code_[id], current.kinds, access, kept))
+            isPartOf(body_[id], current.kinds, access, kept))
           sgprs.add({access.registers.first, 1});
       });
     }
     const bool readsScalar = has(current.kinds, Kind::ReadsSgpr) || has(current.kinds, Kind::ReadsVcc);
     const bool replacesMask = (has(current.kinds, Kind::Valu) && (readsScalar || hasLiteral(id))) ||
                               has(current.kinds, Kind::WaitsSaSdst);
-    if (code_.gpu.major == 11 ? replacesMask : has(current.kinds, Kind::DsNop))
+    if (keepsOnlyMasks ? replacesMask : has(current.kinds, Kind::DsNop))
       window.heldPairs = 0;
     window.heldPairs |= sgprs.scalar;
     if ((current.writes.scalar & window.heldPairs) != 0)
       current.kinds |= bitOf(Kind::WritesHeldSgpr);
-    if (code_.gpu.major == 11)
+    if (keepsOnlyMasks)
       window.heldPairs &= ~current.writes.scalar;
   }
 
   bool hasLiteral(InstructionId id) const {
-    const OpcodeInfo& info = code_[id].info();
+    const OpcodeInfo& info = body_[id].info();
     const bool isShort =
         (info.is(Trait::Vop1) || info.is(Trait::Vop2) || info.is(Trait::Vopc)) && !info.is(Trait::Vop3);
-    return code_[id].size > (isShort ? 4 : 8);
+    return body_[id].size > (isShort ? 4 : 8);
   }
 
   void advance(Window& window, const Classified& current, RuleSet resolved) const {
@@ -190,7 +188,7 @@ private:
         if (!isPossible(index, *violation, id)) {
           first.rules &= ~(RuleSet{1} << index);
         } else if (first.reportedAt != NoInstruction && violation->rule->padsDistance()) {
-          results_[node_].lengthenings.push_back(
+          results_[block_].lengthenings.push_back(
               {first.reportedAt, violation->rule->remedy, violation->padding});
         } else {
           keepWorst(hazard.violations, *violation);
@@ -215,7 +213,7 @@ private:
         recent.rules &= ~ended;
       }
     }
-    results_[node_].hazards.push_back(std::move(hazard));
+    results_[block_].hazards.push_back(std::move(hazard));
   }
 
   std::optional<Violation> violationOf(const HazardRule& rule, const Window& window, const Recent& first,
@@ -231,17 +229,17 @@ private:
       violation.padding = rule.padsDistance() ? violation.needed - violation.found : 1;
     }
     const auto holds = [&](RegRange a, RegRange b) {
-      return !rule.condition || rule.condition({code_, first, second, a, b, window.recents});
+      return !rule.condition || rule.condition({body_, first, second, a, b, window.recents});
     };
     if (rule.link == Link::None)
       return holds({}, {}) ? std::optional(violation) : std::nullopt;
-    code_.forEachAccess(first.id, [&](const Access& a) {
+    body_.forEachAccess(first.id, [&](const Access& a) {
       if (!isLinkedBy(a.registers.first, rule.link) ||
-          !isPartOf(code_[first.id], first.kinds, a, rule.first.part))
+          !isPartOf(body_[first.id], first.kinds, a, rule.first.part))
         return;
-      code_.forEachAccess(second, [&](const Access& b) {
+      body_.forEachAccess(second, [&](const Access& b) {
         if (!collide(a.registers, b.registers) ||
-            !isPartOf(code_[second], secondKinds, b, rule.second.part) || !holds(a.registers, b.registers))
+            !isPartOf(body_[second], secondKinds, b, rule.second.part) || !holds(a.registers, b.registers))
           return;
         violation.registers = common(a.registers, b.registers);
         violation.firstWrites = a.usage.written;
@@ -257,28 +255,28 @@ private:
     const auto step = [&](InstructionId id, unsigned& left) {
       if (id == violation.first)
         return Verdict::Origin;
-      const Classified between = classify(code_, id);
+      const Classified between = classify(body_, id);
       if (unit != Unit::Unlimited)
         left -= std::min(left, unit == Unit::WaitStates         ? between.waitStates
                                : has(between.kinds, Kind::Valu) ? 1
                                                                 : 0);
       const bool isResolved = (rules_.rolesOf(between.kinds).resolves >> index & 1) != 0;
-      const bool isReplaced = violation.firstWrites && code_.writes(id, violation.registers);
+      const bool isReplaced = violation.firstWrites && body_.writes(id, violation.registers);
       return left == 0 || isResolved || isReplaced ? Verdict::Safe : Verdict::Continue;
     };
-    return paths_.findOrigin({node_, second, violation.first, std::max(violation.needed, 1U)}, step)
+    return paths_.findOrigin({block_, second, violation.first, std::max(violation.needed, 1U)}, step)
         .has_value();
   }
 
-  /// A subroutine has a node for each call of it, and all share one finding.
+  /// A subroutine has a block for each call of it, and all share one finding.
   std::vector<Hazard> collect() {
     std::map<InstructionId, Hazard> bySecond;
-    for (const auto& [node, result] : results_)
+    for (const auto& [block, result] : results_)
       for (const Hazard& hazard : result.hazards)
         for (const Violation& violation : hazard.violations)
           keepWorst(bySecond.try_emplace(hazard.second, Hazard{hazard.second}).first->second.violations,
                     violation);
-    for (const auto& [node, result] : results_) {
+    for (const auto& [block, result] : results_) {
       for (const Lengthening& later : result.lengthenings) {
         const auto found = bySecond.find(later.reportedAt);
         if (found == bySecond.end())
@@ -295,17 +293,15 @@ private:
     return all;
   }
 
-  const Code& code_;
+  const FunctionBody& body_;
   HazardRules& rules_;
-  PathFinder paths_;
-  NodeId node_ = 0;
-  std::map<NodeId, NodeResult> results_;
+  flow::PathFinder paths_;
+  BlockIndex block_ = 0;
+  std::map<BlockIndex, BlockResult> results_;
 };
 
 } // namespace
 
-std::vector<Hazard> findHazards(const Code& code, const Cancellation& cancellation) {
-  return Finder(code).run(cancellation);
-}
+std::vector<Hazard> findHazards(const FunctionBody& body) { return Finder(body).run(); }
 
 } // namespace wavelens::timing

@@ -26,6 +26,6 @@ struct Hazard {
 };
 
 /// In the order of the code.
-std::vector<Hazard> findHazards(const Code& code, const Cancellation& cancellation);
+std::vector<Hazard> findHazards(const FunctionBody& body);
 
 } // namespace wavelens::timing

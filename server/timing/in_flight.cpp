@@ -11,19 +11,19 @@ Pending* findSame(std::vector<Pending>& all, const Pending& wanted) {
 
 } // namespace
 
-void InFlight::issue(const Code& code, const Counters& counters, InstructionId id, Ticket ticket) {
-  if (isOrdered(ticket.queue)) {
-    const unsigned largest = counters.largest(counters.counterOf(ticket.queue));
+void InFlight::issue(const FunctionBody& body, const Counters& counters, InstructionId id, QueueEntry entry) {
+  if (isOrdered(entry.queue)) {
+    const unsigned largest = counters.largest(counters.counterOf(entry.queue));
     bool overflows = false;
     for (Pending& older : pending)
-      if (older.queue == ticket.queue)
+      if (older.queue == entry.queue)
         overflows |= ++older.younger >= largest;
     if (overflows)
       std::erase_if(pending,
-                    [&](const Pending& p) { return p.queue == ticket.queue && p.younger >= largest; });
+                    [&](const Pending& p) { return p.queue == entry.queue && p.younger >= largest; });
   }
-  forEachHeld(code, id, ticket, [&](RegRange registers, bool isSource) {
-    const Pending fresh{.registers = registers, .queue = ticket.queue, .isSource = isSource, .operation = id};
+  forEachHeld(body, id, entry, [&](RegRange registers, bool isSource) {
+    const Pending fresh{.registers = registers, .queue = entry.queue, .isSource = isSource, .operation = id};
     if (Pending* same = findSame(pending, fresh))
       *same = fresh;
     else

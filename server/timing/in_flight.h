@@ -22,32 +22,32 @@ struct Pending {
 
 /// Calls `visit(RegRange, isSource)` for the registers that an instruction holds while it is in a queue.
 template <typename Visitor>
-void forEachHeld(const Code& code, InstructionId id, Ticket ticket, Visitor visit) {
-  using Holds = Ticket::Holds;
-  const Instruction& instruction = code[id];
-  if (ticket.holds == Holds::Nothing)
+void forEachHeld(const FunctionBody& body, InstructionId id, QueueEntry entry, Visitor visit) {
+  using Holds = QueueEntry::Holds;
+  const Instruction& instruction = body[id];
+  if (entry.holds == Holds::Nothing)
     return;
-  code.forEachAccess(id, [&](const Access& access) {
+  body.forEachAccess(id, [&](const Access& access) {
     RegRange registers = access.registers;
     if (access.operand < 0)
       return;
-    if (ticket.holds == Holds::Result && access.usage.written) {
+    if (entry.holds == Holds::Result && access.usage.written) {
       if (registers.count == 1 && registers.half == Half::Whole)
-        registers.half = dataHalfOf(instruction.opcode);
+        registers.half = instruction.info().memory.dataHalf;
       visit(registers, false);
     }
     const bool isData = access.operand == instruction.info().operandOf(Role::Vdata) || access.usage.tied;
     if (!access.usage.written && !isScalar(registers.first) &&
-        (ticket.holds == Holds::SourcesAndExec || (ticket.holds == Holds::StoreData && isData)))
+        (entry.holds == Holds::SourcesAndExec || (entry.holds == Holds::StoreData && isData)))
       visit(registers, true);
   });
-  if (ticket.holds == Holds::SourcesAndExec)
+  if (entry.holds == Holds::SourcesAndExec)
     visit(Exec, true);
 }
 
 class InFlight {
 public:
-  void issue(const Code& code, const Counters& counters, InstructionId id, Ticket ticket);
+  void issue(const FunctionBody& body, const Counters& counters, InstructionId id, QueueEntry entry);
   void await(const Counters& counters, const Wait& wait);
   /// Adds what is in flight on another path, and says whether that was anything new.
   bool join(const InFlight& other);

@@ -13,7 +13,7 @@ using namespace family;
 bool sameRegisters(const Encounter& e) { return e.firstRegisters == e.secondRegisters; }
 bool otherRegisters(const Encounter& e) { return !sameRegisters(e); }
 bool sameOperation(const Encounter& e) {
-  return e.code[e.first.id].info().mnemonic == e.code[e.second].info().mnemonic;
+  return e.body[e.first.id].info().mnemonic == e.body[e.second].info().mnemonic;
 }
 bool otherOperation(const Encounter& e) { return !sameOperation(e); }
 

@@ -1,8 +1,8 @@
 #include "timing/missing_waits.h"
 
-#include "timing/forward_flow.h"
+#include "analysis/call_graph.h"
+#include "flow/solver.h"
 #include "timing/in_flight.h"
-#include "timing/path_finder.h"
 
 #include <map>
 
@@ -10,7 +10,7 @@ namespace wavelens::timing {
 namespace {
 
 using Kind = Conflict::Kind;
-using Verdict = PathFinder::Verdict;
+using Verdict = flow::PathFinder::Verdict;
 
 /// How far into a callee we look for its first wait.
 constexpr InstructionId LongestPrologue = 256;
@@ -23,30 +23,29 @@ struct Tightening {
   unsigned count = 0;
 };
 
-struct NodeResult {
+struct BlockResult {
   std::vector<MissingWait> missing;
   std::vector<Tightening> tightenings;
 };
 
 class Finder {
 public:
-  Finder(const Analysis& analysis, const Code& code, const Counters& counters)
-      : analysis_(analysis), code_(code), counters_(counters), paths_(code) {}
+  Finder(const FunctionBody& body, const Counters& counters)
+      : analysis_(*body.function.analysis), body_(body), counters_(counters), paths_(body.pathFinder()) {}
 
-  std::vector<MissingWait> run(const Cancellation& cancellation) {
-    flowForward<InFlight>(code_.function.graph, cancellation,
-                          [&](NodeId node, InFlight& state) { visit(node, state); });
+  std::vector<MissingWait> run() {
+    flow::solve<InFlight>(body_.graph, [&](BlockIndex block, InFlight& state) { visit(block, state); });
     return collect();
   }
 
 private:
-  void visit(NodeId nodeId, InFlight& state) {
-    const Node& node = code_.function.graph.nodes[nodeId];
-    node_ = nodeId;
-    results_.erase(nodeId);
+  void visit(BlockIndex index, InFlight& state) {
+    const Block& block = body_.graph.blocks[index];
+    block_ = index;
+    results_.erase(index);
     markBusy(state);
-    for (InstructionId id = node.first; id < node.end; ++id) {
-      const Instruction& instruction = code_[id];
+    for (InstructionId id = block.first; id < block.end; ++id) {
+      const Instruction& instruction = body_[id];
       if (instruction.opcode == Opcode::Opaque)
         state.pending.clear();
       if (!state.pending.empty()) {
@@ -57,39 +56,31 @@ private:
         if (touchesBusy(id))
           checkUse(state, id, id, [&](const Pending& pending) { return conflictOf(id, pending); });
       }
-      for (const Ticket ticket : counters_.ticketsOf(instruction)) {
-        state.issue(code_, counters_, id, ticket);
-        forEachHeld(code_, id, ticket, [&](RegRange registers, bool) { markBusy(registers); });
+      for (const QueueEntry entry : counters_.entriesOf(instruction)) {
+        state.issue(body_, counters_, id, entry);
+        forEachHeld(body_, id, entry, [&](RegRange registers, bool) { busy_.add(registers); });
       }
     }
     if (state.pending.empty())
       return;
-    if (node.ending == Node::Ending::Return)
-      checkReturn(state, node.end - 1);
-    if (node.ending == Node::Ending::Call || node.ending == Node::Ending::Jump) {
-      checkCallee(state, node.end - 1);
+    if (block.ending == Block::Ending::Return)
+      checkReturn(state, block.end - 1);
+    if (block.ending == Block::Ending::Call || block.ending == Block::Ending::Jump) {
+      checkCallee(state, block.end - 1);
       // A function has waited for everything before it returns.
       state.pending.clear();
     }
   }
 
-  void markBusy(RegRange registers) {
-    for (unsigned i = 0; i < registers.count; ++i)
-      busy_[indexOf(registers[i])] = true;
-  }
-
   void markBusy(const InFlight& state) {
-    busy_.reset();
+    busy_ = {};
     for (const Pending& pending : state.pending)
-      markBusy(pending.registers);
+      busy_.add(pending.registers);
   }
 
   bool touchesBusy(InstructionId id) const {
     bool touches = false;
-    code_.forEachAccess(id, [&](const Access& access) {
-      for (unsigned i = 0; i < access.registers.count; ++i)
-        touches |= busy_[indexOf(access.registers[i])];
-    });
+    body_.forEachAccess(id, [&](const Access& access) { touches |= busy_.hasAny(access.registers); });
     return touches;
   }
 
@@ -100,16 +91,16 @@ private:
     const bool isData = access.usage.written || access.operand == info.operandOf(Role::Vdata) ||
                         access.operand == info.operandOf(Role::Data0);
     if (isData && registers.count == 1 && registers.half == Half::Whole && isVgpr(registers.first))
-      registers.half = dataHalfOf(instruction.opcode);
+      registers.half = instruction.info().memory.dataHalf;
     return registers;
   }
 
   std::optional<Conflict> conflictOf(InstructionId id, const Pending& pending) const {
-    const Instruction& instruction = code_[id];
+    const Instruction& instruction = body_[id];
     // A load names its destination again only because it may leave part of it alone.
     const bool onlyLoads = instruction.info().mayLoad && !instruction.info().mayStore;
     std::optional<Conflict> conflict;
-    code_.forEachAccess(id, [&](const Access& access) {
+    body_.forEachAccess(id, [&](const Access& access) {
       if (!access.registers.overlaps(pending.registers) ||
           !collide(narrowed(instruction, access), pending.registers))
         return;
@@ -119,7 +110,7 @@ private:
       else if (access.usage.written && !conflict && pending.isSource)
         conflict = Conflict{pending.operation, pending.queue, Kind::OverwritesSource, shared};
       else if (access.usage.written && !conflict &&
-               !counters_.landsInOrder(code_[pending.operation], pending.queue, instruction))
+               !counters_.landsInOrder(body_[pending.operation], pending.queue, instruction))
         conflict = Conflict{pending.operation, pending.queue, Kind::OverwritesResult, shared};
     });
     return conflict;
@@ -127,45 +118,45 @@ private:
 
   /// The operation that a conflict before `at` comes from, if some possible path has it still in flight.
   std::optional<InstructionId> confirm(InstructionId at, const Pending& pending, const Conflict& conflict) {
-    const auto [known, isNew] = confirmed_.try_emplace({node_, at, pending.registers, pending.queue});
+    const auto [known, isNew] = confirmed_.try_emplace({block_, at, pending.registers, pending.queue});
     if (!isNew)
       return known->second;
     const bool isVector = !isScalar(pending.registers.first);
     // `room` is how many of the queue's operations from here back can be in flight at the use.
     const auto step = [&](InstructionId id, unsigned& room) {
-      const Tickets tickets = counters_.ticketsOf(code_[id]);
-      if (const Ticket* ticket = tickets.find(pending.queue)) {
+      const QueueEntries entries = counters_.entriesOf(body_[id]);
+      if (const QueueEntry* entry = entries.find(pending.queue)) {
         bool holds = false;
-        forEachHeld(code_, id, *ticket,
+        forEachHeld(body_, id, *entry,
                     [&](RegRange registers, bool) { holds |= registers == pending.registers; });
         if (holds)
           return Verdict::Origin;
         room -= isOrdered(pending.queue) ? 1 : 0;
       }
-      if (const std::optional<Wait> wait = counters_.waitOf(code_[id]))
+      if (const std::optional<Wait> wait = counters_.waitOf(body_[id]))
         room = std::min(room, counters_.leftBy(*wait, pending.queue));
       // Under another EXEC the two writes may well be to different lanes.
       const bool mayBeOtherLanes =
-          conflict.kind == Kind::OverwritesResult && isVector && code_.writes(id, Exec);
+          conflict.kind == Kind::OverwritesResult && isVector && body_.writes(id, Exec);
       return room == 0 || mayBeOtherLanes ? Verdict::Safe : Verdict::Continue;
     };
     const unsigned room = counters_.largest(counters_.counterOf(pending.queue));
     return known->second = paths_.findOrigin(
-               {node_, at, pending.operation, room, isVector && conflict.kind != Kind::Return}, step);
+               {block_, at, pending.operation, room, isVector && conflict.kind != Kind::Return}, step);
   }
 
   /// Reports what `judge` finds wrong with `use`, which is `at` or is in the function that `at` calls. The
   /// state goes on as if the wait were there.
   template <typename Judge>
   void checkUse(InFlight& state, InstructionId at, InstructionId use, Judge judge) {
-    MissingWait missing{use, use == at ? code_.function.graph.nodes[node_].first : use};
+    MissingWait missing{use, use == at ? body_.graph.blocks[block_].first : use};
     std::erase_if(state.pending, [&](const Pending& pending) {
       std::optional<Conflict> conflict = judge(pending);
       if (!conflict)
         return false;
       const Counter counter = counters_.counterOf(pending.queue);
       if (pending.reportedAt != NoInstruction) {
-        results_[node_].tightenings.push_back(
+        results_[block_].tightenings.push_back(
             {pending.reportedAt, use, counter, pending.youngerWhenReported});
         return true;
       }
@@ -194,15 +185,15 @@ private:
       }
     }
     markBusy(state);
-    results_[node_].missing.push_back(std::move(missing));
+    results_[block_].missing.push_back(std::move(missing));
   }
 
   /// Callers count on a function's loads being complete, unless this file has its own agreement with them.
   void checkReturn(InFlight& state, InstructionId id) {
-    if (code_.function.isEntryPoint())
+    if (body_.function.isEntryPoint())
       return;
     if (!keepsConvention_)
-      keepsConvention_ = counters_.waitOf(code_[code_.function.first]) || !isCalledInFile();
+      keepsConvention_ = counters_.waitOf(body_[body_.function.first]) || !isCalledInFile();
     if (!*keepsConvention_)
       return;
     checkUse(state, id, id, [](const Pending& p) {
@@ -212,40 +203,39 @@ private:
   }
 
   bool isCalledInFile() const {
-    const auto self = static_cast<FunctionId>(&code_.function - analysis_.functions.data());
     return std::ranges::any_of(analysis_.functions, [&](const Function& caller) {
-      return std::ranges::find(caller.calls, self, &Call::callee) != caller.calls.end();
+      return std::ranges::count(callsOf(caller), body_.function.id, &Call::callee) > 0;
     });
   }
 
   /// A caller may leave arguments in flight, because a function waits when it starts. This one may not.
   void checkCallee(InFlight& state, InstructionId id) {
-    const std::vector<Call>& calls = code_.function.calls;
+    const std::vector<Call>& calls = callsOf(body_.function);
     const auto call = std::ranges::lower_bound(calls, id, {}, &Call::instruction);
     if (call == calls.end() || call->instruction != id || call->callee == NoFunction)
       return;
-    const FlowGraph& callee = analysis_.functions[call->callee].graph;
-    if (callee.nodes.empty())
+    const FlowGraph& callee = graphOf(analysis_.functions[call->callee]);
+    if (callee.blocks.empty())
       return;
-    const InstructionId end = std::min(callee.nodes[0].end, callee.nodes[0].first + LongestPrologue);
-    for (InstructionId use = callee.nodes[0].first; use < end && !state.pending.empty(); ++use) {
-      if (code_[use].opcode == Opcode::Opaque)
+    const InstructionId end = std::min(callee.blocks[0].end, callee.blocks[0].first + LongestPrologue);
+    for (InstructionId use = callee.blocks[0].first; use < end && !state.pending.empty(); ++use) {
+      if (body_[use].opcode == Opcode::Opaque)
         return;
-      if (const std::optional<Wait> wait = counters_.waitOf(code_[use]))
+      if (const std::optional<Wait> wait = counters_.waitOf(body_[use]))
         state.await(counters_, *wait);
       checkUse(state, id, use, [&](const Pending& pending) { return conflictOf(use, pending); });
-      for (const Ticket ticket : counters_.ticketsOf(code_[use]))
-        state.issue(code_, counters_, use, {ticket.queue});
+      for (const QueueEntry entry : counters_.entriesOf(body_[use]))
+        state.issue(body_, counters_, use, {entry.queue});
     }
   }
 
-  /// A subroutine has a node for each call of it, and all share one finding.
+  /// A subroutine has a block for each call of it, and all share one finding.
   std::vector<MissingWait> collect() {
     std::map<InstructionId, MissingWait> byUse;
-    for (const auto& [node, result] : results_)
+    for (const auto& [block, result] : results_)
       for (const MissingWait& missing : result.missing)
         byUse.try_emplace(missing.use, missing).first->second.needed.tighten(missing.needed);
-    for (const auto& [node, result] : results_) {
+    for (const auto& [block, result] : results_) {
       for (const Tightening& later : result.tightenings) {
         const auto found = byUse.find(later.reportedAt);
         if (found != byUse.end() && later.count < found->second.needed[later.counter]) {
@@ -262,22 +252,21 @@ private:
   }
 
   const Analysis& analysis_;
-  const Code& code_;
+  const FunctionBody& body_;
   const Counters& counters_;
-  PathFinder paths_;
-  NodeId node_ = 0;
+  flow::PathFinder paths_;
+  BlockIndex block_ = 0;
   /// At least the registers of what is in flight, so that most instructions need no closer look.
   RegSet busy_;
-  std::map<NodeId, NodeResult> results_;
-  std::map<std::tuple<NodeId, InstructionId, RegRange, Queue>, std::optional<InstructionId>> confirmed_;
+  std::map<BlockIndex, BlockResult> results_;
+  std::map<std::tuple<BlockIndex, InstructionId, RegRange, Queue>, std::optional<InstructionId>> confirmed_;
   std::optional<bool> keepsConvention_;
 };
 
 } // namespace
 
-std::vector<MissingWait> findMissingWaits(const Analysis& analysis, const Code& code,
-                                          const Counters& counters, const Cancellation& cancellation) {
-  return Finder(analysis, code, counters).run(cancellation);
+std::vector<MissingWait> findMissingWaits(const FunctionBody& body, const Counters& counters) {
+  return Finder(body, counters).run();
 }
 
 } // namespace wavelens::timing

@@ -29,7 +29,6 @@ struct MissingWait {
 };
 
 /// In the order of the code. A use may be in a function that this one calls.
-std::vector<MissingWait> findMissingWaits(const Analysis& analysis, const Code& code,
-                                          const Counters& counters, const Cancellation& cancellation);
+std::vector<MissingWait> findMissingWaits(const FunctionBody& body, const Counters& counters);
 
 } // namespace wavelens::timing

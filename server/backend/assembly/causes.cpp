@@ -153,7 +153,7 @@ Cause causeOf(Session& session, Cause said, bool inBlock) {
     if (const std::string_view name = undefinedSymbol(session, said.from); !name.empty())
       said.message += concat(": '", name, "' is not defined here; set it above, or with --defsym");
   } else if (message.starts_with("operands are not valid for this GPU or mode") &&
-             Gpu::of(session.order.target).major >= 10) {
+             Gpu::of(session.order.target).hasWave32) {
     said.message += concat(" (read as ", Gpu::of(session.order.target).name, " in wave",
                            Gpu::of(session.order.target).waveSize, ')');
   }

@@ -1,8 +1,8 @@
 // The recorder's instructions and sections.
 #include "backend/assembly/recorder.h"
 
-#include "isa/operand_names.h"
 #include "target/gpu.h"
+#include "target/llvm_private.h"
 
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstrInfo.h>

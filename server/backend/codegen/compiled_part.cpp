@@ -14,31 +14,8 @@ using NamePlaces = std::map<std::string_view, Range>;
 constexpr std::string_view OccupancySymbol = ".Lwavelens.occupancy.";
 
 template <typename Visitor>
-void forEachSite(Setting& setting, Visitor& visit) {
-  visit(setting.keySite);
-  visit(setting.valueSite);
-  for (Setting& child : setting.children)
-    forEachSite(child, visit);
-}
-
-template <typename Visitor>
-void forEachSite(Program& program, Visitor visit) {
-  for (Instruction& instruction : program.instructions)
-    visit(instruction.site);
-  for (Symbol& symbol : program.symbols) {
-    visit(symbol.site);
-    for (Assignment& assignment : symbol.assignments)
-      visit(assignment.site);
-  }
-  for (Declaration& declaration : program.declarations) {
-    visit(declaration.site);
-    forEachSite(declaration.root, visit);
-  }
-}
-
-template <typename Visitor>
 void forEachPlace(CompiledPart& part, Visitor visit) {
-  forEachSite(part.program, [&](Site& site) { visit(site.range); });
+  part.program.forEachSite([&](Site& site) { visit(site.range); });
   for (Diagnostic& diagnostic : part.program.diagnostics)
     visit(diagnostic.range);
   for (CompiledFunction& function : part.functions) {
@@ -75,7 +52,7 @@ void placeMetadata(Setting& setting, const NamePlaces& names) {
   for (Setting& child : setting.children) {
     if (const std::optional<Range> place = functionOf(child, names)) {
       const auto move = [&](Site& site) { site.range = *place; };
-      forEachSite(child, move);
+      child.forEachSite(move);
     } else {
       placeMetadata(child, names);
     }
@@ -145,7 +122,7 @@ void mapBack(CompiledPart& part, const std::vector<Mark>& marks) {
     part.isInlineAssembly.push_back(markAt(marks, part.assemblyRanges.back().begin).isInlineAssembly);
   }
   program.diagnostics = keptDiagnostics(program, marks);
-  forEachSite(program, [&](Site& site) {
+  program.forEachSite([&](Site& site) {
     if (site != Site{})
       site = {markAt(marks, program.anchor(site).begin).place};
   });

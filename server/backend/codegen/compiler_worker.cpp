@@ -24,6 +24,8 @@ void addMirFacts(const llvm::MachineFunction& code, const MirDocument& document,
                  CompiledFunction& facts) {
   const FunctionInfo info(code);
   addBodyFacts(code, info, /*isMir=*/true, facts);
+  if (document.hasArgumentInfo)
+    facts.statedReads = statedReadsOf(code);
   addFrame(code, info, &document, isLowered, facts);
   addPlacement(code, info, &document, std::nullopt, facts);
   if (const unsigned occupancy = info.number("occupancy"); occupancy > 0 && facts.ldsSize)

@@ -26,6 +26,9 @@ void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& inf
 void addFrame(const llvm::MachineFunction& function, const FunctionInfo& info, const MirDocument* document,
               bool isLowered, CompiledFunction& facts);
 
+/// For CompiledFunction::statedReads, before any pass has run.
+std::vector<Reg> statedReadsOf(const llvm::MachineFunction& function);
+
 /// The SRSRC's place and the registers in use, which decide where frame lowering moves it.
 struct RegisterUse {
   RegRange srsrc;

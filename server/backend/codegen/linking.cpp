@@ -151,10 +151,12 @@ std::vector<CompiledFunction> functionsOf(const Outline& outline, const std::vec
   }
   for (const PartRef& part : parts)
     for (const CompiledFunction& function : part->functions)
-      if (const auto found = byPlace.find(function.range); found != byPlace.end())
+      if (const auto found = byPlace.find(function.range); found != byPlace.end()) {
         functions[found->second] = function;
-      else
+        functions[found->second].statedReads = outline.functions[found->second].facts.statedReads;
+      } else {
         functions.push_back(function);
+      }
   return functions;
 }
 

@@ -39,6 +39,8 @@ MirDocument documentOf(std::string_view text, Range extent, Lines lines) {
   for (const std::string_view line : lines) {
     const std::string_view content = contentOf(line);
     const std::size_t colon = content.find(':');
+    document.hasArgumentInfo |=
+        content.substr(0, content.find(" #")).find("argumentInfo:") != std::string_view::npos;
     if (line.find_first_not_of(' ') <= keyIndent && colon != std::string_view::npos && content[0] != '-') {
       key = trimmed(content.substr(0, colon));
       const std::string_view rest = content.substr(colon + 1);

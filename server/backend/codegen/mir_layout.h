@@ -16,6 +16,7 @@ struct MirDocument {
   std::vector<Range> stackObjects;
   /// The value of `scratchRSrcReg:`.
   std::optional<Range> srsrc;
+  bool hasArgumentInfo = false;
 };
 
 struct MirLayout {

@@ -20,19 +20,9 @@ RegSet usedRegisters(const llvm::MachineFunction& function) {
   RegSet used;
   for (const llvm::MachineBasicBlock& block : function)
     for (const llvm::MachineInstr& instruction : block.instrs())
-      for (const llvm::MachineOperand& operand : instruction.operands()) {
-        const RegRange range = physicalRegistersOf(operand);
-        for (unsigned i = 0; i < range.count; ++i)
-          used.set(indexOf(range[i]));
-      }
+      for (const llvm::MachineOperand& operand : instruction.operands())
+        used.add(physicalRegistersOf(operand));
   return used;
-}
-
-bool usesAny(const RegSet& used, RegRange range) {
-  for (unsigned i = 0; i < range.count; ++i)
-    if (used.test(indexOf(range[i])))
-      return true;
-  return false;
 }
 
 std::optional<Reg> gitPointerOf(const llvm::MachineFunction& function, const CompiledFunction& facts) {
@@ -51,7 +41,7 @@ void noteSkipped(RegRange chosen, std::optional<Reg> gitPointer, const RegSet& u
     const bool holdsInput =
         std::ranges::any_of(facts.inputs, [&](const auto& input) { return input.first.overlaps(four); });
     const std::string_view reason = gitPointer && four.contains(*gitPointer) ? "holds the GIT pointer"
-                                    : holdsInput || !usesAny(used, four)     ? "kept for preloaded SGPRs"
+                                    : holdsInput || !used.hasAny(four)       ? "kept for preloaded SGPRs"
                                                                              : "in use";
     if (!skipped.empty() && skipped.back().second == reason)
       skipped.back().first.count += SrsrcWords;
@@ -87,6 +77,23 @@ std::string whyUnmoved(const llvm::MachineFunction& function, const FunctionInfo
 
 } // namespace
 
+std::vector<Reg> statedReadsOf(const llvm::MachineFunction& function) {
+  RegSet read, undefined;
+  for (const llvm::MachineBasicBlock& block : function)
+    for (const llvm::MachineInstr& instruction : block.instrs()) {
+      // These define registers and leave no code.
+      if (instruction.isImplicitDef() || instruction.isKill())
+        return {};
+      for (const llvm::MachineOperand& operand : instruction.all_uses())
+        (operand.isUndef() ? undefined : read).add(physicalRegistersOf(operand));
+    }
+  std::vector<Reg> stated;
+  for (Reg reg = Reg::Sgpr0; indexOf(reg) < RegCount; reg = reg + 1)
+    if (read.has(reg) && !undefined.has(reg) && (isSgpr(reg) || !isScalar(reg)))
+      stated.push_back(reg);
+  return stated;
+}
+
 RegisterUse registerUseOf(const llvm::MachineFunction& function, const FunctionInfo& info) {
   return {info.registers("scratchRSrcReg"), usedRegisters(function)};
 }
@@ -99,7 +106,7 @@ void addPlacement(const llvm::MachineFunction& function, const FunctionInfo& inf
       isEntryPoint && !offset.empty())
     facts.waveOffset = offset.first;
   const auto [srsrc, used] = registerUseOf(function, info);
-  if (!usesAny(used, srsrc))
+  if (!used.hasAny(srsrc))
     return;
   facts.srsrc = srsrc.first;
   if (!isEntryPoint || !before)

@@ -39,10 +39,8 @@ std::string_view mnemonicOf(const Statement& statement) {
 std::optional<std::int64_t> destinationOf(const Statement& statement) {
   std::string_view text = statement.decoded.text;
   text.remove_prefix(mnemonicOf(statement).size());
-  if (!text.starts_with(" s"))
-    return std::nullopt;
-  text.remove_prefix(text.starts_with(" s[") ? 3 : 2);
-  return parseInteger(text.substr(0, text.find_first_of(":,")));
+  const RegRange first = registersSpelt(trimmed(text.substr(0, text.find(',')))).value_or(RegRange{});
+  return !first.empty() && isSgpr(first.first) ? std::optional(numberOf(first.first)) : std::nullopt;
 }
 
 std::string expressionOf(const Relocation& value) {

@@ -33,8 +33,6 @@ std::uint32_t bitsOf(std::string_view bytes, std::uint32_t offset, std::int64_t 
   return (word & bits) >> std::countr_zero(bits);
 }
 
-bool isGfx125(const Gpu& gpu) { return gpu.major == 12 && gpu.minor == 5; }
-
 std::vector<Field> descriptorFields(const Gpu& gpu, unsigned version) {
   constexpr std::uint32_t Rsrc1 = COMPUTE_PGM_RSRC1_OFFSET;
   constexpr std::uint32_t Rsrc2 = COMPUTE_PGM_RSRC2_OFFSET;
@@ -47,8 +45,8 @@ std::vector<Field> descriptorFields(const Gpu& gpu, unsigned version) {
       {"private_segment_fixed_size", PRIVATE_SEGMENT_FIXED_SIZE_OFFSET},
       {"kernarg_size", KERNARG_SIZE_OFFSET},
       {"user_sgpr_count", Rsrc2,
-       isGfx125(gpu) ? COMPUTE_PGM_RSRC2_GFX125_USER_SGPR_COUNT
-                     : COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT},
+       gpu.generation == Generation::Gfx125 ? COMPUTE_PGM_RSRC2_GFX125_USER_SGPR_COUNT
+                                            : COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT},
       {"user_sgpr_private_segment_buffer", Properties,
        KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER, setsUpScratch},
       {"user_sgpr_dispatch_ptr", Properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR},
@@ -60,7 +58,7 @@ std::vector<Field> descriptorFields(const Gpu& gpu, unsigned version) {
       {"user_sgpr_kernarg_preload_length", KERNARG_PRELOAD_OFFSET, KERNARG_PRELOAD_SPEC_LENGTH, preloads},
       {"user_sgpr_kernarg_preload_offset", KERNARG_PRELOAD_OFFSET, KERNARG_PRELOAD_SPEC_OFFSET, preloads},
       {"user_sgpr_private_segment_size", Properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE},
-      {"wavefront_size32", Properties, KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32, gpu.major >= 10},
+      {"wavefront_size32", Properties, KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32, gpu.hasWave32},
       {"uses_dynamic_stack", Properties, KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK, version >= 5},
       {setsUpScratch ? "system_sgpr_private_segment_wavefront_offset" : "enable_private_segment", Rsrc2,
        COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT},
@@ -73,21 +71,25 @@ std::vector<Field> descriptorFields(const Gpu& gpu, unsigned version) {
       {"float_round_mode_16_64", Rsrc1, COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_16_64},
       {"float_denorm_mode_32", Rsrc1, COMPUTE_PGM_RSRC1_FLOAT_DENORM_MODE_32},
       {"float_denorm_mode_16_64", Rsrc1, COMPUTE_PGM_RSRC1_FLOAT_DENORM_MODE_16_64},
-      {"dx10_clamp", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP, gpu.major < 12},
-      {"ieee_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE, gpu.major < 12},
-      {"fp16_overflow", Rsrc1, COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL, gpu.major >= 9},
-      {"tg_split", Rsrc3, COMPUTE_PGM_RSRC3_GFX90A_TG_SPLIT, gpu.unifiedVgprFile && gpu.major == 9},
-      {"workgroup_processor_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE,
-       gpu.major >= 10 && !isGfx125(gpu)},
-      {"memory_ordered", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_MEM_ORDERED, gpu.major >= 10},
-      {"forward_progress", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_FWD_PROGRESS, gpu.major >= 10},
+      {"dx10_clamp", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP,
+       !gpu.isAtLeast(Generation::Gfx12)},
+      {"ieee_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE, !gpu.isAtLeast(Generation::Gfx12)},
+      {"fp16_overflow", Rsrc1, COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL, gpu.isAtLeast(Generation::Gfx9)},
+      {"tg_split", Rsrc3, COMPUTE_PGM_RSRC3_GFX90A_TG_SPLIT, gpu.cdna >= Cdna::Cdna2},
+      {"workgroup_processor_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE, gpu.hasWorkgroupProcessors},
+      {"memory_ordered", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_MEM_ORDERED, gpu.isAtLeast(Generation::Gfx10)},
+      {"forward_progress", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_FWD_PROGRESS,
+       gpu.isAtLeast(Generation::Gfx10)},
       {"shared_vgpr_count", Rsrc3, COMPUTE_PGM_RSRC3_GFX10_GFX11_SHARED_VGPR_COUNT,
-       gpu.major == 10 || gpu.major == 11},
+       gpu.generation == Generation::Gfx10 || gpu.generation == Generation::Gfx11},
       {"inst_pref_size", Rsrc3,
-       gpu.major == 11 ? COMPUTE_PGM_RSRC3_GFX11_INST_PREF_SIZE : COMPUTE_PGM_RSRC3_GFX12_PLUS_INST_PREF_SIZE,
-       gpu.major >= 11},
-      {"named_barrier_count", Rsrc3, COMPUTE_PGM_RSRC3_GFX125_NAMED_BAR_CNT, isGfx125(gpu)},
-      {"round_robin_scheduling", Rsrc1, COMPUTE_PGM_RSRC1_GFX12_PLUS_ENABLE_WG_RR_EN, gpu.major >= 12},
+       gpu.generation == Generation::Gfx11 ? COMPUTE_PGM_RSRC3_GFX11_INST_PREF_SIZE
+                                           : COMPUTE_PGM_RSRC3_GFX12_PLUS_INST_PREF_SIZE,
+       gpu.isAtLeast(Generation::Gfx11)},
+      {"named_barrier_count", Rsrc3, COMPUTE_PGM_RSRC3_GFX125_NAMED_BAR_CNT,
+       gpu.generation == Generation::Gfx125},
+      {"round_robin_scheduling", Rsrc1, COMPUTE_PGM_RSRC1_GFX12_PLUS_ENABLE_WG_RR_EN,
+       gpu.isAtLeast(Generation::Gfx12)},
       {"exception_fp_ieee_invalid_op", Rsrc2,
        COMPUTE_PGM_RSRC2_ENABLE_EXCEPTION_IEEE_754_FP_INVALID_OPERATION},
       {"exception_fp_denorm_src", Rsrc2, COMPUTE_PGM_RSRC2_ENABLE_EXCEPTION_FP_DENORMAL_SOURCE},
@@ -104,10 +106,10 @@ std::string directive(std::string_view name, std::uint32_t value) {
 }
 
 std::string vgprDirectives(std::string_view bytes, const Gpu& gpu) {
-  const bool isWave32 = gpu.major >= 10 && bitsOf(bytes, KERNEL_CODE_PROPERTIES_OFFSET,
-                                                  KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) != 0;
-  const bool isUnified = gpu.unifiedVgprFile && gpu.major == 9;
-  const unsigned granule = (isUnified || isWave32 ? 8 : 4) * (gpu.has("1024-addressable-vgprs") ? 2 : 1);
+  const bool isWave32 = gpu.hasWave32 && bitsOf(bytes, KERNEL_CODE_PROPERTIES_OFFSET,
+                                                KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) != 0;
+  const bool isUnified = gpu.cdna >= Cdna::Cdna2;
+  const unsigned granule = (isUnified || isWave32 ? 8 : 4) * (gpu.hasVgprBanks ? 2 : 1);
   const unsigned blocks =
       bitsOf(bytes, COMPUTE_PGM_RSRC1_OFFSET, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1;
   std::string text = directive("next_free_vgpr", blocks * granule);
@@ -120,13 +122,13 @@ std::string vgprDirectives(std::string_view bytes, const Gpu& gpu) {
 
 /// The descriptor's count includes VCC and the like, and does not say whether the code needs them. From GFX10
 /// there is no count, and a wave has all SGPRs.
-std::string sgprDirectives(std::string_view bytes, const Gpu& gpu, const Target& target) {
-  if (gpu.major >= 10)
+std::string sgprDirectives(std::string_view bytes, const Gpu& gpu) {
+  if (!gpu.allocatesSgprs)
     return directive("next_free_sgpr", AddressableSgprsFromGfx10);
   const unsigned allocated =
       (bitsOf(bytes, COMPUTE_PGM_RSRC1_OFFSET, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT) + 1) *
       SgprGranule;
-  const bool hasXnackMask = gpu.has("xnack-support") && !contains(target.features, "-xnack");
+  const bool hasXnackMask = gpu.mayUseXnack;
   const unsigned alwaysReserved = gpu.architectedScratch ? 6 : hasXnackMask ? 4 : 0;
   if (allocated >= AddressableSgprs + SgprGranule)
     return directive("next_free_sgpr", AddressableSgprs);
@@ -148,9 +150,11 @@ std::vector<Field> kernelCodeFields(const Gpu& gpu, bool statesWaveSize) {
       {"granulated_workitem_vgpr_count", Rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT},
       {"granulated_wavefront_sgpr_count", Rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT},
       {"float_mode", Rsrc1, 0xFF << COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT},
-      {"enable_dx10_clamp", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP, gpu.major < 12},
-      {"enable_ieee_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE, gpu.major < 12},
-      {"enable_wgp_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE, gpu.major >= 10},
+      {"enable_dx10_clamp", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP,
+       !gpu.isAtLeast(Generation::Gfx12)},
+      {"enable_ieee_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE,
+       !gpu.isAtLeast(Generation::Gfx12)},
+      {"enable_wgp_mode", Rsrc1, COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE, gpu.isAtLeast(Generation::Gfx10)},
       {"enable_sgpr_private_segment_wave_byte_offset", Rsrc2, COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT},
       {"user_sgpr_count", Rsrc2, COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT},
       {"enable_sgpr_workgroup_id_x", Rsrc2, COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X},
@@ -187,7 +191,7 @@ std::vector<Field> kernelCodeFields(const Gpu& gpu, bool statesWaveSize) {
 
 std::string descriptorBlock(const KernelDescriptor& descriptor, const CodeObject& object, const Gpu& gpu) {
   std::string text = concat(".amdhsa_kernel ", descriptor.kernel, "\n", vgprDirectives(descriptor.bytes, gpu),
-                            sgprDirectives(descriptor.bytes, gpu, object.target));
+                            sgprDirectives(descriptor.bytes, gpu));
   for (const Field& field : descriptorFields(gpu, object.version))
     if (field.isPresent)
       text += directive(field.name, bitsOf(descriptor.bytes, field.offset, field.mask));

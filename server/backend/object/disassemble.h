@@ -2,7 +2,7 @@
 // metadata, so that every check and feature of assembly works on it. See Request::isDisassembly.
 #pragma once
 
-#include "backend/worker/cancellation.h"
+#include "support/cancellation.h"
 #include "target/options.h"
 
 namespace wavelens {

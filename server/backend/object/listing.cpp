@@ -61,7 +61,7 @@ public:
 
   Listing write() {
     const Gpu& gpu = Gpu::of(object_.target);
-    if (gpu.major < 8)
+    if (!gpu.isAtLeast(Generation::Gfx8))
       throw Unreadable{
           concat("LLVM 22 cannot disassemble code for ", object_.target.cpu, "; it can from GFX8 on")};
     std::vector<std::vector<Stretch>> code;
@@ -113,7 +113,7 @@ private:
 
   const Decoder& decoderFor(unsigned waveSize) {
     const Gpu& gpu = Gpu::of(object_.target);
-    const unsigned size = gpu.major < 10 || gpu.has("gfx1250-insts") ? gpu.waveSize : waveSize;
+    const unsigned size = !gpu.hasWave32 || !gpu.hasWave64 ? gpu.waveSize : waveSize;
     return decoders_.try_emplace(size, Gpu::of(withFeature(object_.target, concat("wavefrontsize", size))))
         .first->second;
   }
@@ -141,7 +141,7 @@ private:
   /// else with the user's choice.
   void chooseWaveSize(std::vector<std::vector<Stretch>>& code) {
     const Gpu& gpu = Gpu::of(object_.target);
-    const bool hasChoice = gpu.major >= 10 && !gpu.has("gfx1250-insts");
+    const bool hasChoice = gpu.hasWave32 && gpu.hasWave64;
     std::vector<unsigned> sizes;
     for (std::size_t i = 0; i < code.size(); ++i)
       for (Stretch& stretch : code[i]) {

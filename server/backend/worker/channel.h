@@ -2,7 +2,7 @@
 // Any other struct goes field by field. The compiler lists the fields, so none can be left out.
 #pragma once
 
-#include "backend/worker/cancellation.h"
+#include "support/cancellation.h"
 
 #include <cstdint>
 #include <map>

@@ -25,7 +25,7 @@ struct CallTree {
 };
 
 /// A function's callees are listed under its first row only, so the tree grows in line with the call graph.
-CallTree callTreeOf(const Analysis& analysis, const Function& root, std::size_t mostRows);
+CallTree callTreeOf(const Function& root, std::size_t mostRows);
 
 /// The size that the function's stack must fit in: the smallest of those that the file declares.
 Stated declaredStackOf(const Function& function);

@@ -1,6 +1,7 @@
 // Where functions stand in the checked file and in its generated assembly.
 #include "features/views/function_lines.h"
 
+#include "analysis/values.h"
 #include "features/anchors.h"
 #include "text/strings.h"
 
@@ -53,11 +54,11 @@ std::string targetComment(const Analysis& analysis) {
 } // namespace
 
 InstructionId codeEndOf(const Function& function) {
-  if (!function.graph.isComplete || function.graph.nodes.empty())
+  if (!graphOf(function).isComplete || graphOf(function).blocks.empty())
     return function.end;
   InstructionId end = function.first + 1;
-  for (const Node& node : function.graph.nodes)
-    end = std::max(end, node.end);
+  for (const Block& block : graphOf(function).blocks)
+    end = std::max(end, block.end);
   return std::min(end, function.end);
 }
 

@@ -1,6 +1,7 @@
 // A function's registers for a view.
 #include "features/views/register_use.h"
 
+#include "analysis/placement.h"
 #include "features/views/function_lines.h"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ void placeOnFirstUse(const Program& program, const Function& function, std::vect
 
 std::vector<MappedRegister> registerMapOf(const Program& program, const Function& function) {
   std::vector<MappedRegister> map;
-  for (const EntryRegister& entry : function.entry.registers)
+  for (const EntryRegister& entry : entryStateOf(function).registers)
     if (isSgpr(entry.registers.first) || isVgpr(entry.registers.first))
       map.push_back({entry.registers, entry.input, entry.name, function.site});
 
@@ -41,9 +42,9 @@ std::vector<MappedRegister> registerMapOf(const Program& program, const Function
     if (first && isSgpr(*first) && std::none_of(map.begin(), map.end(), isListed))
       map.push_back({{*first, count}, input, label, function.site});
   };
-  add(function.placement.gitPointer, 1, Input::GitPointer, "GIT pointer");
-  add(function.placement.waveOffset, 1, Input::WaveOffset, "wave offset");
-  add(function.placement.srsrc, SrsrcSize, Input::Srsrc, "SRSRC, once built");
+  add(placementOf(function).gitPointer, 1, Input::GitPointer, "GIT pointer");
+  add(placementOf(function).waveOffset, 1, Input::WaveOffset, "wave offset");
+  add(placementOf(function).srsrc, SrsrcSize, Input::Srsrc, "SRSRC, once built");
 
   std::sort(map.begin(), map.end(), [](const auto& a, const auto& b) {
     return std::pair(a.registers, a.input) < std::pair(b.registers, b.input);
@@ -56,7 +57,7 @@ std::vector<LivePoint> livePointsOf(const Analysis& analysis, const Function& fu
                                     std::size_t mostPoints) {
   if (function.first == function.end)
     return {};
-  std::vector<LiveCounts> before = livenessOf(analysis, function).before;
+  std::vector<LiveCounts> before = livenessOf(function).before;
   before.resize(std::min<std::size_t>(before.size(), codeEndOf(function) - function.first));
   const std::size_t stretch = (before.size() + mostPoints - 1) / mostPoints;
   std::vector<LivePoint> points;

@@ -1,6 +1,7 @@
 // A function's registers for a view: what arrives in them, and how many are live along the code.
 #pragma once
 
+#include "analysis/entry_state.h"
 #include "analysis/liveness.h"
 
 namespace wavelens {

@@ -69,14 +69,14 @@ TEST(CallGraph, SumsAsAPlainReferenceDoes) {
     const SnapshotRef snapshot = snapshotOf(model.assembly(), on("gfx1100"));
     for (int i = 0; i < static_cast<int>(model.frames.size()); ++i) {
       const Function& function = functionNamed(*snapshot, concat('f', i));
-      RC_ASSERT(static_cast<int>(*function.stack.backendStackSize) == model.stack(i));
+      RC_ASSERT(static_cast<int>(*stackOf(function).backendStackSize) == model.stack(i));
       std::set<std::string> reasons;
-      for (const Unbounded& unbounded : function.stack.unbounded)
+      for (const Unbounded& unbounded : stackOf(function).unbounded)
         reasons.emplace(nameOf(unbounded.reason));
       RC_ASSERT(reasons == model.reasons(i));
       int alongPath = 0;
-      for (const Function* step : deepestPath(snapshot->analysis, function, 100))
-        alongPath += static_cast<int>(*step->stack.frameSize);
+      for (const Function* step : deepestPath(function, 100))
+        alongPath += static_cast<int>(*stackOf(*step).frameSize);
       RC_ASSERT(alongPath == model.stack(i));
     }
   }));
@@ -85,15 +85,18 @@ TEST(CallGraph, SumsAsAPlainReferenceDoes) {
 TEST(CallGraph, TakesADeepChainAndALargeCycle) {
   constexpr FunctionId Count = 100'000;
   for (const bool isCycle : {false, true}) {
-    std::vector<Function> functions(Count);
+    Compilation compilation;
     for (FunctionId id = 0; id < Count; ++id) {
-      functions[id].stack.frameSize = 8;
+      CompiledFunction& function =
+          compilation.functions.emplace_back(CompiledFunction{.name = concat('f', id), .frameSize = 8});
       if (isCycle || id + 1 < Count)
-        functions[id].calls.push_back({.name = "next", .callee = (id + 1) % Count});
+        function.calls.push_back({.callee = concat('f', (id + 1) % Count)});
     }
-    sumStacks(functions, Abi::Hsa);
-    EXPECT_EQ(functions[0].stack.backendStackSize, 8 * Count);
-    EXPECT_EQ(functions[0].stack.unbounded.size(), isCycle ? 1U : 0U);
+    const Analysis analysis(std::make_shared<Program>(Program{
+                                .compilation = std::make_shared<Compilation>(std::move(compilation))}),
+                            {"amdgcn-amd-amdhsa", "gfx900"});
+    EXPECT_EQ(stackOf(analysis.functions[0]).backendStackSize, 8 * Count);
+    EXPECT_EQ(stackOf(analysis.functions[0]).unbounded.size(), isCycle ? 1U : 0U);
   }
 }
 

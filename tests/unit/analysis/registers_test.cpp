@@ -1,4 +1,7 @@
+#include "analysis/entry_state.h"
 #include "analysis/liveness.h"
+#include "analysis/occupancy.h"
+#include "analysis/register_counts.h"
 #include "unit/support/check.h"
 #include "unit/support/kernels.h"
 
@@ -12,7 +15,7 @@ using ::testing::ElementsAre;
 std::vector<std::string> entryOf(std::string_view text, std::string_view name = "k") {
   const SnapshotRef snapshot = check(text);
   std::vector<std::string> rows;
-  for (const EntryRegister& entry : functionNamed(*snapshot, name).entry.registers)
+  for (const EntryRegister& entry : entryStateOf(functionNamed(*snapshot, name)).registers)
     rows.push_back(concat(nameOf(entry.registers), ' ', entry.name));
   return rows;
 }
@@ -20,13 +23,13 @@ std::vector<std::string> entryOf(std::string_view text, std::string_view name = 
 std::vector<int> liveVgprs(std::string_view code) {
   const SnapshotRef snapshot = check(kernel("gfx900", code));
   std::vector<int> counts;
-  for (const LiveCounts live : livenessOf(snapshot->analysis, functionNamed(*snapshot, "k")).before)
+  for (const LiveCounts live : livenessOf(functionNamed(*snapshot, "k")).before)
     counts.push_back(live.vgprs);
   return counts;
 }
 
 Occupancy occupancyOf(std::string_view cpu, std::string_view directives) {
-  return *functionNamed(*check(kernel(cpu, "s_endpgm", directives)), "k").occupancy;
+  return *wavelens::occupancyOf(functionNamed(*check(kernel(cpu, "s_endpgm", directives)), "k"));
 }
 
 TEST(EntryState, FollowsTheDescriptor) {
@@ -57,7 +60,7 @@ TEST(Counts, CoverWritesCalleesAndPreloads) {
       check(kernel("gfx942", concat(call("f"), "s_endpgm ; figure: k vgprs=3 agprs=6 sgprs=38")) +
             function("f", "v_add_u32 v2, 1, v20\nv_accvgpr_write_b32 a5, 0\ns_setpc_b64 s[30:31] ; figure: f "
                           "vgprs=3 agprs=6"));
-  EXPECT_EQ(functionNamed(*snapshot, "f").counts.llvmVgprs, 21U);
+  EXPECT_EQ(countsOf(functionNamed(*snapshot, "f")).llvmVgprs, 21U);
 }
 
 TEST(Counts, TakeAShadersReadsForPreloads) {

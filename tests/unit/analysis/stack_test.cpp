@@ -1,3 +1,4 @@
+#include "analysis/stack.h"
 #include "unit/support/check.h"
 #include "unit/support/kernels.h"
 
@@ -71,8 +72,7 @@ TEST(Frames, LeaveOutgoingArgumentsToTheCall) {
   };
   check(caller(4, "frameSize=16 backendStackSize=36"));
   const SnapshotRef larger = check(caller(60, "frameSize=16 backendStackSize=80"));
-  EXPECT_EQ(describeDeepestPath(larger->analysis, functionNamed(*larger, "k")),
-            "k 16 + outgoing arguments 64 = 80");
+  EXPECT_EQ(describeDeepestPath(functionNamed(*larger, "k")), "k 16 + outgoing arguments 64 = 80");
 }
 
 TEST(Frames, LeaveOutTheSpaceForDynamicVgprs) {
@@ -150,8 +150,8 @@ TEST(Calls, ToChainFunctionsAddNothing) {
             function("next", "scratch_store_b32 off, v0, off offset:96\ns_endpgm") +
             "; figure: main calls=chain:next backendStackSize=4 scratchSize=16\n; figure: next kind=chain "
             "frameSize=100 scratchSize=null");
-  EXPECT_EQ(snapshot->analysis.pipelineStackSize, 100U);
-  EXPECT_EQ(scratchPerWave(snapshot->analysis, functionNamed(*snapshot, "main")), 512U);
+  EXPECT_EQ(stackOf(*deepestInPipeline(snapshot->analysis)).backendStackSize, 100U);
+  EXPECT_EQ(scratchPerWave(functionNamed(*snapshot, "main")), 512U);
 }
 
 TEST(Stacks, SayWhyTheyAreLowerBounds) {
@@ -168,7 +168,7 @@ TEST(Stacks, NeverWrap) {
       Leaf + function("f", concat(call("leaf"), Return)) +
           ".set leaf.private_seg_size, 0x7fffffffffffffff\n.set f.private_seg_size, 0x7fffffffffffffff\n",
       on("gfx1100"));
-  EXPECT_GE(functionNamed(*snapshot, "f").stack.backendStackSize, std::uint64_t{1} << 56);
+  EXPECT_GE(stackOf(functionNamed(*snapshot, "f")).backendStackSize, std::uint64_t{1} << 56);
 }
 
 TEST(Stacks, AreReadForMesaAndOldKernels) {

@@ -135,10 +135,8 @@ TEST(Values, AreWhatAnInterpreterComputes) {
     RC_ASSERT(snapshot->program().diagnostics.empty());
     std::vector<std::vector<Value>> known;
     for (InstructionId id = 0; id < Count; ++id) {
-      known.push_back(
-          valuesAt(snapshot->program(), functionNamed(*snapshot, "f"), id, {sgpr(0), Sgprs}, false));
-      for (const Value scc :
-           valuesAt(snapshot->program(), functionNamed(*snapshot, "f"), id, {Reg::Scc, 1}, false))
+      known.push_back(valuesAt(functionNamed(*snapshot, "f"), id, {sgpr(0), Sgprs}, false));
+      for (const Value scc : valuesAt(functionNamed(*snapshot, "f"), id, {Reg::Scc, 1}, false))
         known.back().push_back(scc);
     }
     for (int run = 0; run < 10; ++run) {

@@ -1,3 +1,6 @@
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
+#include "analysis/values.h"
 #include "unit/support/check.h"
 #include "unit/support/kernels.h"
 
@@ -84,7 +87,7 @@ TEST(Assembly, DecodesWordsAndStaysQuietAfterOnesThatItCannot) {
 }
 
 TEST(Assembly, ReadsListings) {
-  const SnapshotRef snapshot = check(R"(
+  const SnapshotRef snapshot = check(R"(; expect: target-unknown (information)
 a.co:	file format elf64-amdgpu
 
 Disassembly of section .text:
@@ -98,8 +101,8 @@ Disassembly of section .text:
 0000000000001700 <second>:
 	s_endpgm                   // 000000001700: BFB00000
 )");
-  EXPECT_EQ(snapshot->analysis.gpu->major, 11U);
-  EXPECT_EQ(functionNamed(*snapshot, "first").graph.nodes.size(), 2U);
+  EXPECT_EQ(snapshot->analysis.gpu->generation, Generation::Gfx11);
+  EXPECT_EQ(graphOf(functionNamed(*snapshot, "first")).blocks.size(), 2U);
   EXPECT_EQ(functionNamed(*snapshot, "second").kind, FunctionKind::Kernel);
 }
 
@@ -155,7 +158,7 @@ protected:
         engine().analyse({.file = file, .chosen = on("gfx1100"), .limits = limits, .files = files});
     EXPECT_THAT(diagnosticOf(*snapshot, "limit").message, HasSubstr(words));
     EXPECT_EQ(snapshot->diagnostics.size(), 1U);
-    EXPECT_EQ(functionNamed(*snapshot, "f").stack.frameSize, 4U);
+    EXPECT_EQ(stackOf(functionNamed(*snapshot, "f")).frameSize, 4U);
   }
 
   Limits limits{.instructions = 1000};
@@ -207,7 +210,7 @@ TEST(Assembly, TakesZerosBetweenListedFunctionsForPadding) {
 )",
                                      on("gfx942"));
   EXPECT_EQ(functionNamed(*snapshot, "first").end, 1U);
-  EXPECT_EQ(functionNamed(*snapshot, "second").counts.vgprs, 10U);
+  EXPECT_EQ(countsOf(functionNamed(*snapshot, "second")).vgprs, 10U);
 }
 
 TEST(Assembly, LetsAChosenTargetOverruleTheStatedOne) {

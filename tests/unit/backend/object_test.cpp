@@ -1,4 +1,5 @@
 // Code objects as listings: they hold the object's code, and draw the findings of its source.
+#include "analysis/stack.h"
 #include "backend/object/disassemble.h"
 #include "cli/process.h"
 #include "text/strings.h"
@@ -130,7 +131,7 @@ TEST(CodeObject, CallsKeepTheirCalleesBeforeAndAfterLinking) {
       const SnapshotRef snapshot = analyse(bytes);
       EXPECT_THAT(codesOf(*snapshot), IsEmpty());
       std::vector<std::string> callees;
-      for (const Call& call : functionNamed(*snapshot, "k").calls)
+      for (const Call& call : callsOf(functionNamed(*snapshot, "k")))
         callees.push_back(call.name);
       EXPECT_THAT(callees, ElementsAre("local", "an exported one", "elsewhere"));
     }
@@ -151,9 +152,9 @@ define amdgpu_kernel void @k(i32 %i) {
 })";
   const Target gpu = target(Hsa, "gfx942");
   const SnapshotRef snapshot = analyse(linked(objectOf(llcOutput(Indexed, {gpu}), gpu)));
-  EXPECT_EQ(functionNamed(*snapshot, "leaf").stack.frameSize, 124);
-  EXPECT_EQ(functionNamed(*snapshot, "k").stack.frameSize, 0);
-  EXPECT_EQ(functionNamed(*snapshot, "k").stack.backendStackSize, 124);
+  EXPECT_EQ(stackOf(functionNamed(*snapshot, "leaf")).frameSize, 124);
+  EXPECT_EQ(stackOf(functionNamed(*snapshot, "k")).frameSize, 0);
+  EXPECT_EQ(stackOf(functionNamed(*snapshot, "k")).backendStackSize, 124);
 }
 
 TEST(CodeObject, FunctionsWithoutSymbolsAreFound) {
@@ -172,9 +173,9 @@ define amdgpu_kernel void @k() {
                                       gpu);
   const SnapshotRef snapshot = analyse(linked(object, "--strip-all"));
   EXPECT_THAT(codesOf(*snapshot), IsEmpty());
-  const Function& other = functionNamed(*snapshot, functionNamed(*snapshot, "k").calls.at(0).name);
+  const Function& other = functionNamed(*snapshot, callsOf(functionNamed(*snapshot, "k")).at(0).name);
   EXPECT_THAT(other.name, HasSubstr("function_0x"));
-  EXPECT_NE(other.calls.at(0).callee, NoFunction);
+  EXPECT_NE(callsOf(other).at(0).callee, NoFunction);
 }
 
 std::string withoutAssignments(std::string listing) {

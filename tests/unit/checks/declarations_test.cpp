@@ -152,8 +152,8 @@ TEST(Budget, SplitsTheUnifiedFile) {
 
 TEST(Budget, OfSgprsMattersOnlyBeforeGfx10) {
   check(kernel("gfx900", "s_mov_b32 s9, 0\ns_endpgm", ".amdhsa_next_free_sgpr 9 ; expect: register-budget"));
-  const SnapshotRef newer = check(kernel("gfx1030", "s_mov_b32 s9, 0\ns_endpgm", ".amdhsa_next_free_sgpr 9"));
-  EXPECT_EQ(diagnosticOf(*newer, "register-budget").severity, Severity::Information);
+  check(kernel("gfx1030", "s_mov_b32 s9, 0\ns_endpgm",
+               ".amdhsa_next_free_sgpr 9 ; expect: register-budget (information)"));
 }
 
 TEST(Kernarg, AllowsALoadThatIsOnlyWidened) {

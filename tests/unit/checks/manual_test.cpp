@@ -1,5 +1,5 @@
 // The examples of the manual are whole files, and do what it says.
-#include "program/codes.h"
+#include "diagnostics/codes.h"
 #include "text/strings.h"
 #include "unit/support/check.h"
 #include "unit/support/paths.h"

@@ -1,4 +1,6 @@
 // Fast must stay right: after any edits, the quick result and the settled one equal a fresh run's.
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "unit/support/check.h"
 #include "unit/support/kernels.h"
 
@@ -40,8 +42,8 @@ std::string describe(const Snapshot& snapshot) {
       text += concat("  ", related.location.file, ':', related.location.range.begin, '\n');
   }
   for (const Function& f : snapshot.analysis.functions)
-    text += concat(f.name, ' ', f.site.range.begin, ' ', *f.stack.backendStackSize, ' ', *f.counts.vgprs, ' ',
-                   *f.counts.sgprs, '\n');
+    text += concat(f.name, ' ', f.site.range.begin, ' ', *stackOf(f).backendStackSize, ' ',
+                   *countsOf(f).vgprs, ' ', *countsOf(f).sgprs, '\n');
   return text;
 }
 

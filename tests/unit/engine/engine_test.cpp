@@ -14,8 +14,7 @@ SourceRef fileOf(std::string path, std::string text) {
 }
 
 std::string guessOf(std::string_view text, std::string_view name = "test.s") {
-  const SnapshotRef snapshot = check(text, {}, name);
-  EXPECT_EQ(diagnosticOf(*snapshot, "target-unknown").severity, Severity::Information);
+  const SnapshotRef snapshot = check(concat("; expect: target-unknown (information)\n", text), {}, name);
   return snapshot->analysis.target.cpu + snapshot->analysis.target.features;
 }
 
@@ -35,8 +34,8 @@ TEST(Guess, TrustsThePathOnlyIfTheFileAssembles) {
 
 TEST(Guess, MakesWhatDependsOnItInformation) {
   const SnapshotRef snapshot =
-      check("k: v_mov_b32 v0, s9\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr "
-            "1\n.amdhsa_next_free_sgpr 16\n.end_amdhsa_kernel\n");
+      snapshotOf("k: ds_write_b32 v0, v7\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr "
+                 "8\n.amdhsa_next_free_sgpr 16\n.end_amdhsa_kernel\n");
   EXPECT_EQ(diagnosticOf(*snapshot, "undefined-read").severity, Severity::Information);
 }
 
@@ -50,8 +49,12 @@ TEST(Guess, YieldsToATargetInAnIncludedFile) {
 }
 
 TEST(Engine, LeavesOtherArchitecturesAlone) {
-  EXPECT_FALSE(check("main:\n  leal (%rdi,%rdi), %eax\n  retq\n")->isAmdgpu);
-  EXPECT_FALSE(check("define void @f() {\n  %a = alloca i32\n  ret void\n}\n", {}, "test.ll")->isAmdgpu);
+  EXPECT_FALSE(
+      check("main: # expect: target-unknown (information)\n  leal (%rdi,%rdi), %eax\n  retq\n")->isAmdgpu);
+  EXPECT_FALSE(
+      check("define void @f() { ; expect: target-unknown (information)\n  %a = alloca i32\n  ret void\n}\n",
+            {}, "test.ll")
+          ->isAmdgpu);
   const Request withDefault{.file = fileOf("/tests/a.s", "add x0, x0, #1\n"), .fallback = on("gfx900")};
   EXPECT_FALSE(engine().analyse(withDefault)->isAmdgpu);
 }
@@ -64,10 +67,8 @@ TEST(Engine, RefusesAFileOverTheLimit) {
 TEST(Engine, KeepsEachFaultOfAnIncludedFile) {
   FileSystem files;
   files.open(fileOf("/tests/body.inc", "v_mov_b32 v0, v1\nv_mov_b32 v0, v2\n"));
-  EXPECT_EQ(
-      check(kernel("gfx942", ".include \"body.inc\" ; expect: undefined-read\ns_endpgm"), {}, "test.s", files)
-          ->diagnostics.size(),
-      2U);
+  check(kernel("gfx942", ".include \"body.inc\" ; expect: undefined-read, undefined-read\ns_endpgm"), {},
+        "test.s", files);
 }
 
 TEST(Fragment, IsAnalysedInsideItsIncluder) {

@@ -19,7 +19,7 @@ protected:
   /// What a run saw, in the words of its one diagnostic: "TEXT+DEPENDENCY'S TEXT@GPU in INCLUDER".
   SnapshotRef analyse(const Request& request) {
     const std::string& text = request.file->text();
-    auto snapshot = std::make_shared<Snapshot>(Snapshot{.file = request.file});
+    auto snapshot = std::make_shared<Snapshot>(request.file);
     std::string seen = text;
     if (const std::size_t at = text.find("use "); at != std::string::npos) {
       snapshot->dependencies = {text.substr(at + 4)};
@@ -33,8 +33,11 @@ protected:
       snapshot->diagnostics = {{.code = "compiler-crash", .message = "the assembler was killed"}};
     hadPrevious = request.previous != nullptr;
     ++started;
-    if (request.previous)
-      request.onQuickResult(std::make_shared<Snapshot>(*snapshot));
+    if (request.previous) {
+      auto quick = std::make_shared<Snapshot>(request.file);
+      quick->diagnostics = snapshot->diagnostics;
+      request.onQuickResult(quick);
+    }
     eventually([&] { return !contains(text, "hold") || isReleased || request.cancellation.isCancelled(); });
     cancelled += request.cancellation.isCancelled() ? 1 : 0;
     return snapshot;

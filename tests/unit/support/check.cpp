@@ -1,8 +1,13 @@
 #include "unit/support/check.h"
 
+#include "analysis/occupancy.h"
+#include "analysis/placement.h"
+#include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "text/strings.h"
 
 #include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <sstream>
@@ -15,26 +20,26 @@ std::string figureOf(const Function& function, std::string_view key) {
     return reg ? std::optional<std::uint64_t>(numberOf(*reg)) : std::nullopt;
   };
   const std::map<std::string_view, std::optional<std::uint64_t>> figures{
-      {"frameSize", function.stack.frameSize},
-      {"backendStackSize", function.stack.backendStackSize},
-      {"scratchSize", function.stack.scratchSize},
-      {"padding", function.stack.padding},
-      {"vgprs", function.counts.vgprs},
-      {"agprs", function.counts.agprs},
-      {"sgprs", function.counts.sgprs},
-      {"ldsSize", function.ldsSize},
-      {"occupancy", function.occupancy ? std::optional(function.occupancy->waves) : std::nullopt},
-      {"srsrc", number(function.placement.srsrc)},
-      {"gitPointer", number(function.placement.gitPointer)},
-      {"waveOffset", number(function.placement.waveOffset)}};
+      {"frameSize", stackOf(function).frameSize},
+      {"backendStackSize", stackOf(function).backendStackSize},
+      {"scratchSize", stackOf(function).scratchSize},
+      {"padding", stackOf(function).padding},
+      {"vgprs", countsOf(function).vgprs},
+      {"agprs", countsOf(function).agprs},
+      {"sgprs", countsOf(function).sgprs},
+      {"ldsSize", ldsSizeOf(function)},
+      {"occupancy", occupancyOf(function) ? std::optional(occupancyOf(function)->waves) : std::nullopt},
+      {"srsrc", number(placementOf(function).srsrc)},
+      {"gitPointer", number(placementOf(function).gitPointer)},
+      {"waveOffset", number(placementOf(function).waveOffset)}};
   if (key == "kind")
     return std::string(nameOf(function.kind));
   std::vector<std::string> items;
   if (key == "unbounded")
-    for (const Unbounded& unbounded : function.stack.unbounded)
+    for (const Unbounded& unbounded : stackOf(function).unbounded)
       items.emplace_back(nameOf(unbounded.reason));
   else if (key == "calls")
-    for (const Call& call : function.calls)
+    for (const Call& call : callsOf(function))
       items.push_back(concat(nameOf(call.kind), ':', call.name));
   else
     return figures.at(key) ? std::to_string(*figures.at(key)) : "null";
@@ -78,7 +83,8 @@ SnapshotRef check(std::string_view text, const Options& options, std::string_vie
   for (std::uint32_t line = 0; line < snapshot->file->lineCount(); ++line) {
     const std::string_view content = snapshot->file->slice(snapshot->file->lineRange(line));
     if (const std::size_t at = content.find("expect: "); at != std::string_view::npos)
-      expected.push_back(concat(line + 1, ' ', trimmed(content.substr(at + 8))));
+      for (const std::string_view finding : llvm::split(content.substr(at + 8), ','))
+        expected.push_back(concat(line + 1, ' ', trimmed(finding)));
     if (const std::size_t at = content.find("figure: "); at != std::string_view::npos)
       checkFigures(*snapshot, content.substr(at + 8));
   }
@@ -115,12 +121,10 @@ std::string fixed(const Snapshot& snapshot, std::string_view code, std::size_t w
 
 std::vector<std::string> findings(const Snapshot& snapshot) {
   std::vector<std::string> found;
-  for (const Diagnostic& diagnostic : snapshot.diagnostics) {
-    const std::string finding =
-        concat(snapshot.file->lineOf(diagnostic.range.begin) + 1, ' ', diagnostic.code);
-    if (diagnostic.severity <= Severity::Warning && (found.empty() || found.back() != finding))
-      found.push_back(finding);
-  }
+  for (const Diagnostic& diagnostic : snapshot.diagnostics)
+    if (diagnostic.severity != Severity::Hint)
+      found.push_back(concat(snapshot.file->lineOf(diagnostic.range.begin) + 1, ' ', diagnostic.code,
+                             diagnostic.severity == Severity::Information ? " (information)" : ""));
   return found;
 }
 

@@ -212,8 +212,10 @@ TEST(HazardTable, EveryRowIsTested) {
 }
 
 TEST(HazardTable, FitsEveryGpu) {
-  for (const std::string& gpu : Gpu::names())
+  for (const std::string& gpu : Gpu::names()) {
+    EXPECT_NE(timing::familyOf(Gpu::of({"amdgcn--", gpu})), 0U) << gpu;
     checkTiming(gpu, "v_mov_b32 v0, 0\nv_not_b32 v1, v0");
+  }
 }
 
 } // namespace

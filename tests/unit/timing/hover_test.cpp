@@ -1,5 +1,5 @@
 // What hovers say about waits and counters.
-#include "timing/timing.h"
+#include "features/wait_hover.h"
 #include "unit/timing/snippets.h"
 
 namespace wavelens::testing {

@@ -30,7 +30,7 @@ std::string function(std::string_view name, unsigned frame, const std::vector<st
 /// Each row as "DEPTH NAME OFFSET+FRAME NOTE", with a star for the deepest path.
 std::vector<std::string> treeOf(const std::string& text, std::size_t mostRows = 100) {
   const SnapshotRef snapshot = snapshotOf(text, on("gfx1100"));
-  const CallTree tree = callTreeOf(snapshot->analysis, functionNamed(*snapshot, "top"), mostRows);
+  const CallTree tree = callTreeOf(functionNamed(*snapshot, "top"), mostRows);
   std::vector<std::string> rows;
   rows.reserve(tree.rows.size());
   for (const CallRow& row : tree.rows)

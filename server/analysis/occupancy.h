@@ -1,0 +1,26 @@
+// How many waves a function's registers and LDS leave room for.
+#pragma once
+
+#include "analysis/analysis.h"
+
+namespace wavelens {
+
+struct Occupancy {
+  enum class Limit : std::uint8_t { Hardware, Vgprs, Sgprs, Lds, WorkgroupSize, Attribute };
+
+  /// Waves per SIMD.
+  unsigned waves = 0;
+  unsigned mostWaves = 0;
+  Limit limit = Limit::Hardware;
+  /// "4 fewer VGPRs give 5 waves"; empty where nothing would help.
+  std::string nextStep;
+  /// For each number of waves that VGPRs can limit a function to, the most VGPRs that still allow it.
+  std::vector<std::pair<unsigned, unsigned>> vgprSteps;
+};
+
+/// For an entry point whose registers are counted.
+const std::optional<Occupancy>& occupancyOf(const Function& function);
+/// In bytes, where the file says.
+std::optional<std::uint64_t> ldsSizeOf(const Function& function);
+
+} // namespace wavelens

@@ -1,0 +1,191 @@
+// Turns missing waits into diagnostics: one for each cause, with the wait that mends it.
+#include "checks/checks.h"
+
+#include "fixes/insertion.h"
+#include "fixes/wait_text.h"
+#include "text/strings.h"
+#include "timing/missing_waits.h"
+
+#include <map>
+
+namespace wavelens {
+namespace {
+
+using namespace timing;
+
+/// How far before a use we look for a wait to tighten.
+constexpr InstructionId FarthestWait = 64;
+
+/// A numeric operand of s_waitcnt has its fields in other bits on other generations.
+bool hasNumericWaits(const FunctionBody& body) {
+  for (InstructionId id = body.function.first; id < body.function.end; ++id)
+    if (body[id].info().wait.form == WaitInfo::Form::Waitcnt && body.lastImmediate(body[id]) != 0 &&
+        !body.program.namesCounters(body[id]))
+      return true;
+  return false;
+}
+
+class Reporter {
+public:
+  Reporter(const Checker& checker, const FunctionBody& body, const Counters& counters)
+      : checker_(checker), body_(body), counters_(counters), insertions_(body),
+        hasNumericWaits_(hasNumericWaits(body)) {}
+
+  void report(const std::vector<MissingWait>& all) {
+    // One line of a macro or a repetition stands for many instructions, and its wait must serve them all.
+    for (const MissingWait& missing : all)
+      if (const std::optional<Location> place = insertions_.placeBefore(missing.use))
+        neededAt_[*place].tighten(missing.needed);
+    // Uses on different branches lack the same wait.
+    std::map<InstructionId, std::size_t> byOperation;
+    for (const MissingWait& missing : all) {
+      const auto [first, isNew] =
+          byOperation.try_emplace(missing.conflicts.back().operation, checker_.found.size());
+      if (isNew)
+        diagnose(missing);
+      else
+        addUse(checker_.found[first->second], missing);
+    }
+  }
+
+private:
+  void diagnose(const MissingWait& missing) const {
+    Diagnostic& diagnostic = checker_.warn(body_[missing.use].site, messageOf(missing));
+    diagnostic.dependsOnGpu = false;
+    for (const Conflict& conflict : missing.conflicts) {
+      const Instruction& operation = body_[conflict.operation];
+      const std::string_view verb =
+          conflict.kind == Conflict::Kind::OverwritesSource ? " reads " : " writes ";
+      checker_.relate(diagnostic, body_[conflict.operation].site,
+                      concat(operation.info().mnemonic, verb, nameOf(conflict.registers), " here"));
+      diagnostic.dependsOnGpu |= dependsOnGpu(missing, conflict);
+    }
+    if (missing.tightenedBy != NoInstruction)
+      checker_.relate(diagnostic, body_[missing.tightenedBy].site,
+                      "this later use needs the wait to be as tight as that");
+    if (std::optional<Fix> fix = fixOf(missing))
+      diagnostic.fixes.push_back(std::move(*fix));
+  }
+
+  void addUse(Diagnostic& diagnostic, const MissingWait& missing) const {
+    constexpr std::size_t MostUses = 32;
+    if (diagnostic.related.size() >= MostUses)
+      return;
+    checker_.relate(diagnostic, body_[missing.use].site, "on another path, this use lacks the wait too");
+    const std::optional<Fix> fix = fixOf(missing);
+    if (!fix || diagnostic.fixes.empty())
+      return;
+    std::vector<Edit>& edits = diagnostic.fixes[0].edits;
+    if (std::ranges::find(edits, fix->edits[0].location, &Edit::location) == edits.end())
+      edits.push_back(fix->edits[0]);
+  }
+
+  std::string messageOf(const MissingWait& missing) const {
+    std::vector<std::string> faults;
+    for (const Conflict& conflict : missing.conflicts) {
+      const std::string registers = nameOf(conflict.registers);
+      const std::string name = checker_.mention(conflict.operation);
+      switch (conflict.kind) {
+      case Conflict::Kind::Read:
+        faults.push_back(concat(registers, " is read while ", name, " may still be in flight"));
+        break;
+      case Conflict::Kind::OverwritesResult:
+        faults.push_back(concat(registers, " is overwritten while ", name, " may yet write it"));
+        break;
+      case Conflict::Kind::OverwritesSource:
+        faults.push_back(concat(registers, " is overwritten while ", name, " may yet read it"));
+        break;
+      case Conflict::Kind::Return:
+        faults.push_back(concat("the function returns while ", name, " may yet write ", registers));
+        break;
+      }
+    }
+    const auto returnsInAnyOrder = [](const Conflict& c) { return !isOrdered(c.queue); };
+    const auto unordered = std::ranges::find_if(missing.conflicts, returnsInAnyOrder);
+    const std::string_view reason = unordered == missing.conflicts.end() ? ""
+                                    : unordered->queue == Queue::Scalar
+                                        ? " (scalar loads return in any order)"
+                                        : " (flat accesses return in any order)";
+    return concat(join(faults, ", and "), "; it needs ",
+                  listed(spellWait(body_, counters_, missing.needed, false)), reason);
+  }
+
+  /// Every GPU needs a wait for a load that nothing follows, but counters differ in size and in what they
+  /// count.
+  bool dependsOnGpu(const MissingWait& missing, const Conflict& conflict) const {
+    const bool isPlainLoad =
+        conflict.queue == Queue::Scalar || conflict.queue == Queue::Lds || conflict.queue == Queue::Vector;
+    if (conflict.kind != Conflict::Kind::Read || !isPlainLoad || hasNumericWaits_)
+      return true;
+    if (conflict.queue == Queue::Scalar)
+      return false;
+    if (conflict.operation < missing.straightFrom || conflict.operation >= missing.use)
+      return true;
+    constexpr unsigned SmallestCounter = 15;
+    unsigned later = 0;
+    for (InstructionId id = conflict.operation + 1; id < missing.use; ++id) {
+      const QueueEntries entries = counters_.entriesOf(body_[id]);
+      const bool countsElsewhere =
+          entries.find(Queue::Store) || entries.find(Queue::FlatLds) || entries.find(Queue::Sample);
+      later += entries.find(conflict.queue) ? 1 : 0;
+      if (countsElsewhere || later >= SmallestCounter)
+        return true;
+    }
+    return false;
+  }
+
+  /// The nearest wait on these counters with none of their operations after it, or any wait just before the
+  /// use.
+  std::optional<Fix> tighten(const MissingWait& missing, const Wait& needed) const {
+    const InstructionId farthest = missing.use - std::min(missing.use - missing.straightFrom, FarthestWait);
+    for (InstructionId id = missing.use; id-- > farthest;) {
+      const auto isNeeded = [&](QueueEntry t) { return needed.covers(counters_.counterOf(t.queue)); };
+      if (std::ranges::any_of(counters_.entriesOf(body_[id]), isNeeded))
+        break;
+      const std::optional<Wait> wait = counters_.waitOf(body_[id]);
+      const auto coversIfNeeded = [&](Counter c) { return !needed.covers(c) || wait->covers(c); };
+      if (!wait || (id + 1 != missing.use && !std::ranges::all_of(AllCounters, coversIfNeeded)))
+        continue;
+      // In a macro or a repetition the count may be an argument, which other expansions need as it is.
+      if (body_[id].site.context != TopLevel || body_.program.isListing)
+        break;
+      if (std::optional<std::string> text = tightenedWait(body_, counters_, id, needed, insertions_.isMir()))
+        return Fix{concat("Change the wait to ", *text), {{body_.program.spelling(body_[id].site), *text}}};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Fix> fixOf(const MissingWait& missing) const {
+    const std::optional<Location> place = insertions_.placeBefore(missing.use);
+    const bool isRepeated =
+        body_.program.contexts[body_[missing.use].site.context].kind == Context::Kind::Repetition;
+    if (!isRepeated)
+      if (std::optional<Fix> fix = tighten(missing, missing.needed))
+        return fix;
+    if (!place)
+      return std::nullopt;
+    const std::vector<std::string> lines =
+        spellWait(body_, counters_, neededAt_.at(*place), insertions_.isMir());
+    return Fix{concat("Insert ", listed(lines)), {insertions_.insert(*place, lines)}};
+  }
+
+  const Checker& checker_;
+  const FunctionBody& body_;
+  const Counters& counters_;
+  const Insertions insertions_;
+  const bool hasNumericWaits_;
+  std::map<Location, Wait> neededAt_;
+};
+
+} // namespace
+
+void checkWaits(const Checker& checker) {
+  if (checker.program.compilation && !checker.program.compilation->waitsAreWritten)
+    return;
+  const FunctionBody body(checker.function);
+  const Counters counters(body);
+  if (const std::vector<MissingWait> missing = findMissingWaits(body, counters); !missing.empty())
+    Reporter(checker, body, counters).report(missing);
+}
+
+} // namespace wavelens

@@ -1,0 +1,139 @@
+#include "features/wait_hover.h"
+
+#include "flow/search.h"
+#include "text/markdown.h"
+#include "text/strings.h"
+#include "timing/in_flight.h"
+
+#include <map>
+#include <set>
+
+namespace wavelens {
+namespace {
+
+using namespace timing;
+
+/// A hover must answer at once, even in a function that never waits.
+constexpr std::size_t MostInstructionsVisited = 200'000;
+constexpr std::size_t MostListed = 12;
+
+/// The fewest and the most later operations of its queue, over the paths on which an operation is in flight.
+struct Age {
+  unsigned least = Wait::Any;
+  unsigned most = 0;
+};
+
+/// The operations of one queue that no wait before this one has completed.
+std::map<InstructionId, Age> inFlightAt(const FunctionBody& body, const Counters& counters,
+                                        InstructionId wait, Queue queue) {
+  std::map<InstructionId, Age> found;
+  std::size_t visited = 0;
+  // How many more operations can be in flight, and how many have been passed.
+  const std::pair start(counters.largest(counters.counterOf(queue)), 0U);
+  flow::walkBack(body.graph, wait, start, [&](InstructionId id, auto& counts, const Block& block) {
+    auto& [room, younger] = counts;
+    if (counters.entriesOf(body[id]).find(queue)) {
+      found[id] = {std::min(found[id].least, younger), std::max(found[id].most, younger)};
+      if (isOrdered(queue))
+        counts = {room - 1, younger + 1};
+    }
+    if (const std::optional<Wait> earlier = counters.waitOf(body[id]))
+      room = std::min(room, counters.leftBy(*earlier, queue));
+    const bool isCall = id + 1 == block.end && block.ending == Block::Ending::Call;
+    return room > 0 && !isCall && body[id].opcode != Opcode::Opaque && ++visited < MostInstructionsVisited;
+  });
+  return found;
+}
+
+std::string describeOperation(const FunctionBody& body, const Counters& counters, InstructionId id,
+                              Queue queue) {
+  std::vector<std::string> held;
+  const QueueEntries entries = counters.entriesOf(body[id]);
+  forEachHeld(body, id, *entries.find(queue), [&](RegRange registers, bool) {
+    if (registers != Exec)
+      held.push_back(nameOf({registers.first, registers.count}));
+  });
+  const std::string text = concat(body[id].info().mnemonic, held.empty() ? "" : " ", join(held, ", "));
+  return concat(markdown::code(text), ", ", markdown::text(body.program.describe(body[id].site)));
+}
+
+/// Operations by their place, each with its queue and a remark.
+using Operations = std::map<InstructionId, std::pair<Queue, std::string_view>>;
+
+std::string listOf(const FunctionBody& body, const Counters& counters, const Operations& operations) {
+  std::string text;
+  std::size_t listed = 0;
+  for (const auto& [id, entry] : operations) {
+    if (listed++ == MostListed)
+      return concat(text, "- and ", operations.size() - MostListed, " more\n");
+    text += concat("- ", describeOperation(body, counters, id, entry.first), entry.second, '\n');
+  }
+  return text;
+}
+
+std::string describeCounter(const FunctionBody& body, const Counters& counters, InstructionId id,
+                            const Wait& wait, Counter counter, const std::set<Queue>& queues) {
+  Operations completed, staying;
+  for (const Queue queue : queues) {
+    if (counters.counterOf(queue) != counter)
+      continue;
+    const unsigned left = counters.leftBy(wait, queue);
+    for (const auto& [operation, age] : inFlightAt(body, counters, id, queue)) {
+      const std::string_view remark = age.most >= left && age.least < left
+                                          ? " (on some paths, or from its latest trip)"
+                                      : !isOrdered(queue) && left != 0 && wait.covers(counter)
+                                          ? " (returns in any order, so only 0 completes it)"
+                                          : "";
+      (age.least >= left ? completed : staying)[operation] = {queue, remark};
+    }
+  }
+  const std::string stay = staying.size() == 1 ? "1 stays" : concat(staying.size(), " stay");
+  if (!wait.covers(counter))
+    return staying.empty()
+               ? ""
+               : concat("**", counters.nameOf(counter), "** is not waited for: ", stay, " in flight\n\n");
+  std::string text = concat("**", counters.nameOf(counter), '(', wait[counter], ")** completes ");
+  if (completed.empty()) {
+    const bool isCallee = !body.function.isEntryPoint() && staying.empty();
+    text += isCallee ? "nothing that this function issued\n\n" : "nothing for certain\n\n";
+  } else {
+    text += concat(counted(completed.size(), "operation"), ":\n\n", listOf(body, counters, completed), '\n');
+  }
+  return staying.empty() ? text
+                         : concat(text, stay, " in flight:\n\n", listOf(body, counters, staying), '\n');
+}
+
+} // namespace
+
+std::string waitFigures(const Analysis& analysis, InstructionId id) {
+  const Function* function = analysis.functionOf(id);
+  const Program& program = *analysis.program;
+  if (!function || !Counters(program, *function->gpu).waitOf(program.instructions[id]))
+    return {};
+  const auto holdsWait = [&](const Block& block) { return block.holds(id); };
+  if (std::ranges::none_of(graphOf(*function).blocks, holdsWait))
+    return {};
+  const FunctionBody body(*function);
+  const Counters counters(body);
+  const Wait wait = *counters.waitOf(body[id]);
+  std::set<Queue> queues;
+  for (InstructionId other = function->first; other < function->end; ++other)
+    for (const QueueEntry entry : counters.entriesOf(body[other]))
+      queues.insert(entry.queue);
+  std::string text;
+  for (const bool isWaitedFor : {true, false})
+    for (const Counter counter : AllCounters)
+      if (wait.covers(counter) == isWaitedFor)
+        text += describeCounter(body, counters, id, wait, counter, queues);
+  return std::string(trimmed(text));
+}
+
+std::vector<std::string> countersOf(const Program& program, const Instruction& instruction, const Gpu& gpu) {
+  const Counters counters(program, gpu);
+  std::vector<std::string> names;
+  for (const QueueEntry entry : counters.entriesOf(instruction))
+    names.emplace_back(counters.nameOf(counters.counterOf(entry.queue)));
+  return names;
+}
+
+} // namespace wavelens

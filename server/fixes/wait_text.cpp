@@ -1,0 +1,101 @@
+#include "fixes/wait_text.h"
+
+#include "text/strings.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace wavelens {
+namespace {
+
+constexpr std::array WaitcntCounters{Counter::Load, Counter::Export, Counter::Ds};
+
+std::string spellWaitcnt(const timing::FunctionBody& body, const timing::Counters& counters,
+                         const timing::Wait& wait, bool asMir) {
+  const auto field = [&](Counter counter) { return std::min(wait[counter], counters.largest(counter)); };
+  if (asMir)
+    return concat("S_WAITCNT ", encodeWaitcnt(body.gpu, {field(Counter::Load), field(Counter::Export),
+                                                         field(Counter::Ds)}));
+  std::string text = "s_waitcnt";
+  for (const Counter counter : WaitcntCounters)
+    if (wait.covers(counter))
+      text += concat(' ', counters.nameOf(counter), '(', wait[counter], ')');
+  return text;
+}
+
+/// Where the parenthesis that opens at `open` is closed.
+std::size_t closingOf(std::string_view text, std::size_t open) {
+  int depth = 0;
+  for (std::size_t i = open; i < text.size(); ++i) {
+    depth += text[i] == '(' ? 1 : text[i] == ')' ? -1 : 0;
+    if (depth == 0)
+      return i;
+  }
+  return std::string_view::npos;
+}
+
+/// Changes only the counts that must change, so that the author's expressions for the others stay.
+std::optional<std::string> withCounts(std::string text, const timing::Counters& counters,
+                                      const timing::Wait& old, const timing::Wait& wanted) {
+  const auto isNamed = [&](Counter counter) { return contains(text, concat(counters.nameOf(counter), '(')); };
+  if (contains(text, "_sat") || contains(text, "cnt (") || std::ranges::none_of(WaitcntCounters, isNamed))
+    return std::nullopt;
+  for (const Counter counter : WaitcntCounters) {
+    if (wanted[counter] == old[counter])
+      continue;
+    const std::string name = concat(counters.nameOf(counter), '(');
+    const std::size_t at = text.find(name);
+    if (at == std::string::npos) {
+      text += concat(' ', name, wanted[counter], ')');
+      continue;
+    }
+    const std::size_t open = at + name.size() - 1, close = closingOf(text, open);
+    if (close == std::string::npos)
+      return std::nullopt;
+    text.replace(open + 1, close - open - 1, concat(wanted[counter]));
+  }
+  return text;
+}
+
+} // namespace
+
+std::vector<std::string> spellWait(const timing::FunctionBody& body, const timing::Counters& counters,
+                                   const timing::Wait& wait, bool asMir) {
+  if (!body.gpu.hasSplitCounters)
+    return {spellWaitcnt(body, counters, wait, asMir)};
+  const Counter partner = wait.covers(Counter::Load) ? Counter::Load : Counter::Store;
+  const bool isPair = wait.covers(partner) && wait.covers(Counter::Ds);
+  std::vector<std::string> lines;
+  for (const Counter counter : AllCounters) {
+    if (!wait.covers(counter) || (isPair && counter == Counter::Ds))
+      continue;
+    std::string line = concat("s_wait_", counters.nameOf(counter));
+    if (isPair && counter == partner) {
+      const unsigned both = wait[counter] << 8 | wait[Counter::Ds];
+      line += concat("_dscnt ", asMir ? concat(both) : hex(both));
+    } else {
+      line += concat(' ', wait[counter]);
+    }
+    lines.push_back(asMir ? llvm::StringRef(line).upper() : line);
+  }
+  return lines;
+}
+
+std::optional<std::string> tightenedWait(const timing::FunctionBody& body, const timing::Counters& counters,
+                                         InstructionId id, const timing::Wait& needed, bool asMir) {
+  const Instruction& instruction = body[id];
+  const OpcodeInfo& info = instruction.info();
+  const std::string_view text = body.program.textAt(instruction.site);
+  const bool isSpeltOut = lowerCase(text).starts_with(info.mnemonic);
+  if (!isSpeltOut || !info.isWait() || !info.is(Trait::Sopp))
+    return std::nullopt;
+  const timing::Wait old = *counters.waitOf(instruction);
+  timing::Wait wanted = old;
+  wanted.tighten(needed);
+  if (info.wait.form == WaitInfo::Form::Waitcnt && !asMir)
+    if (std::optional<std::string> edited = withCounts(std::string(text), counters, old, wanted))
+      return edited;
+  const std::vector<std::string> lines = spellWait(body, counters, wanted, asMir);
+  return lines.size() == 1 ? std::optional(lines[0]) : std::nullopt;
+}
+
+} // namespace wavelens

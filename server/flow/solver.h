@@ -1,0 +1,54 @@
+// The one solver for data flow, forwards or backwards.
+#pragma once
+
+#include "flow/graph.h"
+#include "support/cancellation.h"
+
+#include <queue>
+
+namespace wavelens::flow {
+
+enum class Direction : bool { Forward, Backward };
+
+/// Calls `visit(BlockIndex, State&)`, which takes a state through a block, until nothing changes. Each block
+/// is visited, and its last visit has its final state. A default State says nothing, and `join(other)` says
+/// whether it grew.
+///
+/// Only blocks where paths meet keep a state, so straight code costs no memory.
+template <typename State, Direction Way = Direction::Forward, typename Visitor>
+void solve(const FlowGraph& graph, Visitor visit) {
+  const auto count = static_cast<BlockIndex>(graph.blocks.size());
+  const Adjacency& inputs = Way == Direction::Forward ? graph.predecessors : graph.successors;
+  const Adjacency& outputs = Way == Direction::Forward ? graph.successors : graph.predecessors;
+  // From a block to its place in the order of visits, and back.
+  const auto turn = [&](BlockIndex n) { return Way == Direction::Forward ? n : count - 1 - n; };
+  // A loop may have no block where paths meet, so the target of a back edge keeps a state too.
+  const auto keepsState = [&](BlockIndex block) {
+    return inputs[block].size() != 1 || turn(inputs[block][0]) >= turn(block);
+  };
+  std::vector<State> states(count);
+  std::vector<bool> isQueued(count, true);
+  std::priority_queue<BlockIndex, std::vector<BlockIndex>, std::greater<>> again;
+  State state;
+  for (BlockIndex unvisited = 0; unvisited < count || !again.empty();) {
+    checkCancelled();
+    const BlockIndex block = turn(again.empty() ? unvisited++ : again.top());
+    if (!again.empty())
+      again.pop();
+    isQueued[block] = false;
+    if (keepsState(block))
+      state = states[block];
+    else
+      state = std::exchange(states[block], {});
+    visit(block, state);
+    for (const BlockIndex next : outputs[block]) {
+      const bool grew = states[next].join(state);
+      if ((grew || !keepsState(next)) && !isQueued[next]) {
+        isQueued[next] = true;
+        again.push(turn(next));
+      }
+    }
+  }
+}
+
+} // namespace wavelens::flow
