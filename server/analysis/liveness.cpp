@@ -27,7 +27,7 @@ ExecChange execChangeOf(const Function& function, InstructionId id) {
   const OpcodeInfo& info = instruction.info();
   const bool readsExec = program.registers(instruction, Role::Src0).first == Reg::ExecLo ||
                          program.registers(instruction, Role::Src1).first == Reg::ExecLo;
-  if ((info.is(Compare) && info.writes(Reg::ExecLo)) || info.semantics.combination == And ||
+  if ((info.is(Compare) && info.writes(Reg::ExecLo)) || (info.is(SaveExec) && info.semantics.first == And) ||
       (readsExec && (info.is(And) || info.is(AndNot))))
     return ExecChange::Narrows;
   if (readsExec && info.is(Or))

@@ -55,9 +55,11 @@ bool isFollowed(const OpcodeInfo& info) {
                     GetPc, GetHardwareRegister, SetHardwareRegister}) ||
            (!semantics.isWide() && isAnyOf({AddWithCarry, SubtractWithBorrow, Multiply, ShiftLeft, ShiftRight,
                                             Reverse, SignExtend, ClearBit, SetBit, Compare}));
-  return isAnyOf({Move, ReadLane, ReadFirstLane, WriteLane, MultiplyAdd}) ||
-         (!semantics.isWide() && (isAnyOf({Add, And, Or, ShiftAdd, Add3}) ||
-                                  (info.is(ShiftRight) && semantics.type != Type::Signed)));
+  return isAnyOf({Move, ReadLane, ReadFirstLane, WriteLane}) ||
+         (info.is(Chain) && semantics.second == Add && semantics.first != Xor &&
+          (semantics.first == Multiply || !semantics.isWide())) ||
+         (!semantics.isWide() &&
+          (isAnyOf({Add, And, Or}) || (info.is(ShiftRight) && semantics.type != Type::Signed)));
 }
 
 } // namespace

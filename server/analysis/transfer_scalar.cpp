@@ -1,6 +1,8 @@
 // The scalar ALU.
 #include "analysis/transfer.h"
 
+#include "isa/evaluate.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -41,7 +43,7 @@ Value bitwise(Operation operation, Value a, Value b) {
   if (!b.is(Kind::Constant))
     return {};
   if (a.is(Kind::Constant))
-    return Value::of(Kind::Constant, 0, evaluate({operation}, a.offset, b.offset)->value,
+    return Value::of(Kind::Constant, 0, evaluate({operation}, {a.offset, b.offset})->value,
                      operation == And ? a.flags | b.flags : 0);
   const std::uint32_t neutral = operation == And ? AllOnes : 0;
   if (b.offset == neutral)
@@ -55,15 +57,15 @@ Value bitwise(Operation operation, Value a, Value b) {
 
 Value resultOf(const Semantics& semantics, Value a, Value b) {
   const std::optional<Outcome> outcome =
-      bothConstant(a, b) ? evaluate(semantics, a.offset, b.offset) : std::nullopt;
+      bothConstant(a, b) ? evaluate(semantics, {a.offset, b.offset}) : std::nullopt;
   return outcome ? Value::constant(outcome->value) : Value{};
 }
 
 /// What SCC becomes after adding, subtracting or comparing. Of a 64-bit sum, it is the low half's carry.
 Value flagOf(Semantics semantics, Value a, Value b, Value carry = Value::constant(0)) {
-  semantics.sourceBits = 32;
+  semantics.bits = semantics.sourceBits = 32;
   const std::optional<Outcome> outcome = bothConstant(a, b) && carry.is(Kind::Constant)
-                                             ? evaluate(semantics, a.offset, b.offset, carry.offset != 0)
+                                             ? evaluate(semantics, {a.offset, b.offset, 0, carry.offset != 0})
                                              : std::nullopt;
   return outcome ? Value::constant(outcome->flag ? 1 : 0) : Value{};
 }

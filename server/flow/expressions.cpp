@@ -1,5 +1,7 @@
 #include "flow/expressions.h"
 
+#include "isa/evaluate.h"
+
 namespace wavelens::flow {
 namespace {
 
@@ -121,7 +123,7 @@ ExpressionId Expressions::binary(Operation operation, ExpressionId a, Expression
     std::swap(a, b);
   const std::optional<std::uint32_t> left = constantOf(a), right = constantOf(b);
   if (left && right)
-    return constant(evaluate({operation}, *left, *right)->value);
+    return constant(evaluate({operation}, {*left, *right})->value);
   if (right && operation == Operation::Subtract)
     return binary(Operation::Add, a, constant(-*right));
   if (right && operation == Operation::And && (*right == 0 || *right == AllLanes))

@@ -19,7 +19,11 @@ Space spaceOf(const OpcodeInfo& info) {
     return Space::Image;
   if (startsWithAny(info.mnemonic, {"s_load_", "s_store_", "s_atomic_"}))
     return Space::Scalar;
-  return info.is(Trait::Ds) ? Space::Lds : Space::None;
+  const bool hasAddress = info.has(Role::Addr) || says(info, {"_addtid_"});
+  return info.is(Trait::Ds) && hasAddress && info.is(Operation::Other) &&
+                 !says(info, {"_bvh_", "ordered_count"})
+             ? Space::Lds
+             : Space::None;
 }
 
 std::optional<Queue> queueOf(const OpcodeInfo& info, const Memory& memory) {
@@ -52,7 +56,20 @@ std::optional<Queue> queueOf(const OpcodeInfo& info, const Memory& memory) {
   return std::nullopt;
 }
 
-std::uint8_t bytesOf(const OpcodeInfo& info) {
+std::uint8_t bytesOf(const OpcodeInfo& info, const Memory& memory) {
+  // The narrow type of a transposing load is that of its elements.
+  if (says(info, {"_tr_", "_tr4_", "_tr6_", "_tr8_", "_tr16_"}))
+    return 0;
+  for (const auto& [name, bytes] : {std::pair("x4", 16),
+                                    {"b128", 16},
+                                    {"x3", 12},
+                                    {"b96", 12},
+                                    {"x2", 8},
+                                    {"b64", 8},
+                                    {"dword", 4},
+                                    {"b32", 4}})
+    if (memory.loadsToLds && info.mnemonic.ends_with(name))
+      return bytes;
   // A format's size is in the descriptor, and a block's in M0, so one byte or word is all that is certain.
   if (says(info, {"byte", "_b8", "_u8", "_i8", "format"}))
     return 1;
@@ -81,7 +98,9 @@ Memory describeMemory(const OpcodeInfo& info) {
   for (const Trait trait :
        {Trait::Mubuf, Trait::Mtbuf, Trait::Flat, Trait::Mimg, Trait::Vimage, Trait::Vsample})
     memory.isVector |= info.is(trait);
-  memory.isAtomic = says(info, {"_atomic"});
+  memory.isAtomic = says(info, {"_atomic"}) ||
+                    (memory.space == Space::Lds &&
+                     !startsWithAny(info.mnemonic, {"ds_read", "ds_load", "ds_write", "ds_store_"}));
   memory.readsData = memory.isAtomic || says(info, {"_store", "ds_write"});
   memory.queue = queueOf(info, memory);
   memory.loadsToLds =
@@ -95,7 +114,9 @@ Memory describeMemory(const OpcodeInfo& info) {
   memory.hasStatusWord = contains(info.name, "_TFE");
   memory.offsetUnit =
       memory.space == Space::Scalar && (info.name.ends_with("_si") || info.name.ends_with("_ci")) ? 4 : 1;
-  memory.bytes = bytesOf(info);
+  memory.bytes = bytesOf(info, memory);
+  if (memory.space == Space::Lds && info.has(Role::Offset1))
+    memory.pairStride = says(info, {"st64", "stride64"}) ? 64 : 1;
   memory.dataHalf = halfOf(info);
   return memory;
 }

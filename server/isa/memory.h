@@ -59,7 +59,7 @@ struct Memory {
   /// A store or an atomic.
   bool readsData = false;
   bool isAtomic = false;
-  /// A vector load that writes LDS, and no register.
+  /// A vector load that writes LDS, and no register; or, if it `readsData`, a store that reads LDS.
   bool loadsToLds = false;
   /// M0 gives an LDS address.
   bool addressesByM0 = false;
@@ -67,6 +67,8 @@ struct Memory {
   bool isIndexed = false;
   /// A load with `tfe`, which writes a status word after its data.
   bool hasStatusWord = false;
+  /// ds_read2 and its kin: what its two offsets count, in elements. 0 for a single access.
+  std::uint8_t pairStride = 0;
   /// What its immediate offset counts, in bytes.
   std::uint8_t offsetUnit = 1;
   /// Its bytes in each lane, or 0 where the data operand's width gives them.
@@ -75,6 +77,8 @@ struct Memory {
   Half dataHalf = Half::Whole;
 
   bool isScalarLoad() const { return space == Space::Scalar && !readsData; }
+  /// It names an address in LDS, or takes one from M0.
+  bool touchesLds() const { return space == Space::Lds || loadsToLds; }
   bool mayBeScratch() const { return space == Space::Buffer || space == Space::Scratch; }
 };
 

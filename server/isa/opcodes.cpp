@@ -26,9 +26,12 @@ using llvm::AMDGPU::OpName;
 
 /// In the order of Role.
 constexpr auto RoleNames = std::to_array<std::string_view>(
-    {"vdst",  "sdst",  "src0",  "src1",    "src2",       "src0_modifiers", "simm16",
-     "vdata", "vaddr", "saddr", "srsrc",   "sbase",      "soffset",        "offset",
-     "cpol",  "data0", "gds",   "dst_sel", "dst_unused", "op_sel"});
+    {"vdst",     "sdst",     "src0",     "src1",           "src2",           "src0_modifiers", "simm16",
+     "vdata",    "vaddr",    "saddr",    "srsrc",          "sbase",          "soffset",        "offset",
+     "cpol",     "data0",    "gds",      "dst_sel",        "dst_unused",     "op_sel",         "addr",
+     "data1",    "offset0",  "offset1",  "src1_modifiers", "src2_modifiers", "clamp",          "src0_sel",
+     "src1_sel", "dpp_ctrl", "row_mask", "bank_mask",      "bound_ctrl",     "dpp8",           "fi",
+     "bitop3",   "src0Y"});
 static_assert(RoleNames.size() == static_cast<std::size_t>(Role::Count));
 
 /// LLVM numbers its operand names and keeps no text for them, so we name the operands of a few opcodes. A dot
@@ -48,6 +51,8 @@ constexpr std::pair<std::string_view, std::string_view> Specimens[]{
     {"V_FMA_F32_e64", ". src0_modifiers . src1_modifiers . src2_modifiers . clamp omod"},
     {"V_PK_FMA_F32_vi", ". . . . . . . . op_sel op_sel_hi neg_lo neg_hi"},
     {"V_MOV_B32_dpp", ". old . dpp_ctrl row_mask bank_mask bound_ctrl"},
+    {"V_MOV_B32_dpp8_gfx11", ". . . dpp8 fi"},
+    {"V_BITOP3_B32_gfx9", ". . . . bitop3"},
     {"V_ADDC_CO_U32_sdwa_gfx9", ". . . . . . dst_sel dst_unused src0_sel src1_sel"},
     {"V_MFMA_F32_4X4X1F32_vi", ". . . . cbsz abid blgp"},
     {"V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_gfx940_acd", ". . . . . . scale_src0 scale_src1"},

@@ -2,8 +2,6 @@
 
 #include "text/strings.h"
 
-#include <llvm/Support/MathExtras.h>
-
 #include <tuple>
 
 namespace wavelens {
@@ -26,7 +24,8 @@ constexpr Spelling IntegerSpellings[]{
     {AddWithCarry, "addc addc_co add_co_ci", SccEffect::Carry},
     {Subtract, "sub sub_co sub_nc subrev subrev_co subrev_nc", SccEffect::Carry},
     {SubtractWithBorrow, "subb subb_co subbrev subbrev_co sub_co_ci subrev_co_ci", SccEffect::Carry},
-    {Multiply, "mul mulk mul_lo"},
+    {Multiply, "mul mulk mul_lo"}, {MultiplyHigh, "mul_hi"}, {Median, "med3"},
+    {Min, "min", SccEffect::Comparison}, {Max, "max", SccEffect::Comparison}, {Abs, "abs", SccEffect::IsNonZero},
     {ShiftLeft, "lshl lshlrev", SccEffect::IsNonZero},
     {ShiftRight, "lshr lshrrev ashr ashrrev", SccEffect::IsNonZero},
     {And, "and", SccEffect::IsNonZero},
@@ -34,12 +33,27 @@ constexpr Spelling IntegerSpellings[]{
     {Xor, "xor", SccEffect::IsNonZero},
     {AndNot, "andn2 and_not1", SccEffect::IsNonZero},
     {OrNot, "orn2 or_not1", SccEffect::IsNonZero},
+    {NotAnd, "andn1 and_not0", SccEffect::IsNonZero},
+    {NotOr, "orn1 or_not0", SccEffect::IsNonZero},
+    {Nand, "nand", SccEffect::IsNonZero}, {Nor, "nor", SccEffect::IsNonZero}, {Xnor, "xnor", SccEffect::IsNonZero},
     {Not, "not", SccEffect::IsNonZero},
+    {CountBits, "bcnt bcnt1", SccEffect::IsNonZero},
+    {CountLowLanes, "mbcnt_lo"}, {CountHighLanes, "mbcnt_hi"}, {FindLowestBit, "ff1 ffbl ctz"},
+    {CountLeadingZeros, "flbit ffbh clz"}, {InsertField, "bfi"}, {FieldMask, "bfm"}, {TruthTable, "bitop3 bitop2"},
+    {PermuteBytes, "perm"}, {AlignBits, "alignbit"}, {AlignBytes, "alignbyte"}, {PackHalves, "pack_*"},
     {ExtractField, "bfe", SccEffect::IsNonZero},
     {Reverse, "brev bfrev"}, {SignExtend, "sext"}, {ClearBit, "bitset0"}, {SetBit, "bitset1"},
     {Select, "cselect cndmask"}, {ConditionalMove, "cmov cmovk"},
     {TestBit, "bitcmp0 bitcmp1", SccEffect::Comparison},
-    {ShiftAdd, "lshl_add"}, {Add3, "add3"}, {MultiplyAdd, "mad mad_co"},
+};
+
+constexpr std::tuple<std::string_view, Operation, Operation> Chains[]{
+    {"mad", Multiply, Add}, {"mad_co", Multiply, Add}, {"mad_nc", Multiply, Add}, {"mad_legacy", Multiply, Add},
+    {"lshl_add", ShiftLeft, Add}, {"lshl1_add", ShiftLeft, Add}, {"lshl2_add", ShiftLeft, Add},
+    {"lshl3_add", ShiftLeft, Add}, {"lshl4_add", ShiftLeft, Add}, {"lshl_or", ShiftLeft, Or},
+    {"add_lshl", Add, ShiftLeft}, {"add3", Add, Add}, {"xad", Xor, Add}, {"add_min", Add, Min}, {"add_max", Add, Max},
+    {"and_or", And, Or}, {"or3", Or, Or}, {"xor3", Xor, Xor},
+    {"min3", Min, Min}, {"max3", Max, Max}, {"minmax", Min, Max}, {"maxmin", Max, Min},
 };
 
 constexpr Spelling OtherSpellings[]{
@@ -51,6 +65,9 @@ constexpr Spelling OtherSpellings[]{
     {IndexingOn, "set_gpr_idx_on"}, {IndexingOff, "set_gpr_idx_off"}, {ReturnFromTrap, "rfe*"},
     {Fork, "cbranch_join cbranch_g_fork cbranch_i_fork"},
     {TraceData, "ttracedata*"}, {Nop, "nop"}, {Clause, "clause"}, {CodeEnd, "code_end"},
+    {Barrier, "barrier"}, {SignalBarrier, "barrier_signal*"}, {AwaitBarrier, "barrier_wait"},
+    {InitBarrier, "barrier_init"}, {JoinBarrier, "barrier_join"}, {LeaveBarrier, "barrier_leave"},
+    {PackFloats, "pack cvt_pk* cvt_scalef32_pk* cvt_scalef32_sr_pk* cvt_sr_pk*"},
     {DivFmas, "div_fmas"}, {FusedMultiplyAdd, "fma fmac"},
 };
 // clang-format on
@@ -98,22 +115,43 @@ ResultSelect resultSelectOf(std::string_view mnemonic) {
 } // namespace
 
 Semantics describeSemantics(std::string_view mnemonic) {
+  for (const auto& [name, operation] : {std::pair("ds_nop", Nop),
+                                        {"ds_swizzle_b32", Swizzle},
+                                        {"ds_bpermute_b32", PullFromLane},
+                                        {"ds_bpermute_fi_b32", PullFromLane},
+                                        {"ds_permute_b32", PushToLane}})
+    if (mnemonic == name)
+      return {operation};
   if (!startsWithAny(mnemonic, {"s_", "v_"}))
-    return {mnemonic == "ds_nop" ? Nop : Other};
-  Semantics semantics{.resultSelect = resultSelectOf(mnemonic)};
+    return {};
+  Semantics semantics{.isScalar = mnemonic.starts_with('s'), .resultSelect = resultSelectOf(mnemonic)};
   const std::string_view verb = takeTypes(mnemonic.substr(2), semantics);
   Spelling spelling = lookUp(OtherSpellings, verb);
-  if (spelling.operation == Other && semantics.type != Type::Float)
-    spelling = lookUp(IntegerSpellings, verb);
+  semantics.isPacked = verb.starts_with("pk_");
+  if (spelling.operation == Other && semantics.type != Type::Float) {
+    const std::string_view ofElement = verb.substr(semantics.isPacked ? 3 : 0);
+    spelling = lookUp(IntegerSpellings, ofElement);
+    for (const auto& [name, first, second] : Chains)
+      if (name == ofElement)
+        std::tie(spelling.operation, semantics.first, semantics.second) = std::tuple(Chain, first, second);
+  }
   semantics.operation = spelling.operation;
   semantics.scc = spelling.scc;
-  semantics.isReversed = contains(verb, "rev") && spelling.operation != Reverse;
-  semantics.isPacked = verb.starts_with("pk_");
+  semantics.isReversed = (contains(verb, "rev") && spelling.operation != Reverse) || verb == "cndmask";
   semantics.writesAgpr = verb == "accvgpr_write";
   semantics.readsAgpr = verb == "accvgpr_read";
-  if (verb.ends_with("_saveexec")) {
-    semantics.operation = SaveExec;
-    semantics.combination = lookUp(IntegerSpellings, verb.substr(0, verb.rfind('_'))).operation;
+  if (semantics.operation == Chain && semantics.isScalar) {
+    semantics.variant = verb[sizeof "lshl" - 1] - '0';
+  } else if (semantics.operation == PackHalves) {
+    semantics.variant = (verb[verb.size() - 2] == 'h' ? 1 : 0) | (verb.back() == 'h' ? 2 : 0);
+  } else if (semantics.operation == Permute) {
+    constexpr std::array<std::string_view, 6> Verbs{"",           "permlane16",      "permlanex16",
+                                                    "permlane64", "permlane16_swap", "permlane32_swap"};
+    semantics.permutation =
+        static_cast<Permutation>((std::ranges::find(Verbs, verb) - Verbs.begin()) % Verbs.size());
+  } else if (verb.ends_with("_saveexec") || verb.ends_with("_wrexec")) {
+    semantics.operation = verb.ends_with("_wrexec") ? WriteExec : SaveExec;
+    semantics.first = lookUp(IntegerSpellings, verb.substr(0, verb.rfind('_'))).operation;
   } else if (semantics.operation == TestBit) {
     semantics.comparison = verb.ends_with('1') ? Comparison::NotEqual : Comparison::Equal;
   } else if (semantics.operation == Compare) {
@@ -131,56 +169,6 @@ std::optional<BranchCondition> describeBranch(std::string_view mnemonic) {
     if (mnemonic.starts_with(prefix))
       return BranchCondition{reg, !mnemonic.ends_with('1') && !mnemonic.ends_with("nz")};
   return std::nullopt;
-}
-
-std::optional<Outcome> evaluate(const Semantics& semantics, std::uint32_t a, std::uint32_t b, bool flag) {
-  const bool isSigned = semantics.type == Type::Signed;
-  if (semantics.type == Type::Float || (semantics.sourceBits != 32 && semantics.operation != SignExtend))
-    return std::nullopt;
-  if (semantics.isReversed)
-    std::swap(a, b);
-  const auto widened = [&](std::uint32_t n) {
-    return isSigned ? std::int64_t{static_cast<std::int32_t>(n)} : n;
-  };
-  const auto exactly = [&](std::int64_t n) {
-    return Outcome{static_cast<std::uint32_t>(n), n != widened(n)};
-  };
-  switch (semantics.operation) {
-  case Move:
-    return Outcome{a};
-  case Add:
-    return exactly(widened(a) + widened(b));
-  case AddWithCarry:
-    return exactly(widened(a) + widened(b) + flag);
-  case Subtract:
-    return exactly(widened(a) - widened(b));
-  case SubtractWithBorrow:
-    return exactly(widened(a) - widened(b) - flag);
-  case Multiply:
-    return Outcome{a * b};
-  case ShiftLeft:
-    return Outcome{a << b % 32};
-  case ShiftRight:
-    return exactly(widened(a) >> b % 32);
-  case And:
-    return Outcome{a & b};
-  case Or:
-    return Outcome{a | b};
-  case Xor:
-    return Outcome{a ^ b};
-  case Reverse:
-    return Outcome{llvm::reverseBits(a)};
-  case SignExtend:
-    return exactly(llvm::SignExtend32(a, semantics.sourceBits));
-  case Compare: {
-    const Comparison found = widened(a) < widened(b) ? Comparison::Less
-                             : a == b                ? Comparison::Equal
-                                                     : Comparison::Greater;
-    return Outcome{0, (static_cast<unsigned>(semantics.comparison) & static_cast<unsigned>(found)) != 0};
-  }
-  default:
-    return std::nullopt;
-  }
 }
 
 } // namespace wavelens

@@ -16,6 +16,11 @@ enum class Operation : std::uint8_t {
   Subtract,
   SubtractWithBorrow,
   Multiply,
+  MultiplyHigh,
+  Min,
+  Max,
+  Median,
+  Abs,
   ShiftLeft,
   ShiftRight,
   And,
@@ -23,27 +28,51 @@ enum class Operation : std::uint8_t {
   Xor,
   AndNot,
   OrNot,
+  /// The first source is the inverted one.
+  NotAnd,
+  NotOr,
+  Nand,
+  Nor,
+  Xnor,
   Not,
+  TruthTable,
   Reverse,
   SignExtend,
   ClearBit,
   SetBit,
   ExtractField,
+  InsertField,
+  FieldMask,
+  CountBits,
+  /// v_mbcnt: the bits that belong to lower lanes, in the low or the high half of a mask.
+  CountLowLanes,
+  CountHighLanes,
+  FindLowestBit,
+  CountLeadingZeros,
+  PermuteBytes,
+  AlignBits,
+  AlignBytes,
+  PackHalves,
   Select,
   ConditionalMove,
   /// Also of floats.
   Compare,
   TestBit,
-  /// A sum of three, of which one may be shifted or a product.
-  ShiftAdd,
-  Add3,
-  MultiplyAdd,
+  /// `first` on two sources, and then `second` on that and a third: v_lshl_add_u32, v_mad_u32_u24.
+  Chain,
+  /// Narrow floats, each converted from a source of its own.
+  PackFloats,
 
   // Moves between lanes and registers.
   ReadLane,
   ReadFirstLane,
   WriteLane,
+  /// v_permlane and its kin; see Permutation.
   Permute,
+  /// ds_swizzle_b32, ds_bpermute_b32 and ds_permute_b32, which touch no memory.
+  Swizzle,
+  PullFromLane,
+  PushToLane,
   Swap,
   PackedMove,
   RelativeMove,
@@ -52,6 +81,8 @@ enum class Operation : std::uint8_t {
 
   // The state of the wave.
   SaveExec,
+  /// Like `SaveExec`, but its result is the new EXEC.
+  WriteExec,
   GetPc,
   AddPc,
   GetHardwareRegister,
@@ -67,6 +98,13 @@ enum class Operation : std::uint8_t {
   Nop,
   Clause,
   CodeEnd,
+  /// s_barrier, which signals and waits; and the parts of a split or named barrier.
+  Barrier,
+  SignalBarrier,
+  AwaitBarrier,
+  InitBarrier,
+  JoinBarrier,
+  LeaveBarrier,
 
   // Floating point that has hazards of its own.
   DivFmas,
@@ -93,6 +131,15 @@ enum class SccEffect : std::uint8_t { Other, IsNonZero, Carry, Comparison };
 /// What decides whether a VALU result goes to another part of its register than the low one.
 enum class ResultSelect : std::uint8_t { OpSel, Never, Always, OpSelOrThirdSource };
 
+enum class Permutation : std::uint8_t {
+  Other,
+  WithinRows,
+  AcrossRows,
+  SwapHalves,
+  SwapRowsOfTwo,
+  SwapHalvesOfTwo
+};
+
 struct Semantics {
   Operation operation = Operation::Other;
   /// Of the sources.
@@ -102,8 +149,14 @@ struct Semantics {
   std::uint8_t sourceBits = 32;
   /// For `Compare`; for `TestBit`, how the bit compares with 0.
   Comparison comparison = Comparison::Never;
-  /// For `SaveExec`: how its source and EXEC make the new EXEC.
-  Operation combination = Operation::Other;
+  /// For `Chain`; `first` is also how `SaveExec` and `WriteExec` make the new EXEC of their source and the
+  /// old one.
+  Operation first = Operation::Other;
+  Operation second = Operation::Other;
+  /// The 2 of s_lshl2_add_u32. For `PackHalves`, a bit for each source whose high half is taken.
+  std::uint8_t variant = 0;
+  Permutation permutation = Permutation::Other;
+  bool isScalar = false;
   SccEffect scc = SccEffect::Other;
   ResultSelect resultSelect = ResultSelect::OpSel;
   /// Its first two sources change places, as in v_lshlrev_b32.
@@ -126,16 +179,5 @@ struct BranchCondition {
 
 Semantics describeSemantics(std::string_view mnemonic);
 std::optional<BranchCondition> describeBranch(std::string_view mnemonic);
-
-struct Outcome {
-  std::uint32_t value = 0;
-  /// The carry, the borrow or signed overflow; for a comparison, whether it holds.
-  bool flag = false;
-};
-
-/// An operation of one or two sources on 32 bits. `flag` is the carry, the borrow or the condition that it
-/// takes. Nothing for any other operation.
-std::optional<Outcome> evaluate(const Semantics& semantics, std::uint32_t a, std::uint32_t b,
-                                bool flag = false);
 
 } // namespace wavelens

@@ -1,5 +1,6 @@
 // LLVM does not install the headers that number flags and operand names, so these hold our reading of them
 // against real instructions.
+#include "isa/evaluate.h"
 #include "unit/support/check.h"
 
 #include <gtest/gtest.h>
@@ -110,8 +111,8 @@ TEST(Opcodes, AreFoundOnlyByTheirWholeNames) {
 
 TEST(Opcodes, ComputeTheSameUnderEachSpelling) {
   const auto result = [](std::string_view mnemonic, std::uint32_t a, std::uint32_t b, bool flag = false) {
-    const auto outcome = evaluate(describeSemantics(mnemonic), a, b, flag).value();
-    return std::pair(outcome.value, outcome.flag);
+    const auto outcome = evaluate(describeSemantics(mnemonic), {a, b, 0, flag}).value();
+    return std::pair(static_cast<std::uint32_t>(outcome.value), outcome.flag);
   };
   for (const std::string_view add : {"s_add_u32", "s_add_co_u32", "v_add_co_u32", "v_add_nc_u32"})
     EXPECT_EQ(result(add, ~0U, 3), std::pair(2U, true)) << add;
@@ -122,7 +123,7 @@ TEST(Opcodes, ComputeTheSameUnderEachSpelling) {
   EXPECT_EQ(result("s_lshr_b32", 0x80000000, 33).first, 0x40000000U);
   EXPECT_TRUE(result("s_cmpk_lt_i32", ~0U, 0).second);
   EXPECT_FALSE(result("v_cmpx_lt_u32", ~0U, 0).second);
-  EXPECT_EQ(evaluate(describeSemantics("v_add_f32"), 1, 1), std::nullopt);
+  EXPECT_EQ(evaluate(describeSemantics("v_add_f32"), {1, 1}), std::nullopt);
 }
 
 TEST(Opcodes, NameTheirOperandsOnEveryGeneration) {
