@@ -1,7 +1,7 @@
 #include "engine/patch.h"
 
 #include "backend/assembly/assemble.h"
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "support/trace.h"
 #include "target/gpu.h"
 #include "text/strings.h"

@@ -1,7 +1,7 @@
 #include "engine/reading.h"
 
 #include "backend/assembly/assemble.h"
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "engine/unstated_features.h"
 #include "program/compiled.h"
 #include "support/trace.h"

@@ -2,7 +2,7 @@
 
 #include "backend/assembly/listing.h"
 #include "backend/assembly/protocol.h"
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "backend/worker/worker.h"
 #include "text/strings.h"
 

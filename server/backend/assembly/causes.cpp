@@ -1,6 +1,6 @@
 #include "backend/assembly/causes.h"
 
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "reference/mnemonics.h"
 #include "target/gpu.h"
 #include "text/strings.h"

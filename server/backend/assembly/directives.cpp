@@ -1,7 +1,7 @@
 #include "backend/assembly/directives.h"
 
 #include "backend/assembly/session.h"
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "text/strings.h"
 
 #include <llvm/MC/MCContext.h>

@@ -1,6 +1,6 @@
 #include "backend/assembly/expansions.h"
 
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 
 #include <llvm/ADT/Twine.h>
 #include <llvm/Support/MemoryBuffer.h>

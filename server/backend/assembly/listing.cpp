@@ -1,6 +1,6 @@
 #include "backend/assembly/listing.h"
 
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "text/strings.h"
 
 #include <charconv>

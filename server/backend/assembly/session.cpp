@@ -1,7 +1,7 @@
 #include "backend/assembly/session.h"
 
 #include "backend/assembly/causes.h"
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "backend/worker/worker.h"
 #include "text/strings.h"
 

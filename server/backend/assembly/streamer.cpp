@@ -2,7 +2,7 @@
 
 #include "backend/assembly/listing.h"
 #include "backend/assembly/session.h"
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 #include "target/gpu.h"
 
 #include <llvm/MC/MCAsmBackend.h>

@@ -1,4 +1,4 @@
-#include "backend/assembly/statements.h"
+#include "backend/assembly/statement_edges.h"
 
 #include <algorithm>
 
