@@ -41,6 +41,9 @@ struct Fix {
   std::vector<Edit> edits;
   /// The edits rewrite code, so the engine offers them only after it has seen the result come out clean.
   bool needsTrial = false;
+  /// It only adds waits or padding, or raises a declared size, and that is all that the fault calls for. If a
+  /// trial proves as much, it is applied unseen; see engine/safe_fixes.h.
+  bool mayBeSafe = false;
 
   bool operator==(const Fix&) const = default;
 };
@@ -57,6 +60,10 @@ struct Diagnostic {
   std::vector<Fix> fixes;
   /// It might not hold on another GPU, so it is only information where the GPU was guessed.
   bool dependsOnGpu = false;
+  /// For a check's finding: the index of its function, and which of the check's rules it breaks, if it has
+  /// several.
+  std::optional<std::uint32_t> function;
+  std::string rule;
 
   bool operator==(const Diagnostic&) const = default;
 };

@@ -33,6 +33,8 @@ struct Reference {
   SymbolId symbol = NoSymbol;
   Kind kind = Kind::Plain;
   std::int64_t addend = 0;
+
+  bool operator==(const Reference&) const = default;
 };
 
 class Operand {

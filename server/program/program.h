@@ -73,6 +73,8 @@ struct Program {
   std::vector<Reference> references;
   std::vector<Symbol> symbols;
   std::vector<Declaration> declarations;
+  /// Of what data directives emit, without descriptors, metadata and distances between labels.
+  std::uint64_t dataHash = 0;
 
   /// What LLVM said, and the limits and crashes that were met.
   std::vector<Diagnostic> diagnostics;
