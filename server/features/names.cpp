@@ -231,8 +231,10 @@ std::vector<IndexRef> filesSharing(const Subject& subject, const Name& name) {
   };
   // The name is shared by each file in which it occurs, and by all that include such a file.
   std::set<std::string> sharing;
+  // NOLINTBEGIN(modernize-loop-convert, performance-unnecessary-copy-initialization): `add` grows `files`.
   for (std::size_t next = 0; next < files.size(); ++next) {
     const IndexRef index = files[next];
+    // NOLINTEND(modernize-loop-convert, performance-unnecessary-copy-initialization)
     std::vector<std::string> open;
     if (!occurrencesIn({&index, 1}, name).empty())
       open.push_back(index->file().path());
