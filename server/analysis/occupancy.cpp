@@ -64,14 +64,7 @@ Demand demandOf(const Function& function) {
   } else if (sgprs) {
     demand.sgprs = std::min(sgprs.value, MoreThanAnyFile);
   }
-  if (sgprs && declared.descriptor && declared.descriptor->kind == Declaration::Kind::Descriptor) {
-    const auto reserves = [&](std::string_view key, bool otherwise) {
-      return numberOf(&declared.descriptor->root, key).value_or(otherwise) != 0;
-    };
-    demand.sgprs += extraSgprs(gpu, reserves(".amdhsa_reserve_vcc", true),
-                               reserves(".amdhsa_reserve_flat_scratch", gpu.hasFlatInstructions),
-                               reserves(".amdhsa_reserve_xnack_mask", gpu.mayUseXnack));
-  }
+  demand.sgprs += sgprs ? reservedSgprs(function) : 0;
   return demand;
 }
 

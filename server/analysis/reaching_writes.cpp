@@ -38,19 +38,25 @@ void addWrites(const Function& function, InstructionId id, RegSet& written) {
   });
 }
 
+RegSet writtenOnEntry(const Function& function) {
+  static constexpr RegSet All = RegSet::between(Reg::Sgpr0),
+                          Special = RegSet::between(Reg::VccHi, Reg::Vgpr0);
+  RegSet written = entryStateOf(function).isComplete ? Special : All;
+  written.remove({Reg::Scc, 1});
+  for (const EntryRegister& entry : entryStateOf(function).registers)
+    written.add(entry.registers);
+  return written;
+}
+
 const std::vector<RegSet>& writtenBefore(const Function& function) {
   return function.results.get("written registers", [&] {
     static constexpr RegSet All = RegSet::between(Reg::Sgpr0);
     const FlowGraph& graph = graphOf(function);
-    RegSet onEntry = entryStateOf(function).isComplete ? RegSet::between(Reg::VccHi, Reg::Vgpr0) : All;
-    onEntry.remove({Reg::Scc, 1});
-    for (const EntryRegister& entry : entryStateOf(function).registers)
-      onEntry.add(entry.registers);
     std::vector<RegSet> before(graph.blocks.size());
     flow::solve<RegSet>(graph, [&](BlockIndex index, RegSet& written) {
       const Block& block = graph.blocks[index];
       if (index == 0 || block.hasUnknownPredecessor)
-        written.join(block.hasUnknownPredecessor ? All : onEntry);
+        written.join(block.hasUnknownPredecessor ? All : writtenOnEntry(function));
       before[index] = written;
       for (InstructionId id = block.first; id < block.end; ++id)
         addWrites(function, id, written);

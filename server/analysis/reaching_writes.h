@@ -18,8 +18,9 @@ ReachingWrites writesReaching(const Function& function, InstructionId at, Reg re
 /// How an instruction writes a register, if it does.
 std::optional<Usage> writeOf(const Function& function, InstructionId id, Reg reg);
 
-/// For each block, the registers that have a value at its start on some path: all, where the entry state is
-/// not known.
+/// The registers that have a value on entry: all, where the entry state is not known.
+RegSet writtenOnEntry(const Function& function);
+/// For each block, those that have one at its start on some path.
 const std::vector<RegSet>& writtenBefore(const Function& function);
 /// Adds those that an instruction may write.
 void addWrites(const Function& function, InstructionId id, RegSet& written);

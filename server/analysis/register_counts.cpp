@@ -122,6 +122,20 @@ void setCounts(const Function& function, HighestRegisters written, const Highest
 
 } // namespace
 
+unsigned reservedSgprs(const Function& function) {
+  const Declaration* descriptor = function.declared.descriptor;
+  if (!descriptor || descriptor->kind != Declaration::Kind::Descriptor)
+    return 0;
+  const auto reserves = [&](std::string_view key, bool otherwise) {
+    const Setting* setting = descriptor->root.find(key);
+    return setting && setting->number ? *setting->number != 0 : otherwise;
+  };
+  const Gpu& gpu = *function.gpu;
+  return extraSgprs(gpu, reserves(".amdhsa_reserve_vcc", true),
+                    reserves(".amdhsa_reserve_flat_scratch", gpu.hasFlatInstructions),
+                    reserves(".amdhsa_reserve_xnack_mask", gpu.mayUseXnack));
+}
+
 unsigned dynamicVgprBlock(const Function& function) {
   if (function.compiled)
     return function.compiled->dynamicVgprBlock;

@@ -43,6 +43,10 @@ struct RegisterCounts {
 
 const RegisterCounts& countsOf(const Function& function);
 
+/// What an `.amdhsa_kernel` adds to its count for VCC, FLAT_SCRATCH and XNACK_MASK. Other notations count
+/// them in.
+unsigned reservedSgprs(const Function& function);
+
 /// Dynamic-VGPR mode, in which a wave asks for VGPRs in blocks of this size as it goes; else 0.
 unsigned dynamicVgprBlock(const Function& function);
 

@@ -31,6 +31,55 @@ Diagnostic& report(const Checker& checker, const Function& function, const State
   return found;
 }
 
+/// A binary is held to what the hardware allocates, since its count is not the author's. Shared VGPRs follow
+/// a wave's own.
+std::uint64_t availableVgprs(const Function& function) {
+  constexpr unsigned SharedBlock = 8;
+  const Declared& declared = function.declared;
+  const Setting* shared = declared.descriptor ? declared.descriptor->root.find(".amdhsa_shared_vgpr_count")
+                          : declared.metadata ? declared.metadata->find(".shared_vgpr_cnt")
+                                              : nullptr;
+  const std::uint64_t blocks = shared && function.waveSize == 64
+                                   ? std::clamp<std::int64_t>(shared->number.value_or(0), 0, VgprCount)
+                                   : 0;
+  const unsigned stated = std::min<std::uint64_t>(declared.vgprs.primary.value, RegCount);
+  return blocks > 0 || function.program().countsAreRounded
+             ? allocatedVgprs(*function.gpu, function.waveSize, stated) + blocks * SharedBlock
+             : stated;
+}
+
+/// Before GFX10, with VCC and the other special registers that lie at their top.
+unsigned allocatedSgprsOf(const Function& function) {
+  return allocatedSgprs(*function.gpu,
+                        std::min<std::uint64_t>(function.declared.sgprs.primary.value, RegCount) +
+                            reservedSgprs(function));
+}
+
+void checkRoomForSpecials(const Checker& checker, const Function& function) {
+  const HighestRegisters& needed = countsOf(function).needed;
+  const bool usesFlatScratch = needed.flatScratch && !function.gpu->architectedScratch;
+  const unsigned specials = usesFlatScratch ? extraSgprs(*function.gpu, true, true, false)
+                            : needed.vcc    ? Vcc.count
+                                            : 0;
+  const unsigned allocated = allocatedSgprsOf(function), need = needed[Sgprs].count + specials;
+  if (need <= allocated || function.gpu->has("sgpr-init-bug"))
+    return;
+  const Stated stated = function.declared.sgprs.primary;
+  const Reg highest = sgpr(needed[Sgprs].count - 1);
+  Diagnostic& found =
+      checker.warn(stated.setting->valueSite,
+                   concat(function.name, " uses ", nameOf(highest), " and ",
+                          usesFlatScratch ? "FLAT_SCRATCH" : "VCC", ", which lies in the top ", specials,
+                          " of the ", allocated, " SGPRs that it is given; reserve it, or declare ", need));
+  checker.relate(found, checker.siteOf(needed[Sgprs].instruction), concat(nameOf(highest), " is used here"));
+  SettingEdits edits(checker.program);
+  edits.raise(stated, need);
+  edits.raise(function.declared.sgprs.metadata, need);
+  if (need > addressableSgprs(*function.gpu))
+    edits.distrust();
+  edits.offer(found, concat("Declare ", counted(need, "SGPR")));
+}
+
 void checkVectorRegisters(const Checker& checker, const Function& function) {
   const Declared& declared = function.declared;
   const Stated total = declared.vgprs.primary;
@@ -43,7 +92,7 @@ void checkVectorRegisters(const Checker& checker, const Function& function) {
   // VGPRs above the split are the AGPRs by another name, which production kernels rely on. That is a fault
   // only in a kernel that uses AGPRs too.
   const bool crossesSplit = split && vgprs > split.value && agprs > 0;
-  if (!total || (need <= total.value && !crossesSplit) || dynamicVgprBlock(function) != 0)
+  if (!total || (need <= availableVgprs(function) && !crossesSplit) || dynamicVgprBlock(function) != 0)
     return;
   Diagnostic* found = nullptr;
   if (vgprs > total.value)
@@ -76,9 +125,11 @@ void checkScalarRegisters(const Checker& checker, const Function& function) {
   const unsigned need = countsOf(function).needed[Sgprs].count;
   // From GFX10 every wave gets all SGPRs, so a binary has no count and sources often say 0.
   const bool isIgnored = !function.gpu->allocatesSgprs;
-  if (!stated || need <= stated.value ||
-      (isIgnored && (stated.value == 0 || checker.program.countsAreRounded)))
+  if (!stated ||
+      (isIgnored && (need <= stated.value || stated.value == 0 || checker.program.countsAreRounded)))
     return;
+  if (need <= stated.value || (checker.program.countsAreRounded && need <= allocatedSgprsOf(function)))
+    return checkRoomForSpecials(checker, function);
   Diagnostic& found = report(checker, function, stated, Sgprs, counted(stated.value, "SGPR"), need);
   if (isIgnored) {
     found.severity = Severity::Information;

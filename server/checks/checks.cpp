@@ -34,6 +34,14 @@ Diagnostic& Checker::warn(Site site, std::string message) const {
   return added;
 }
 
+void Checker::giveUp(InstructionId at, std::string_view reason) const {
+  Diagnostic& note = found.emplace_back(program.diagnose(
+      function.site, "incomplete", Severity::Information,
+      concat(function.name, " is not fully checked", code == "incomplete" ? "" : concat(" for ", code),
+             ": at ", mention(at), ", ", reason)));
+  relate(note, siteOf(at), "the check stops short here");
+}
+
 void Checker::relate(Diagnostic& diagnostic, Site site, std::string message) const {
   diagnostic.related.push_back({program.spelling(site), std::move(message)});
   const Location caller{program.contexts[TopLevel].file, program.anchor(site)};

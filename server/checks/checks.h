@@ -18,6 +18,8 @@ struct Checker {
 
   /// Most findings turn on the GPU, so that is the default.
   Diagnostic& warn(Site site, std::string message) const;
+  /// Says on the function that the check stopped short, first at `at`.
+  void giveUp(InstructionId at, std::string_view reason) const;
   /// For a site in a macro, both the line of the body and the call.
   void relate(Diagnostic& diagnostic, Site site, std::string message) const;
   Site siteOf(InstructionId id) const { return program.instructions[id].site; }

@@ -1,7 +1,8 @@
 // Loads past the end of the kernel's arguments.
 #include "checks/checks.h"
 
-#include "analysis/reaching_writes.h"
+#include "analysis/undefined_values.h"
+#include "analysis/values.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -9,35 +10,17 @@ namespace {
 
 /// The runtime aligns the arguments to this, so a load that is widened within it touches no other page.
 constexpr std::uint64_t KernargAlignment = 16;
-constexpr InstructionId FurthestUse = 2000;
 
-/// Whether the code that follows a load reads a register before it writes it.
-bool isUsed(const Function& function, InstructionId load, Reg reg) {
-  for (InstructionId id = load + 1; id < std::min(function.end, load + FurthestUse); ++id) {
-    bool reads = false;
-    function.forEachAccess(id, [&](const Access& a) { reads |= a.usage.read && a.registers.contains(reg); });
-    if (reads || writeOf(function, id, reg))
-      return reads;
-  }
-  return false;
-}
-
-/// With no load of three words, people and compilers load four and ignore the last.
-bool isOnlyWidened(const Program& program, const Function& function, const InputLoad& load,
-                   std::uint64_t size) {
+/// With no load of three words, people and compilers load four and ignore the last. Gives the words that are
+/// only there for that; nothing if the load is not such a one.
+std::optional<RegRange> surplusOf(const Program& program, const InputLoad& load, std::uint64_t size) {
   const std::uint64_t aligned = (size + KernargAlignment - 1) / KernargAlignment * KernargAlignment;
   const auto offset = static_cast<std::uint64_t>(load.offset);
   if (offset >= size || offset + load.size > aligned)
-    return false;
+    return std::nullopt;
   const RegRange loaded = program.registers(program.instructions[load.instruction], Role::Sdst);
-  bool usesAny = false;
-  for (unsigned word = 0; word < loaded.count; ++word) {
-    const bool used = isUsed(function, load.instruction, loaded[word]);
-    if (used && offset + word * 4 >= size)
-      return false;
-    usesAny |= used;
-  }
-  return usesAny || offset + load.size - size < 4;
+  const unsigned inside = std::min<std::uint64_t>((size - offset + 3) / 4, loaded.count);
+  return RegRange{loaded[inside], static_cast<std::uint8_t>(loaded.count - inside)};
 }
 
 } // namespace
@@ -50,10 +33,24 @@ void checkKernargLoads(const Checker& checker) {
   const Stated stated = sizes.primary.value > sizes.metadata.value ? sizes.primary : sizes.metadata;
   if (!stated || declared.descriptorIsBroken || declared.metadataIsBroken)
     return;
-  for (const InputLoad& load : valuesOf(function).inputLoads) {
-    if (load.pointer != Input::KernargPointer || load.offset < 0 ||
-        static_cast<std::uint64_t>(load.offset) + load.size <= stated.value ||
-        isOnlyWidened(checker.program, function, load, stated.value))
+  std::vector<InputLoad> loads = valuesOf(function).inputLoads;
+  std::erase_if(loads, [&](const InputLoad& load) {
+    return load.pointer != Input::KernargPointer || load.offset < 0 ||
+           static_cast<std::uint64_t>(load.offset) + load.size <= stated.value;
+  });
+  Surplus surplus;
+  for (const InputLoad& load : loads)
+    if (const std::optional<RegRange> words = surplusOf(checker.program, load, stated.value);
+        words && !words->empty())
+      surplus[load.instruction] = *words;
+  RegSet used;
+  for (const UndefinedRead& read :
+       surplus.empty() ? std::vector<UndefinedRead>() : findUndefinedReads(function, surplus))
+    if (read.effect != UndefinedRead::Effect::PartOfResult)
+      used.add({read.reg, 1});
+  for (const InputLoad& load : loads) {
+    if (const std::optional<RegRange> words = surplusOf(checker.program, load, stated.value);
+        words && !used.hasAny(*words))
       continue;
     Diagnostic& found = checker.warn(checker.siteOf(load.instruction),
                                      concat("this loads bytes ", load.offset, " to ",

@@ -184,8 +184,15 @@ void checkWaits(const Checker& checker) {
     return;
   const FunctionBody body(checker.function);
   const Counters counters(body);
-  if (const std::vector<MissingWait> missing = findMissingWaits(body, counters); !missing.empty())
+  const auto [missing, undecided] = findMissingWaits(body, counters);
+  if (!missing.empty())
     Reporter(checker, body, counters).report(missing);
+  if (!undecided.empty())
+    checker.giveUp(*undecided.begin(),
+                   concat(undecided.size() > 1
+                              ? concat("and at ", counted(undecided.size() - 1, "other use"), ", ")
+                              : "",
+                          "a load may be in flight, but it is not known whether the branches allow that"));
 }
 
 } // namespace wavelens

@@ -132,6 +132,18 @@ bool Conditions::stepBack(Expressions& expressions, InstructionId id) {
   return canHold;
 }
 
+bool Conditions::tieParityToCount(const Expressions& expressions) const {
+  std::uint64_t ofBits = 0, ofBounds = 0;
+  for (const Fact fact : facts_) {
+    const Expression& tested = expressions[fact.value];
+    if (tested.is(Operation::And) && expressions.constantOf(tested.operands[1]))
+      ofBits |= expressions.maskOf(fact.value);
+    else if (tested.kind == Kind::OrderSigned || tested.kind == Kind::OrderUnsigned)
+      ofBounds |= expressions.maskOf(fact.value);
+  }
+  return (ofBits & ofBounds) != 0;
+}
+
 void Conditions::settle() {
   for (Fact& fact : facts_)
     fact.isSettled = true;

@@ -20,6 +20,10 @@ public:
 
   /// Whether a write of these registers, as from Expressions::maskOf, may change a fact.
   bool dependsOn(std::uint64_t registers) const { return (registers & registers_) != 0; }
+  /// One fact tests a bit of a value, and another bounds a variable by that value. That is how code picks the
+  /// epilogue for the half of an unrolled loop that ran last, and whether the two agree cannot be told from
+  /// one path.
+  bool tieParityToCount(const Expressions& expressions) const;
   bool empty() const { return facts_.empty(); }
   bool implies(const Conditions& other) const;
   /// Forgets what `other` does not imply.

@@ -225,6 +225,12 @@ ExpressionId Expressions::resultOf(const Instruction& instruction) {
   const Semantics& semantics = info.semantics;
   const bool copies = info.is(Move) || info.is(ReadFirstLane);
   const bool isCompare = info.is(Trait::Valu) && info.is(Compare) && !info.writes(Reg::ExecLo);
+  if (info.is(Select) && info.is(Trait::Valu) && !info.shufflesSources() && semantics.bits == 32) {
+    const std::vector<ExpressionId> choices = sourcesOf(instruction);
+    const RegRange mask = info.has(Role::Src2) ? program_.registers(instruction, Role::Src2) : Vcc;
+    return choices.size() == 2 && !mask.empty() ? select(read(mask.first), choices[1], choices[0])
+                                                : UnknownValue;
+  }
   if (!info.is(Trait::Salu) && !isCompare && !copies)
     return UnknownValue;
   const std::vector<ExpressionId> sources = sourcesOf(instruction);

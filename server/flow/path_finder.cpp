@@ -9,7 +9,12 @@ namespace {
 constexpr std::size_t BudgetForEachInstruction = 2;
 constexpr std::size_t BudgetForEachFunction = 300'000;
 constexpr std::size_t ShortSearch = 256;
+/// The direct search may go this far, and this much further for each instruction between the use and its
+/// suspect.
 constexpr std::size_t DirectSearch = 1024;
+constexpr std::size_t DirectForEachInstruction = 16;
+/// How many times the thorough searches' budget the direct ones have.
+constexpr std::size_t DirectShare = 16;
 
 constexpr std::size_t CostOfEdge = 4;
 constexpr std::size_t SearchesPerBudget = 8;
@@ -41,8 +46,9 @@ public:
     std::optional<InstructionId> origin;
     const auto step = [&](Path& path) {
       const bool isFirst = seen_.empty(), seeksOrigin = !path.state.isPastOrigin();
-      if (!isFirst &&
-          (spent_.pastOrigin >= allowed.pastOrigin || (seeksOrigin && spent_.toOrigin >= allowed.toOrigin)))
+      isOutOfBudget_ = !isFirst && (spent_.pastOrigin >= allowed.pastOrigin ||
+                                    (seeksOrigin && spent_.toOrigin >= allowed.toOrigin));
+      if (isOutOfBudget_)
         return Step::EndSearch;
       if (!walk(path))
         return Step::DropPath;
@@ -61,6 +67,9 @@ public:
   }
 
   Effort spent() const { return spent_; }
+  /// It dropped a path that it could neither confirm nor rule out.
+  bool hasDoubt() const { return hasDoubt_; }
+  bool isOutOfBudget() const { return isOutOfBudget_; }
 
 private:
   struct Progress {
@@ -93,6 +102,10 @@ private:
                                     : judge_(id, path.state.distance);
         if (verdict == Verdict::Safe)
           return false;
+        if (verdict == Verdict::Origin && path.state.conditions.tieParityToCount(expressions_)) {
+          hasDoubt_ = true;
+          return false;
+        }
         if (verdict == Verdict::Origin) {
           path.state.distance = PastOrigin;
           path.state.origin = id;
@@ -196,6 +209,8 @@ private:
   /// By block and distance.
   std::unordered_map<std::uint64_t, std::vector<Conditions>> seen_;
   Effort spent_;
+  bool isOutOfBudget_ = false;
+  bool hasDoubt_ = false;
   /// The latest path to have passed its origin, at the start of that block.
   std::pair<BlockIndex, Conditions> atOrigin_;
 };
@@ -205,6 +220,7 @@ PathFinder::PathFinder(const Program& program, const FlowGraph& graph, unsigned 
     : program_(program), graph_(graph), expressions_(program, waveSize) {
   const std::size_t budget = BudgetForEachFunction + BudgetForEachInstruction * instructionCount;
   left_ = {budget, budget};
+  leftForDirect_ = DirectShare * budget;
 }
 
 std::uint64_t PathFinder::writtenIn(BlockIndex id) {
@@ -225,22 +241,31 @@ std::optional<InstructionId> PathFinder::findOrigin(const Query& query, const Ju
   // one.
   unsigned& outlasted = timesOutlasted_[query.suspect];
   const bool isWorthIt = outlasted < MostLongSearches;
+  const std::size_t distance = std::max(query.from, query.suspect) - std::min(query.from, query.suspect);
   for (const Order order : {Order::Direct, Order::Thorough}) {
     // No search takes more than a share of what is left, so that later ones get theirs.
+    const auto share = [](std::size_t left) { return left / SearchesPerBudget; };
+    const std::size_t direct =
+        DirectSearch + std::min(DirectForEachInstruction * distance, share(leftForDirect_));
     const std::size_t toOrigin = !isWorthIt               ? ShortSearch
-                                 : order == Order::Direct ? DirectSearch
-                                                          : left_.toOrigin / SearchesPerBudget;
+                                 : order == Order::Direct ? direct
+                                                          : share(left_.toOrigin);
     Search search(*this, judge, order);
     const std::optional<InstructionId> origin =
-        search.run(query, {toOrigin, std::max(left_.pastOrigin / SearchesPerBudget, DirectSearch)});
-    const Effort spent = search.spent();
-    left_.toOrigin -= std::min(left_.toOrigin, spent.toOrigin);
-    left_.pastOrigin -= std::min(left_.pastOrigin, spent.pastOrigin);
-    if (origin || spent.toOrigin < toOrigin || !isWorthIt) {
+        search.run(query, {toOrigin, std::max(share(left_.pastOrigin), direct)});
+    const auto charge = [](std::size_t& left, std::size_t cost) { left -= std::min(left, cost); };
+    charge(order == Order::Direct ? leftForDirect_ : left_.toOrigin, search.spent().toOrigin);
+    charge(left_.pastOrigin > 0 ? left_.pastOrigin : leftForDirect_, search.spent().pastOrigin);
+    if (!search.isOutOfBudget()) {
+      if (!origin && search.hasDoubt())
+        undecided_.insert(query.from);
       outlasted += !origin && order == Order::Thorough ? 1 : 0;
       return origin;
     }
+    if (!isWorthIt)
+      break;
   }
+  undecided_.insert(query.from);
   ++outlasted;
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include "flow/graph.h"
 
 #include <functional>
+#include <set>
 
 namespace wavelens::flow {
 
@@ -34,8 +35,10 @@ public:
 
   PathFinder(const Program& program, const FlowGraph& graph, unsigned waveSize, std::size_t instructionCount);
 
-  /// The origin on some possible path; nothing if there is none, or if finding one would take too long.
+  /// The origin on some possible path; nothing if there is none, or if the search cannot tell.
   std::optional<InstructionId> findOrigin(const Query& query, const Judge& judge);
+  /// The `from` of each query for which it could not.
+  const std::set<InstructionId>& undecided() const { return undecided_; }
 
 private:
   class Search;
@@ -58,6 +61,8 @@ private:
   std::unordered_map<std::uint64_t, std::optional<Conditions>> edges_;
   /// For all searches together, which keeps the work in line with the input.
   Effort left_;
+  std::size_t leftForDirect_ = 0;
+  std::set<InstructionId> undecided_;
   std::unordered_map<InstructionId, unsigned> timesOutlasted_;
   /// Conditions that are known to be possible at the start of a block, so that later searches can stop there.
   std::unordered_map<BlockIndex, Conditions> reachable_;

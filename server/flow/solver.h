@@ -10,13 +10,20 @@ namespace wavelens::flow {
 
 enum class Direction : bool { Forward, Backward };
 
+/// What an edge does to a state, unless an analysis brings its own rule: it adds it to that at its other end.
+struct JoinAlong {
+  bool operator()(BlockIndex /*from*/, BlockIndex /*to*/, const auto& state, auto& into) const {
+    return into.join(state);
+  }
+};
+
 /// Calls `visit(BlockIndex, State&)`, which takes a state through a block, until nothing changes. Each block
 /// is visited, and its last visit has its final state. A default State says nothing, and `join(other)` says
 /// whether it grew.
 ///
 /// Only blocks where paths meet keep a state, so straight code costs no memory.
-template <typename State, Direction Way = Direction::Forward, typename Visitor>
-void solve(const FlowGraph& graph, Visitor visit) {
+template <typename State, Direction Way = Direction::Forward, typename Visitor, typename Edge = JoinAlong>
+void solve(const FlowGraph& graph, Visitor visit, Edge along = {}) {
   const auto count = static_cast<BlockIndex>(graph.blocks.size());
   const Adjacency& inputs = Way == Direction::Forward ? graph.predecessors : graph.successors;
   const Adjacency& outputs = Way == Direction::Forward ? graph.successors : graph.predecessors;
@@ -42,7 +49,7 @@ void solve(const FlowGraph& graph, Visitor visit) {
       state = std::exchange(states[block], {});
     visit(block, state);
     for (const BlockIndex next : outputs[block]) {
-      const bool grew = states[next].join(state);
+      const bool grew = along(block, next, std::as_const(state), states[next]);
       if ((grew || !keepsState(next)) && !isQueued[next]) {
         isQueued[next] = true;
         again.push(turn(next));

@@ -38,6 +38,8 @@ int getTotalNumVGPRs(bool unified, int agprs, int vgprs);
 
 namespace IsaInfo {
 unsigned getVGPREncodingGranule(const MCSubtargetInfo* gpu, std::optional<bool> wave32);
+unsigned getVGPRAllocGranule(const MCSubtargetInfo* gpu, unsigned dynamicBlock, std::optional<bool> wave32);
+unsigned getSGPRAllocGranule(const MCSubtargetInfo* gpu);
 unsigned getNumExtraSGPRs(const MCSubtargetInfo* gpu, bool vcc, bool flatScratch, bool xnack);
 unsigned getAddressableNumSGPRs(const MCSubtargetInfo* gpu);
 unsigned getAddressableNumVGPRs(const MCSubtargetInfo* gpu, unsigned dynamicBlock);

@@ -3,6 +3,8 @@
 #include "target/llvm_private.h"
 #include "text/strings.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace wavelens {
 
 namespace isa = llvm::AMDGPU::IsaInfo;
@@ -18,6 +20,14 @@ const Gpu& variantOf(const Gpu& gpu, unsigned waveSize, bool cuMode) {
 
 unsigned vgprEncodingGranule(const Gpu& gpu, unsigned waveSize) {
   return isa::getVGPREncodingGranule(&gpu.subtarget(), waveSize == 32);
+}
+
+unsigned allocatedVgprs(const Gpu& gpu, unsigned waveSize, unsigned declared) {
+  return llvm::alignTo(std::max(declared, 1U), isa::getVGPRAllocGranule(&gpu.subtarget(), 0, waveSize == 32));
+}
+
+unsigned allocatedSgprs(const Gpu& gpu, unsigned declared) {
+  return llvm::alignTo(std::max(declared, 1U), isa::getSGPRAllocGranule(&gpu.subtarget()));
 }
 
 unsigned ldsGranule(const Gpu& gpu) { return llvm::AMDGPU::getLdsDwGranularity(gpu.subtarget()) * 4; }

@@ -11,6 +11,9 @@ const Gpu& variantOf(const Gpu& gpu, unsigned waveSize, bool cuMode);
 /// What a descriptor's register counts and LDS size are multiples of.
 unsigned vgprEncodingGranule(const Gpu& gpu, unsigned waveSize);
 constexpr unsigned SgprEncodingGranule = 8;
+/// What the hardware gives a wave that declares this many registers.
+unsigned allocatedVgprs(const Gpu& gpu, unsigned waveSize, unsigned declared);
+unsigned allocatedSgprs(const Gpu& gpu, unsigned declared);
 unsigned ldsGranule(const Gpu& gpu);
 /// In bytes for each wave: what scratch is allocated in multiples of, and the most that a wave can get.
 unsigned scratchGranule(const Gpu& gpu);

@@ -1,5 +1,7 @@
 #include "timing/in_flight.h"
 
+#include "text/strings.h"
+
 namespace wavelens::timing {
 namespace {
 
@@ -10,6 +12,13 @@ Pending* findSame(std::vector<Pending>& all, const Pending& wanted) {
 }
 
 } // namespace
+
+Half loadedHalfOf(const Gpu& gpu, const Instruction& load) {
+  const Half half = load.info().memory.dataHalf;
+  return half != Half::Whole && gpu.has("sramecc-support") && !contains(gpu.target.features, "-sramecc")
+             ? Half::Whole
+             : half;
+}
 
 void InFlight::issue(const FunctionBody& body, const Counters& counters, InstructionId id, QueueEntry entry) {
   if (isOrdered(entry.queue)) {

@@ -20,6 +20,9 @@ struct Pending {
   InstructionId reportedAt = NoInstruction;
 };
 
+/// With SRAM ECC, a 16-bit load writes the whole VGPR.
+Half loadedHalfOf(const Gpu& gpu, const Instruction& load);
+
 /// Calls `visit(RegRange, isSource)` for the registers that an instruction holds while it is in a queue.
 template <typename Visitor>
 void forEachHeld(const FunctionBody& body, InstructionId id, QueueEntry entry, Visitor visit) {
@@ -33,7 +36,7 @@ void forEachHeld(const FunctionBody& body, InstructionId id, QueueEntry entry, V
       return;
     if (entry.holds == Holds::Result && access.usage.written) {
       if (registers.count == 1 && registers.half == Half::Whole)
-        registers.half = instruction.info().memory.dataHalf;
+        registers.half = loadedHalfOf(body.gpu, instruction);
       visit(registers, false);
     }
     const bool isData = access.operand == instruction.info().operandOf(Role::Vdata) || access.usage.tied;

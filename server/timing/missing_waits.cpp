@@ -33,9 +33,9 @@ public:
   Finder(const FunctionBody& body, const Counters& counters)
       : analysis_(*body.function.analysis), body_(body), counters_(counters), paths_(body.pathFinder()) {}
 
-  std::vector<MissingWait> run() {
+  WaitFindings run() {
     flow::solve<InFlight>(body_.graph, [&](BlockIndex block, InFlight& state) { visit(block, state); });
-    return collect();
+    return {collect(), paths_.undecided()};
   }
 
 private:
@@ -85,14 +85,20 @@ private:
   }
 
   /// The registers of an operand that a memory instruction really uses.
-  static RegRange narrowed(const Instruction& instruction, const Access& access) {
+  RegRange narrowed(const Instruction& instruction, const Access& access) const {
     const OpcodeInfo& info = instruction.info();
     RegRange registers = access.registers;
     const bool isData = access.usage.written || access.operand == info.operandOf(Role::Vdata) ||
                         access.operand == info.operandOf(Role::Data0);
     if (isData && registers.count == 1 && registers.half == Half::Whole && isVgpr(registers.first))
-      registers.half = instruction.info().memory.dataHalf;
+      registers.half = access.usage.written ? loadedHalfOf(body_.gpu, instruction) : info.memory.dataHalf;
     return registers;
+  }
+
+  /// From GFX11, a 16-bit load may put the old value back over a write to the other half that passes it.
+  bool mayUndo(const Pending& load, const Instruction& later, const Access& access) const {
+    return access.usage.written && !counters_.entriesOf(later).find(load.queue) &&
+           body_.gpu.has("d16-write-vgpr32");
   }
 
   std::optional<Conflict> conflictOf(InstructionId id, const Pending& pending) const {
@@ -102,7 +108,8 @@ private:
     std::optional<Conflict> conflict;
     body_.forEachAccess(id, [&](const Access& access) {
       if (!access.registers.overlaps(pending.registers) ||
-          !collide(narrowed(instruction, access), pending.registers))
+          !(collide(narrowed(instruction, access), pending.registers) ||
+            mayUndo(pending, instruction, access)))
         return;
       const RegRange shared = common(access.registers, {pending.registers.first, pending.registers.count});
       if (access.usage.read && !pending.isSource && !(access.usage.tied && onlyLoads))
@@ -265,7 +272,7 @@ private:
 
 } // namespace
 
-std::vector<MissingWait> findMissingWaits(const FunctionBody& body, const Counters& counters) {
+WaitFindings findMissingWaits(const FunctionBody& body, const Counters& counters) {
   return Finder(body, counters).run();
 }
 

@@ -28,7 +28,13 @@ struct MissingWait {
   InstructionId tightenedBy = NoInstruction;
 };
 
-/// In the order of the code. A use may be in a function that this one calls.
-std::vector<MissingWait> findMissingWaits(const FunctionBody& body, const Counters& counters);
+struct WaitFindings {
+  /// In the order of the code. A use may be in a function that this one calls.
+  std::vector<MissingWait> missing;
+  /// Uses for which the search could not tell whether a path is possible.
+  std::set<InstructionId> undecided;
+};
+
+WaitFindings findMissingWaits(const FunctionBody& body, const Counters& counters);
 
 } // namespace wavelens::timing

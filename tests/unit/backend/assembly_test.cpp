@@ -82,7 +82,7 @@ TEST(Assembly, KnowsASymbolsValueAtEachLine) {
 }
 
 TEST(Assembly, DecodesWordsAndStaysQuietAfterOnesThatItCannot) {
-  check(kernel("gfx900", ".long 0x7E020302 ; expect: undefined-read\n.long 0xBF810000"));
+  check(kernel("gfx900", ".long 0x7E020302 ; expect: undefined-read (information)\n.long 0xBF810000"));
   check(kernel("gfx900", ".long 0xFFFFFFFF\nv_mov_b32 v1, v2\ns_endpgm"));
 }
 

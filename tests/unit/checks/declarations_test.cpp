@@ -156,6 +156,37 @@ TEST(Budget, OfSgprsMattersOnlyBeforeGfx10) {
                ".amdhsa_next_free_sgpr 9 ; expect: register-budget (information)"));
 }
 
+TEST(Budget, CountsSharedVgprs) {
+  for (const int highest : {23, 24})
+    check(kernel("gfx1030", concat("v_mov_b32 v", highest, ", 0\ns_endpgm"),
+                 concat(".amdhsa_wavefront_size32 0\n.amdhsa_shared_vgpr_count 2\n.amdhsa_next_free_vgpr 8",
+                        highest > 23 ? " ; expect: register-budget" : "")),
+          {.features = "+wavefrontsize64"});
+}
+
+TEST(Budget, LeavesRoomForVccAtTheTopOfTheAllocation) {
+  const auto withHighest = [](int highest, std::string_view expectation) {
+    return check(
+        kernel("gfx900:xnack-", concat("s_mov_b32 s", highest, ", 1\nv_cmp_eq_u32 vcc, 0, v0\ns_endpgm"),
+               concat(".amdhsa_reserve_vcc 0\n.amdhsa_reserve_flat_scratch 0\n.amdhsa_next_free_sgpr ",
+                      highest + 1, expectation)));
+  };
+  withHighest(7, "");
+  withHighest(13, "");
+  EXPECT_THAT(findings(*snapshotOf(fixed(*withHighest(14, " ; expect: register-budget"), "register-budget"))),
+              ::testing::IsEmpty());
+}
+
+TEST(Budget, HoldsABinaryToWhatTheHardwareAllocates) {
+  const auto findingsWith = [](std::string_view line) {
+    const auto file = std::make_shared<SourceFile>(
+        "/tests/k.co", kernel("gfx942", concat(line, "\ns_endpgm"), ".amdhsa_next_free_sgpr 2"));
+    return findings(*engine().analyse({.file = file, .isDisassembly = true}));
+  };
+  EXPECT_THAT(findingsWith("s_mov_b32 s15, 0"), ::testing::IsEmpty());
+  EXPECT_THAT(findingsWith("s_mov_b32 s16, 0"), ::testing::SizeIs(1));
+}
+
 TEST(Kernarg, AllowsALoadThatIsOnlyWidened) {
   const auto load = [](std::string_view code) {
     check(kernel("gfx900", concat(code, "\ns_endpgm"),
@@ -165,6 +196,8 @@ TEST(Kernarg, AllowsALoadThatIsOnlyWidened) {
   load("s_load_dwordx4 s[4:7], s[0:1], 0 ; expect: kernarg-out-of-range\ns_waitcnt 0\ns_mov_b32 s8, s7");
   load(
       "s_add_u32 s0, s0, 8\ns_addc_u32 s1, s1, 0\ns_load_dword s4, s[0:1], 4 ; expect: kernarg-out-of-range");
+  load("s_load_dwordx4 s[4:7], s[0:1], 0\ns_waitcnt 0\ns_branch 2f\n1: s_or_b64 exec, exec, "
+       "s[6:7]\ns_endpgm\n2: s_mov_b64 s[6:7], exec\ns_branch 1b");
   load("s_load_dword s4, s[0:1], s2");
   load("v_mov_b32 v1, 0\nglobal_load_ushort v2, v1, s[0:1] offset:10");
   load("v_mov_b32 v1, 0\nglobal_load_ushort v2, v1, s[0:1] offset:12 ; expect: kernarg-out-of-range");

@@ -25,7 +25,8 @@ std::vector<std::string> examplesIn(std::string_view page) {
 }
 
 TEST(Manual, ShowsEachCheckWrongAndRight) {
-  std::set<std::string> shown{"llvm", "compiler-crash", "limit", "configuration", "target-unknown"};
+  std::set<std::string> shown{"llvm",          "compiler-crash", "limit",
+                              "configuration", "target-unknown", "incomplete"};
   for (const std::string_view page : {"docs/diagnostics.md", "docs/timing.md"}) {
     std::size_t clean = 0;
     const std::vector<std::string> examples = examplesIn(page);

@@ -177,24 +177,22 @@ TEST(StackPointer, MustBalanceOnEveryPath) {
         on("gfx1100"));
 }
 
-TEST(UndefinedRead, NeedsEveryPathToMissTheWrite) {
-  const auto body = [](std::string_view code) { check(kernel("gfx942", concat(code, "\ns_endpgm"))); };
-  body("s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .L\nv_mov_b32 v1, 0\n.L: v_mov_b32 v2, v1");
-  body("s_cmp_eq_u32 s0, 0\n.L: v_mov_b32 v2, v1\nv_mov_b32 v1, 0\ns_cbranch_scc1 .L");
-  body("v_mov_b32 v2, v1 ; expect: undefined-read\nv_mov_b32 v3, v1");
-  body("v_xor_b32 v1, v1, v1\nv_writelane_b32 v2, s0, 0");
-  body("v_mov_b32 v2, 0\nv_pk_mul_f32 v[4:5], v[2:3], v[2:3] op_sel_hi:[0,0]");
-  body("s_set_gpr_idx_on s0, gpr_idx(DST)\nv_mov_b32 v1, 0\ns_set_gpr_idx_off\nv_mov_b32 v0, v4");
-}
-
 TEST(Silencing, TakesALineACodeOrTheFile) {
   const auto body = [](std::string_view code) { check(kernel("gfx942", concat(code, "\ns_endpgm"))); };
-  body("v_mov_b32 v0, v1 ; wavelens-ignore\nv_mov_b32 v0, v2 ; expect: undefined-read");
-  body("; wavelens-ignore-next-line: hazard, undefined-read (it is junk on purpose)\nv_mov_b32 v0, v1");
-  body("v_mov_b32 v0, v1 ; wavelens-ignore: hazard ; expect: undefined-read");
-  body("v_mov_b32 v0, v1\nv_mov_b32 v0, v2 // wavelens-ignore-file: undefined-read");
-  body(".macro m\nv_mov_b32 v0, v1 ; wavelens-ignore\n.endm\nm");
+  body("ds_write_b32 v0, v1 ; wavelens-ignore\nds_write_b32 v0, v2 ; expect: undefined-read");
+  body("; wavelens-ignore-next-line: hazard, undefined-read (it is junk on purpose)\nds_write_b32 v0, v1");
+  body("ds_write_b32 v0, v1 ; wavelens-ignore: hazard ; expect: undefined-read");
+  body("ds_write_b32 v0, v1\nds_write_b32 v0, v2 // wavelens-ignore-file: undefined-read");
+  body(".macro m\nds_write_b32 v0, v1 ; wavelens-ignore\n.endm\nm");
   body("v_bogus ; wavelens-ignore ; expect: llvm");
+}
+
+TEST(Coverage, SaysWhereAJumpIsNotFollowed) {
+  const SnapshotRef snapshot =
+      snapshotOf(kernel("gfx900", "s_load_dwordx2 s[2:3], s[0:1], 0\ns_waitcnt 0\ns_setpc_b64 s[2:3]",
+                        ".amdhsa_user_sgpr_kernarg_segment_ptr 1"));
+  EXPECT_THAT(findings(*snapshot), ::testing::ElementsAre("4 incomplete (information)"));
+  EXPECT_THAT(snapshot->diagnostics[0].message, ::testing::HasSubstr("s_setpc_b64 (line 7)"));
 }
 
 } // namespace

@@ -66,16 +66,16 @@ TEST(Engine, RefusesAFileOverTheLimit) {
 
 TEST(Engine, KeepsEachFaultOfAnIncludedFile) {
   FileSystem files;
-  files.open(fileOf("/tests/body.inc", "v_mov_b32 v0, v1\nv_mov_b32 v0, v2\n"));
+  files.open(fileOf("/tests/body.inc", "ds_write_b32 v0, v1\nds_write_b32 v0, v2\n"));
   check(kernel("gfx942", ".include \"body.inc\" ; expect: undefined-read, undefined-read\ns_endpgm"), {},
         "test.s", files);
 }
 
 TEST(Fragment, IsAnalysedInsideItsIncluder) {
-  const SourceRef fragment = fileOf("/tests/body.inc", "v_mov_b32 v[sum], 0\nv_mov_b32 v0, v[sum+1]\n");
+  const SourceRef fragment = fileOf("/tests/body.inc", "v_mov_b32 v[sum], 0\nds_write_b32 v0, v[sum+1]\n");
   const SourceRef includer =
       fileOf("/tests/main.s",
-             ".set sum, 4\n" + kernel("gfx942", ".include \"body.inc\"\nv_mov_b32 v0, v9\ns_endpgm"));
+             ".set sum, 4\n" + kernel("gfx942", ".include \"body.inc\"\nds_write_b32 v0, v9\ns_endpgm"));
   const SnapshotRef snapshot = engine().analyse({.file = fragment, .includer = includer});
   EXPECT_THAT(findings(*snapshot), ElementsAre("2 undefined-read"));
   EXPECT_EQ(snapshot->program().instructionsAt(0).size(), 1U);

@@ -160,5 +160,57 @@ TEST(TimingPaths, WarnsJustWhenSomeValueTakesTheFaultyPath) {
   }
 }
 
+TEST(TimingPaths, FollowAFlagThroughAVgpr) {
+  const auto body = [](std::string_view branch, std::string_view expectation) {
+    return concat(R"(s_mov_b64 s[8:9], -1
+      s_cbranch_scc1 .Ljoin
+      global_load_dword v3, v0, s[4:5]
+      s_mov_b64 s[8:9], 0
+    .Ljoin:
+      v_cndmask_b32_e64 v2, 0, 1, s[8:9]
+      v_cmp_ne_u32_e64 s[8:9], v2, 1
+      s_and_b64 vcc, exec, s[8:9]
+      )",
+                  branch, " .Lend\nv_mov_b32 v3, 0", expectation, "\n.Lend:");
+  };
+  checkTiming("gfx908", body("s_cbranch_vccnz", ""));
+  checkTiming("gfx908", body("s_cbranch_vccz", Expect));
+}
+
+TEST(TimingPaths, EachOfManyGuardedUsesIsFoundOrOwnedUpTo) {
+  for (const int count : {60, 100}) {
+    std::string loads, uses;
+    for (int i = 0; i < count; ++i) {
+      const std::string guard = concat("s_cmp_eq_u32 s2, ", i, "\ns_cbranch_scc1 1f\n");
+      loads += concat(guard, "global_load_dword v", i + 1, ", v0, s[0:1]\n1:\n");
+      uses += concat(guard, "v_mov_b32 v250, v", i + 1, "\n1:\n");
+    }
+    // The counter holds only 63 loads, so the oldest are complete.
+    const SnapshotRef snapshot = snapshotOf(inFunction(loads + uses), onGpu("gfx906"));
+    EXPECT_GE(std::ranges::count(snapshot->diagnostics, "missing-wait", &Diagnostic::code),
+              std::min(count, 63));
+    EXPECT_EQ(std::ranges::count(snapshot->diagnostics, "incomplete", &Diagnostic::code), count > 63 ? 1 : 0);
+  }
+}
+
+TEST(TimingPaths, AnEpiloguePickedByTheCountsParityIsNotJudged) {
+  check(R"(k: s_mov_b32 s4, 0 ; expect: incomplete (information)
+    .Ltrip: s_waitcnt 0
+      ds_read_b32 v1, v0
+      s_add_u32 s4, s4, 1
+      s_cmp_lt_u32 s4, s5
+      s_cbranch_scc0 .Ldone
+      s_waitcnt 0
+      ds_read_b32 v2, v0
+      s_add_u32 s4, s4, 1
+      s_cmp_lt_u32 s4, s5
+      s_cbranch_scc1 .Ltrip
+    .Ldone: s_bitcmp1_b32 s5, 0
+      s_cbranch_scc1 .Lodd
+      v_not_b32 v3, v1
+    .Lodd: s_endpgm)",
+        onGpu("gfx900"));
+}
+
 } // namespace
 } // namespace wavelens::testing

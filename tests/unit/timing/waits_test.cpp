@@ -240,5 +240,20 @@ TEST(Waits, UnreadCodeMayHaveWaited) {
         onGpu("gfx900"));
 }
 
+TEST(Waits, ASixteenBitLoadTakesTheWholeRegisterUnderEcc) {
+  constexpr std::string_view Body = "global_load_short_d16_hi v1, v0, s[4:5]\nds_write_b16 v0, v1";
+  checkTiming("gfx900", Body);
+  checkTiming("gfx906 -sramecc", Body);
+  checkTiming("gfx942", concat(Body, " ; expect: missing-wait"));
+}
+
+TEST(Waits, ASixteenBitLoadMayUndoAWriteToTheOtherHalfFromGfx11) {
+  constexpr std::string_view Load = "global_load_d16_b16 v1, v0, s[4:5]\n";
+  checkTiming("gfx1100", concat(Load, "v_mul_f16 v1.h, v2.l, v2.l ; expect: missing-wait"));
+  checkTiming("gfx1200", concat(Load, "ds_load_u16_d16_hi v1, v0 ; expect: missing-wait"));
+  checkTiming("gfx1200", concat(Load, "global_load_d16_hi_b16 v1, v0, s[4:5]"));
+  checkTiming("gfx1100", concat(Load, "v_mul_f16 v2.h, v1.h, v2.l"));
+}
+
 } // namespace
 } // namespace wavelens::testing
