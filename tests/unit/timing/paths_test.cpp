@@ -102,10 +102,10 @@ TEST(TimingPaths, NoLaneIsHarmedWhileExecIsZero) {
 }
 
 TEST(TimingPaths, EndsInALoopThatOnlyAnUnknownJumpEnters) {
-  checkTiming(
-      "gfx900",
-      "s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\ns_getpc_b64 s[2:3]\ns_add_u32 s2, s2, s4\n"
-      "s_addc_u32 s3, s3, 0\ns_setpc_b64 s[2:3]\n.Lforever:\nds_read_b32 v1, v0\ns_branch .Lforever");
+  check("k: ; expect: incomplete (information)\n"
+        "s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\ns_getpc_b64 s[2:3]\ns_add_u32 s2, s2, s4\n"
+        "s_addc_u32 s3, s3, 0\ns_setpc_b64 s[2:3]\n.Lforever:\nds_read_b32 v1, v0\ns_branch .Lforever",
+        onGpu("gfx900"));
 }
 
 TEST(TimingPaths, EveryLoopOfAThousandIsReported) {
