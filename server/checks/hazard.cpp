@@ -45,12 +45,14 @@ private:
     const std::string message =
         concat(join(faults, "; "), "; insert ", summary(spell(own, hazard.second, false)));
     Diagnostic& diagnostic = checker_.warn(body_[hazard.second].site, message);
+    diagnostic.rule = hazard.violations.front().rule->name;
     for (const Violation& violation : hazard.violations)
       checker_.relate(diagnostic, body_[violation.first].site,
                       concat("the first instruction of the hazard: ", violation.rule->name));
     if (const std::optional<Location> place = insertions_.placeBefore(hazard.second)) {
       const std::vector<std::string> lines = spell(neededAt_.at(*place), hazard.second, insertions_.isMir());
       diagnostic.fixes.push_back({concat("Insert ", summary(lines)), {insertions_.insert(*place, lines)}});
+      diagnostic.fixes.back().mayBeSafe = true;
     }
   }
 
@@ -63,6 +65,8 @@ private:
     else
       text += concat(verb(violation.secondWrites), nameOf(violation.registers), " too soon after ", first,
                      verb(violation.firstWrites), "it");
+    if (!violation.rule->cause.empty())
+      return concat(text, ": ", violation.rule->cause);
     if (!violation.rule->padsDistance())
       return text;
     const bool countsValus = violation.rule->distance.unit == Distance::Unit::Valus;
@@ -78,6 +82,8 @@ private:
   std::vector<std::string> spell(const Padding& padding, InstructionId second, bool asMir) const {
     std::vector<std::string> lines;
     for (const auto& [remedy, amount] : padding) {
+      if (remedy == Remedy::RewriteVcc)
+        lines.emplace_back(asMir ? "S_WAITCNT 127" : "s_waitcnt lgkmcnt(0)");
       if (remedy != Remedy::Nop) {
         lines.insert(lines.end(), amount, spell(remedy, second, asMir));
         continue;
@@ -106,6 +112,12 @@ private:
       return dependency(Dependency::VmVsrc, "vm_vsrc");
     case Remedy::SaSdst:
       return dependency(Dependency::SaSdst, "sa_sdst");
+    case Remedy::AllAlus:
+      return asMir ? "S_WAITCNT_DEPCTR 0" : "s_wait_alu 0";
+    case Remedy::StoreWait:
+      return asMir ? "S_WAITCNT_VSCNT undef $sgpr_null, 0" : "s_waitcnt_vscnt null, 0";
+    case Remedy::RewriteVcc:
+      return asMir ? "$vcc = S_MOV_B64 $vcc" : "s_mov_b64 vcc, vcc";
     case Remedy::ScalarMove:
       return asMir ? "$sgpr_null = S_MOV_B32 0" : "s_mov_b32 null, 0";
     case Remedy::VectorMove: {
@@ -137,8 +149,22 @@ void checkHazards(const Checker& checker) {
               concat("the hazards of ", function.gpu->name, " are not known, so none are checked"))
         .severity = Severity::Information;
   const FunctionBody body(function);
-  if (const std::vector<Hazard> hazards = findHazards(body); !hazards.empty())
-    Reporter(checker, body).report(hazards);
+  const HazardFindings found = findHazards(body);
+  if (!found.hazards.empty())
+    Reporter(checker, body).report(found.hazards);
+  if (found.crowdedAt != NoInstruction)
+    checker.giveUp(found.crowdedAt, "more earlier instructions could start a hazard than can be followed");
+  else if (found.undecidedAt != NoInstruction)
+    checker.giveUp(
+        found.undecidedAt,
+        "there may be a hazard, but there are too many paths to tell whether the branches allow it");
+  for (const InstructionId shift : findMisreadShifts(body)) {
+    const std::string amount = nameOf(checker.program.registers(body[shift], Role::Src0));
+    checker.warn(
+        body[shift].site,
+        concat(body[shift].info().mnemonic, " takes its amount from ", amount, ", which ", function.gpu->name,
+               " misreads when it is the last VGPR that the wave is given; keep the amount in a lower one"));
+  }
 }
 
 } // namespace wavelens

@@ -26,8 +26,13 @@ Matrix describeMatrix(std::string_view name) {
 unsigned passesOf(const Gpu& gpu, const OpcodeInfo& info, RegRange a, RegRange b) {
   const Matrix& matrix = info.matrix;
   // Eight registers hold four-bit elements for a WMMA, and eight-bit ones for an MFMA.
-  if (matrix.unit == Matrix::Unit::Wmma)
-    return matrix.hasMixedFormats && a.count == 8 && b.count == 8 ? 4 : matrix.passes;
+  if (matrix.unit == Matrix::Unit::Wmma) {
+    const bool isFourBit = matrix.hasMixedFormats && a.count == 8 && b.count == 8;
+    if (gpu.name != "gfx1251" || matrix.passes == 0)
+      return isFourBit ? 4 : matrix.passes;
+    const bool isDeep = !matrix.isSparse && !isFourBit && contains(info.mnemonic, "x128");
+    return matrix.passes == 16 || isDeep ? 32 : 16;
+  }
   if (const llvm::MCSchedModel& model = gpu.subtarget().getSchedModel(); model.hasInstrSchedModel()) {
     const llvm::MCSchedClassDesc& schedule =
         *model.getSchedClassDesc(llvmInstructions().get(static_cast<unsigned>(info.opcode)).getSchedClass());

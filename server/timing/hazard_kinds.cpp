@@ -1,5 +1,6 @@
 #include "timing/hazard_kinds.h"
 
+#include "isa/errata.h"
 #include "timing/counters.h"
 
 #include <bit>
@@ -8,6 +9,8 @@ namespace wavelens::timing {
 namespace {
 
 using enum Kind;
+
+constexpr RegRange ScratchBaseAlias{sgpr(102), 2};
 
 constexpr KindSet when(bool condition, Kind kind) { return condition ? bitOf(kind) : 0; }
 
@@ -45,6 +48,13 @@ KindSet describeKinds(Opcode opcode) {
   for (const auto& [unit, kind] :
        {std::pair(Matrix::Unit::Xdl, Xdl), {Matrix::Unit::Sgemm, Sgemm}, {Matrix::Unit::Dgemm, Dgemm}})
     kinds |= info.matrix.unit == unit ? bitOf(Mfma) | bitOf(kind) : 0;
+  for (const auto& [erratum, kind] : {std::pair(Erratum::SetVgprMsb, SetVgprMsb),
+                                      {Erratum::SetPriority, SetPriority},
+                                      {Erratum::SetHalt, SetHalt},
+                                      {Erratum::AsyncBarrierArrive, AsyncBarrierArrive}})
+    kinds |= when(erratumOf(info) == erratum, kind);
+  kinds |= when(memory.space == Space::Flat, GenericFlat) |
+           when(info.condition && Vcc.contains(info.condition->tested), BranchesOnVcc);
   const bool isValu = info.is(Trait::Valu) && !memory.isVector;
   const bool readsMask = info.is(Is::Select) || info.is(Is::AddWithCarry) ||
                          info.is(Is::SubtractWithBorrow) || info.is(Is::DivFmas);
@@ -60,12 +70,24 @@ KindSet describeKinds(Opcode opcode) {
          when(memory.addressesByM0 || (info.is(Is::RelativeMove) && !isValu), AddressesByM0);
 }
 
+struct OpcodeFacts {
+  KindSet kinds = 0;
+  IssueClass issue = IssueClass::Other;
+};
+
+OpcodeFacts describeFacts(Opcode opcode) { return {describeKinds(opcode), issueClassOf(infoOf(opcode))}; }
+
+const OpcodeFacts& factsOf(Opcode opcode) {
+  static constinit PerOpcode<OpcodeFacts, describeFacts> byOpcode;
+  return byOpcode[opcode];
+}
+
 KindSet matrixKinds(const FunctionBody& body, const Instruction& instruction, KindSet kinds) {
   const unsigned passes =
       wavelens::passesOf(body.gpu, instruction.info(), body.program.registers(instruction, Role::Src0),
                          body.program.registers(instruction, Role::Src1));
   return when(has(kinds, Wmma) && passes != 0, Xdl) | when(passes == 4, Passes4) |
-         when(passes == 8, Passes8) | when(passes >= 16, Passes16);
+         when(passes == 8, Passes8) | when(passes == 16, Passes16) | when(passes == 32, Passes32);
 }
 
 bool shiftsResult(const Program& program, const Instruction& instruction) {
@@ -83,11 +105,30 @@ bool shiftsResult(const Program& program, const Instruction& instruction) {
           (program.immediate(program.operandsOf(instruction)[third - 1]).value_or(0) & HighSource) != 0);
 }
 
+KindSet partialResultKinds(const Program& program, const Instruction& instruction) {
+  const bool shifts = shiftsResult(program, instruction);
+  const bool keeps = instruction.info().has(Role::DstSel) ? program.keepsUnusedBytes(instruction) : shifts;
+  return when(shifts, ShiftsResult) | when(keeps, KeepsRest);
+}
+
+KindSet statusKinds(const FunctionBody& body, const Instruction& instruction) {
+  if (body.gpu.generation != Generation::Gfx125)
+    return 0;
+  using Field = HardwareField;
+  const unsigned reg =
+      instruction.info().is(Operation::GetHardwareRegister) ? Field(body, instruction).reg : 0;
+  return when(reg == Field::Status || reg == Field::State || reg == Field::Exceptions ||
+                  reg == Field::UserExceptions,
+              GetsStatus) |
+         when(!scratchBaseReadBy(body, instruction).empty(), ReadsScratchBase);
+}
+
 KindSet vmemKinds(const Program& program, const Instruction& instruction, KindSet kinds) {
   const OpcodeInfo& info = instruction.info();
   const bool hasScalarOffset = has(kinds, Buffer) && !program.registers(instruction, Role::Soffset).empty();
-  const bool storesWide = info.mayStore && program.registers(instruction, Role::Vdata).count > 2;
-  return when(storesWide && (has(kinds, Buffer) || has(kinds, Flat)) && !hasScalarOffset, WideStore) |
+  const bool storesWide = info.mayStore && program.registers(instruction, Role::Vdata).count > 2 &&
+                          (has(kinds, Buffer) || has(kinds, Flat));
+  return when(storesWide, hasScalarOffset ? WideStoreAtSgpr : WideStore) |
          when(info.is(Trait::Mimg) && instruction.size >= 16, LongImage);
 }
 
@@ -96,6 +137,7 @@ KindSet waitKinds(const FunctionBody& body, const Instruction& instruction) {
   if (form == WaitInfo::Form::Dependencies || form == WaitInfo::Form::Everything) {
     const unsigned operand = body.lastImmediate(instruction);
     return when(waitsFor(operand, Dependency::VaVdst), WaitsVaVdst) |
+           when((operand & ~encodeDependency(Dependency::VaVdst)) == 0, WaitsForValu) |
            when(waitsFor(operand, Dependency::VaSdst), WaitsVaSdst) |
            when(waitsFor(operand, Dependency::VaVcc), WaitsVaVcc) |
            when(waitsFor(operand, Dependency::VmVsrc), WaitsVmVsrc) |
@@ -106,7 +148,7 @@ KindSet waitKinds(const FunctionBody& body, const Instruction& instruction) {
   return when(std::ranges::any_of(std::array{Counter::Load, Counter::Store, Counter::Sample, Counter::Bvh},
                                   isZero),
               WaitsForVmem) |
-         when(isZero(Counter::Ds), WaitsForLgkm);
+         when(isZero(Counter::Store), WaitsForStores) | when(isZero(Counter::Ds), WaitsForLgkm);
 }
 
 /// The counts that an LDS-direct load waits for are its last operands: VALU instructions, then from GFX12
@@ -125,7 +167,8 @@ KindSet scalarAccessKinds(const Access& access) {
   const bool isVcc = isLinkedBy(reg, Link::Vcc), isExec = isLinkedBy(reg, Link::Exec);
   if (access.usage.written)
     return when(reg < Reg::M0 || isExec, WritesSgpr) | when(isVcc, WritesVcc) | when(isExec, WritesExec) |
-           when(reg == Reg::M0, WritesM0);
+           when(reg == Reg::M0, WritesM0) |
+           when(access.registers.overlaps(ScratchBaseAlias), WritesScratchBase);
   return when(reg < Reg::M0 && !isVcc, ReadsSgpr) | when(isVcc, ReadsVcc) | when(isExec, ReadsExec) |
          when(reg == Reg::Vccz || reg == Reg::Execz, ReadsZeroFlag) |
          when(reg == Reg::LdsDirect, AddressesByM0);
@@ -137,12 +180,15 @@ KindSet operandKinds(const FunctionBody& body, const Instruction& instruction, K
   if (has(kinds, LdsDirect))
     return ldsDirectKinds(body, instruction);
   if (has(kinds, Valu))
-    return when(body.gpu.cdna >= Cdna::Cdna3 && shiftsResult(body.program, instruction), ShiftsResult);
+    return body.gpu.cdna >= Cdna::Cdna3 ? partialResultKinds(body.program, instruction) : 0;
+  if (has(kinds, Smem))
+    return when(body.program.registers(instruction, Role::Sbase).count == 4, BufferSmem);
   if (has(kinds, Vmem))
     return vmemKinds(body.program, instruction, kinds);
   if (has(kinds, Ds))
     return when(body.program.immediate(instruction, Role::Gds).value_or(0) != 0, SendsM0);
-  return has(kinds, Waits) && body.gpu.isAtLeast(Generation::Gfx10) ? waitKinds(body, instruction) : 0;
+  const bool waitsMatter = body.gpu.isAtLeast(Generation::Gfx10) || !body.gpu.isAtLeast(Generation::Gfx8);
+  return has(kinds, Waits) && waitsMatter ? waitKinds(body, instruction) : 0;
 }
 
 } // namespace
@@ -160,12 +206,12 @@ void Footprint::add(RegRange registers) {
 }
 
 Classified classify(const FunctionBody& body, InstructionId id) {
-  static constinit PerOpcode<KindSet, describeKinds> byOpcode;
   const Instruction& instruction = body[id];
-  Classified result{byOpcode[instruction.opcode]};
+  const OpcodeFacts& facts = factsOf(instruction.opcode);
+  Classified result{.kinds = facts.kinds, .issue = facts.issue};
   if (has(result.kinds, Sgemm) && body.gpu.cdna < Cdna::Cdna3)
     result.kinds ^= bitOf(Sgemm) | bitOf(Xdl);
-  result.kinds |= operandKinds(body, instruction, result.kinds);
+  result.kinds |= operandKinds(body, instruction, result.kinds) | statusKinds(body, instruction);
   if (has(result.kinds, Sopp) && instruction.info().is(Operation::Nop))
     result.waitStates = body.lastImmediate(instruction) % body.gpu.longestNop + 1;
   body.forEachAccess(id, [&](const Access& access) {
@@ -174,6 +220,33 @@ Classified classify(const FunctionBody& body, InstructionId id) {
       result.kinds |= scalarAccessKinds(access);
   });
   return result;
+}
+
+KindSet kindsAbsentFrom(const FunctionBody& body) {
+  KindSet absent = bitOf(LdsDirect) | bitOf(GetsStatus) | bitOf(ReadsScratchBase) |
+                   bitOf(AsyncBarrierArrive) | bitOf(BranchesOnVcc);
+  for (InstructionId id = body.function.first; id < body.function.end; ++id)
+    absent &= ~(factsOf(body[id].opcode).kinds | statusKinds(body, body[id]));
+  return absent;
+}
+
+HardwareField::HardwareField(const FunctionBody& body, const Instruction& instruction) {
+  const unsigned operand = body.lastImmediate(instruction);
+  reg = operand & 63;
+  offset = operand >> 6 & 31;
+  size = (operand >> 11) + 1;
+}
+
+RegRange scratchBaseReadBy(const FunctionBody& body, const Instruction& instruction) {
+  unsigned words = 0;
+  if (instruction.info().is(Operation::GetHardwareRegister)) {
+    const unsigned reg = HardwareField(body, instruction).reg;
+    words = reg == HardwareField::ScratchBaseLow ? 1 : reg == HardwareField::ScratchBaseHigh ? 2 : 0;
+  } else if (std::ranges::any_of(body.program.operandsOf(instruction),
+                                 [](Operand o) { return o.registers().contains(Reg::Other); })) {
+    words = scratchBaseWordsIn(instruction.info(), body.program.encodingOf(instruction));
+  }
+  return {ScratchBaseAlias[words == 2 ? 1 : 0], static_cast<std::uint8_t>(std::popcount(words))};
 }
 
 bool isPartOf(const Instruction& instruction, KindSet kinds, const Access& access, Part part) {
@@ -201,7 +274,7 @@ bool isPartOf(const Instruction& instruction, KindSet kinds, const Access& acces
   case Part::Constants:
     return isSource && !isMask;
   case Part::SourcesAndKept:
-    return isSource || access.usage.tied;
+    return isSource || access.usage.tied || (access.usage.written && has(kinds, KeepsRest));
   case Part::Src0:
     return is(Role::Src0);
   case Part::LaneSelect:
@@ -214,6 +287,8 @@ bool isPartOf(const Instruction& instruction, KindSet kinds, const Access& acces
     return isSource && !isAccumulator;
   case Part::Accumulator:
     return isSource && isAccumulator;
+  case Part::Matrices:
+    return instruction.info().isSource(access.operand);
   }
   return false;
 }

@@ -2,6 +2,7 @@
 // them meet.
 #pragma once
 
+#include "isa/issue.h"
 #include "timing/function_body.h"
 
 namespace wavelens::timing {
@@ -15,6 +16,10 @@ enum class Kind : std::uint8_t {
   Buffer,
   Ds,
   Smem,
+  /// It reads through a descriptor.
+  BufferSmem,
+  /// A flat access that is neither global nor scratch.
+  GenericFlat,
   Export,
   LdsDirect,
   /// A vector load that writes LDS.
@@ -33,13 +38,24 @@ enum class Kind : std::uint8_t {
   ReadsMask,
   /// It puts its result in another part of the register than the low one.
   ShiftsResult,
+  /// It writes part of a register, and reads the rest from there without naming it as a source.
+  KeepsRest,
+  /// A store of over 64 bits: without an SGPR offset, and with one.
   WideStore,
+  WideStoreAtSgpr,
   FloatAtomic,
   /// An image instruction of 16 bytes or more, with its addresses listed one by one.
   LongImage,
   SetReg,
   GetReg,
+  /// An s_getreg of a register that instructions under way may still change.
+  GetsStatus,
   SetVskip,
+  SetVgprMsb,
+  SetPriority,
+  SetHalt,
+  AsyncBarrierArrive,
+  BranchesOnVcc,
   DenormMode,
   ReturnFromTrap,
   /// A message, trace data or a GDS access.
@@ -61,6 +77,7 @@ enum class Kind : std::uint8_t {
   Passes4,
   Passes8,
   Passes16,
+  Passes32,
 
   ReadsSgpr,
   ReadsVcc,
@@ -73,6 +90,9 @@ enum class Kind : std::uint8_t {
   WritesM0,
   /// It writes an SGPR of which the VALU may keep an old copy, from an earlier read.
   WritesHeldSgpr,
+  /// On gfx1250, src_flat_scratch_base is mistaken for s[102:103] while those are being written.
+  WritesScratchBase,
+  ReadsScratchBase,
 
   WaitsVaVdst,
   WaitsVaSdst,
@@ -80,8 +100,12 @@ enum class Kind : std::uint8_t {
   WaitsVmVsrc,
   WaitsSaSdst,
   /// For a count of zero.
+  WaitsForValu,
   WaitsForVmem,
+  WaitsForStores,
   WaitsForLgkm,
+  /// On GFX6 and GFX7: a wait that a scalar load was in flight at.
+  EndsScalarLoad,
   /// For any count.
   Waits,
   DsNop,
@@ -95,9 +119,13 @@ static_assert(static_cast<std::size_t>(Kind::Count) < sizeof(KindSet) * 8, "a Ki
 constexpr KindSet bitOf(Kind kind) { return KindSet{1} << static_cast<unsigned>(kind); }
 constexpr bool has(KindSet kinds, Kind kind) { return (kinds & bitOf(kind)) != 0; }
 
-/// 2, 4, 8 or 16.
+/// 2, 4, 8, 16 or 32.
 constexpr unsigned passesOf(KindSet kinds) {
-  return has(kinds, Kind::Passes16) ? 16 : has(kinds, Kind::Passes8) ? 8 : has(kinds, Kind::Passes4) ? 4 : 2;
+  return has(kinds, Kind::Passes32)   ? 32
+         : has(kinds, Kind::Passes16) ? 16
+         : has(kinds, Kind::Passes8)  ? 8
+         : has(kinds, Kind::Passes4)  ? 4
+                                      : 2;
 }
 
 /// A filter: two sets of registers overlap only if their footprints do.
@@ -114,12 +142,31 @@ struct Classified {
   KindSet kinds = 0;
   Footprint reads;
   Footprint writes;
-  /// What it adds to the distance between the instructions around it.
+  IssueClass issue = IssueClass::Other;
+  /// As the manuals count.
   unsigned waitStates = 1;
 };
 
-/// All kinds but WritesHeldSgpr, which depends on what came before.
+/// All kinds but WritesHeldSgpr and EndsScalarLoad, which depend on what came before.
 Classified classify(const FunctionBody& body, InstructionId id);
+/// Some rare kinds that no instruction of the function is of, so that their rules need not be followed.
+KindSet kindsAbsentFrom(const FunctionBody& body);
+
+/// The operand of s_setreg and s_getreg.
+struct HardwareField {
+  static constexpr unsigned Mode = 1, Status = 2, TrapStatus = 3;
+  /// From GFX12.
+  static constexpr unsigned State = 4, Exceptions = 17, UserExceptions = 18, ScratchBaseLow = 20,
+                            ScratchBaseHigh = 21;
+
+  HardwareField(const FunctionBody& body, const Instruction& instruction);
+
+  unsigned reg, offset, size;
+};
+
+/// The SGPRs whose writes disturb what an instruction reads of the scratch base; none if it reads nothing of
+/// it.
+RegRange scratchBaseReadBy(const FunctionBody& body, const Instruction& instruction);
 
 /// Which operands of an instruction take part in a hazard.
 enum class Part : std::uint8_t {
@@ -145,6 +192,8 @@ enum class Part : std::uint8_t {
   /// or scale; and C.
   Factors,
   Accumulator,
+  /// A, B, and C or the index, but no scale.
+  Matrices,
 };
 
 bool isPartOf(const Instruction& instruction, KindSet kinds, const Access& access, Part part);

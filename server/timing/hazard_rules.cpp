@@ -9,7 +9,7 @@ namespace wavelens::timing {
 namespace {
 
 bool mayRead(Part part) { return part != Part::Results && part != Part::NamedResults; }
-bool mayWrite(Part part) { return !mayRead(part) || part == Part::Uses; }
+bool mayWrite(Part part) { return !mayRead(part) || part == Part::Uses || part == Part::SourcesAndKept; }
 
 } // namespace
 
@@ -31,7 +31,7 @@ Families familyOf(const Gpu& gpu) {
   case Generation::Gfx12:
     return Gfx1200;
   case Generation::Gfx125:
-    return Gfx1250;
+    return gpu.name == "gfx1251" ? Gfx1251 : Gfx1250;
   case Generation::Unknown:
     break;
   }
@@ -47,6 +47,10 @@ Pattern Pattern::anything() {
 bool Pattern::matches(KindSet kinds) const {
   return std::ranges::any_of(terms_,
                              [&](Term t) { return (kinds & t.all) == t.all && (kinds & t.none) == 0; });
+}
+
+bool Pattern::needsOneOf(KindSet kinds) const {
+  return std::ranges::all_of(terms_, [&](Term t) { return (t.all & kinds) != 0; });
 }
 
 Pattern Pattern::either(const Pattern& other) const {
@@ -122,6 +126,13 @@ HazardRules::Roles HazardRules::rolesOf(KindSet kinds) {
     most = std::max<unsigned>(most, rule.distance.after(kinds));
   }
   return roles;
+}
+
+RuleSet HazardRules::endingIn(KindSet kinds) const {
+  RuleSet found = 0;
+  for (std::size_t i = 0; i < rules_.size(); ++i)
+    found |= rules_[i]->second.pattern.needsOneOf(kinds) ? RuleSet{1} << i : 0;
+  return found;
 }
 
 RuleSet HazardRules::remediedBy(Remedy remedy) const {

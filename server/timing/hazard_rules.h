@@ -10,7 +10,8 @@ using Families = unsigned;
 namespace family {
 constexpr Families Gfx6 = 1 << 0, Gfx7 = 1 << 1, Gfx8 = 1 << 2, Gfx900 = 1 << 3, Gfx908 = 1 << 4,
                    Gfx90a = 1 << 5, Gfx942 = 1 << 6, Gfx950 = 1 << 7, Gfx10 = 1 << 8, Gfx11 = 1 << 9,
-                   Gfx1200 = 1 << 10, Gfx1250 = 1 << 11;
+                   Gfx1200 = 1 << 10, Gfx1250 = 1 << 11, Gfx1251 = 1 << 12;
+constexpr Families Gfx125 = Gfx1250 | Gfx1251;
 constexpr Families Gfx942On = Gfx942 | Gfx950;
 constexpr Families Gfx90aOn = Gfx90a | Gfx942On;
 constexpr Families Gfx9 = Gfx900 | Gfx908 | Gfx90aOn;
@@ -37,6 +38,7 @@ public:
   static Pattern anything();
 
   bool matches(KindSet kinds) const;
+  bool needsOneOf(KindSet kinds) const;
   Pattern either(const Pattern& other) const;
   Pattern with(Kind kind) const;
   Pattern without(Kind kind) const;
@@ -72,18 +74,17 @@ struct Distance {
   };
 
   Unit unit = Unit::Unlimited;
-  /// After a first instruction of 2, 4, 8 and 16 passes.
-  std::array<std::uint8_t, 4> byPasses{};
+  /// After a first instruction of 2, 4, 8, 16 and 32 passes.
+  using ByPasses = std::array<std::uint8_t, 5>;
+  ByPasses byPasses{};
 
   unsigned after(KindSet first) const;
 };
 
-constexpr Distance waitStates(std::uint8_t n) { return {Distance::Unit::WaitStates, {n, n, n, n}}; }
-constexpr Distance waitStatesByPasses(std::array<std::uint8_t, 4> n) {
-  return {Distance::Unit::WaitStates, n};
-}
-constexpr Distance valus(std::uint8_t n) { return {Distance::Unit::Valus, {n, n, n, n}}; }
-constexpr Distance valusByPasses(std::array<std::uint8_t, 4> n) { return {Distance::Unit::Valus, n}; }
+constexpr Distance waitStates(std::uint8_t n) { return {Distance::Unit::WaitStates, {n, n, n, n, n}}; }
+constexpr Distance waitStatesByPasses(Distance::ByPasses n) { return {Distance::Unit::WaitStates, n}; }
+constexpr Distance valus(std::uint8_t n) { return {Distance::Unit::Valus, {n, n, n, n, n}}; }
+constexpr Distance valusByPasses(Distance::ByPasses n) { return {Distance::Unit::Valus, n}; }
 constexpr Distance Unlimited;
 
 /// What the fix inserts.
@@ -96,7 +97,12 @@ enum class Remedy : std::uint8_t {
   VaSdst,
   VaVcc,
   VmVsrc,
-  SaSdst
+  SaSdst,
+  /// s_wait_alu 0.
+  AllAlus,
+  StoreWait,
+  /// A wait for scalar loads, and VCC moved onto itself.
+  RewriteVcc,
 };
 
 /// What has run since an instruction, each up to a small limit.
@@ -105,6 +111,9 @@ struct Elapsed {
   std::uint8_t valus = 0;
   std::uint8_t transcendentals = 0;
   std::uint8_t scalarExecWrites = 0;
+  /// Counted only after a write of the kind WritesScratchBase.
+  std::uint8_t sgprWrites = 0;
+  bool hasBranched = false;
 
   unsigned in(Distance::Unit unit) const { return unit == Distance::Unit::Valus ? valus : waitStates; }
 };
@@ -125,6 +134,11 @@ struct Recent {
   /// The longest distances that its rules ask for.
   std::uint8_t mostWaitStates = 0;
   std::uint8_t mostValus = 0;
+  IssueClass issue = IssueClass::Other;
+  /// Padding at `reportedAt` would only take the place of this many wait states.
+  std::uint8_t stalledSinceReport = 0;
+  /// For an MFMA just after a conditional branch: where that goes on if it is not taken.
+  InstructionId fallsTo = NoInstruction;
 };
 
 /// Two instructions that a row's patterns match, for the rows that ask more of them.
@@ -150,6 +164,8 @@ struct HazardRule {
   Remedy remedy = Remedy::Nop;
   /// An instruction between the two that ends the hazard, whatever the distance.
   Pattern resolvedBy;
+  /// For the message, where the two instructions alone do not show what goes wrong.
+  std::string_view cause;
 
   /// Whether more of the remedy gives more distance, rather than one of it ending the hazard.
   bool padsDistance() const {
@@ -189,6 +205,8 @@ public:
            (first.reads.meets(second.writes) ? writeAfterRead_ : 0);
   }
   RuleSet remediedBy(Remedy remedy) const;
+  /// The rules whose second instruction must be of one of these kinds.
+  RuleSet endingIn(KindSet kinds) const;
 
 private:
   std::vector<const HazardRule*> rules_;

@@ -2,7 +2,7 @@
 // instruction and its operands; the registers that they share; the second and its operands; the distance.
 //
 // A row asks for what both the manual and LLVM ask for. Where a manual is silent, it has what LLVM works
-// around.
+// around, also in releases after ours.
 #include "timing/hazard_rules.h"
 
 namespace wavelens::timing {
@@ -11,25 +11,37 @@ namespace {
 using enum Kind;
 using namespace family;
 
-/// The operand of s_setreg and s_getreg.
-struct HardwareField {
-  static constexpr unsigned Mode = 1, TrapStatus = 3;
+HardwareField firstField(const Encounter& e) { return {e.body, e.body[e.first.id]}; }
+HardwareField secondField(const Encounter& e) { return {e.body, e.body[e.second]}; }
 
-  HardwareField(const FunctionBody& body, InstructionId id) {
-    const unsigned operand = body.lastImmediate(body[id]);
-    reg = operand & 63;
-    offset = operand >> 6 & 31;
-    size = (operand >> 11) + 1;
-  }
+bool sameHardwareRegister(const Encounter& e) { return firstField(e).reg == secondField(e).reg; }
+bool setsTrapStatus(const Encounter& e) { return firstField(e).reg == HardwareField::TrapStatus; }
 
-  unsigned reg, offset, size;
-};
+bool setsMode(const Encounter& e) { return firstField(e).reg == HardwareField::Mode; }
 
-bool sameHardwareRegister(const Encounter& e) {
-  return HardwareField(e.body, e.first.id).reg == HardwareField(e.body, e.second).reg;
+bool getsWhatWasSet(const Encounter& e) {
+  const unsigned reg = secondField(e).reg;
+  return reg == HardwareField::State || (reg == HardwareField::Status && has(e.first.kinds, SetHalt));
 }
-bool setsTrapStatus(const Encounter& e) {
-  return HardwareField(e.body, e.first.id).reg == HardwareField::TrapStatus;
+
+template <unsigned MostWrites>
+bool readsFreshScratchBase(const Encounter& e) {
+  return e.first.elapsed.sgprWrites < MostWrites &&
+         e.body.writes(e.first.id, scratchBaseReadBy(e.body, e.body[e.second]));
+}
+
+bool hasBranchBetween(const Encounter& e) { return e.first.elapsed.hasBranched; }
+
+bool overwritesOwnSource(const FunctionBody& body, InstructionId id) {
+  bool found = false;
+  body.forEachAccess(id, [&](const Access& access) {
+    found |= access.usage.read && !access.usage.tied && body.writes(id, access.registers);
+  });
+  return found;
+}
+
+bool oneOverwritesOwnSource(const Encounter& e) {
+  return overwritesOwnSource(e.body, e.first.id) || overwritesOwnSource(e.body, e.second);
 }
 
 bool hasVskip(const HardwareField& field) {
@@ -37,11 +49,11 @@ bool hasVskip(const HardwareField& field) {
   return field.reg == HardwareField::Mode && field.offset <= Vskip && Vskip < field.offset + field.size;
 }
 
-bool getsVskip(const Encounter& e) { return hasVskip(HardwareField(e.body, e.second)); }
+bool getsVskip(const Encounter& e) { return hasVskip(secondField(e)); }
 
 /// A write of all of MODE nearly always leaves VSKIP as it was.
 bool setsVskip(const Encounter& e) {
-  const HardwareField field(e.body, e.first.id);
+  const HardwareField field = firstField(e);
   return hasVskip(field) && field.size == 1;
 }
 
@@ -80,12 +92,16 @@ bool mixesAcrossExecWrite(const Encounter& e) {
 bool letsValuRunOn(const Encounter& e) {
   const std::span<const Operand> operands = e.body.program.operandsOf(e.body[e.second]);
   const Operand mostValus = operands[operands.size() - (e.body.gpu.isAtLeast(Generation::Gfx12) ? 2 : 1)];
-  return e.body.program.immediate(mostValus) > e.first.elapsed.valus;
+  // A transcendental finishes out of turn, so that only a count of zero says anything.
+  const bool isInOrder = !has(e.first.kinds, Transcendental) && e.first.elapsed.transcendentals == 0;
+  return e.body.program.immediate(mostValus) > (isInOrder ? e.first.elapsed.valus : 0);
 }
 
 std::vector<HazardRule> waitStateRules() {
   using enum Part;
   const Pattern vector = Valu | Vmem | Ds | Export, laneAccess = ReadLane | ReadFirstLane | WriteLane;
+  const std::string_view replayed = "one of them overwrites its own address, and XNACK may replay both";
+  const std::string_view spoilt = "a scalar load that lands spoils VCCZ until VCC is written again";
   // clang-format off
   return {
     {"s_setreg, then s_getreg of that register", {Gfx6To9},
@@ -109,6 +125,8 @@ std::vector<HazardRule> waitStateRules() {
      {Valu & WritesVcc, Results}, Link::Vcc, {DivFmas, AllSources}, waitStates(4)},
     {"VALU writes an SGPR, then SMEM reads it", {Gfx6},
      {Valu & WritesSgpr, Results}, Link::Scalar, {Smem, Sources}, waitStates(4)},
+    {"SALU writes an SGPR, then s_buffer_load reads it", {Gfx6},
+     {Salu & WritesSgpr, Results}, Link::Sgpr, {BufferSmem, Sources}, waitStates(4)},
     {"VALU writes an SGPR, then VMEM reads it", {Gfx8 | Gfx9},
      {Valu & WritesSgpr, Results}, Link::Sgpr, {Vmem, Sources}, waitStates(5)},
 
@@ -116,6 +134,9 @@ std::vector<HazardRule> waitStateRules() {
      {WideStore, StoreData}, Link::Vector, {Valu, Results}, waitStates(1)},
     {"a store of over 64 bits, then VALU overwrites its data (gfx942, gfx950)", {Gfx942On},
      {WideStore, StoreData}, Link::Vector, {Valu, Results}, waitStates(2)},
+    // The manuals exempt this one, but it corrupts data: llvm/llvm-project pull request 197267.
+    {"a store of over 64 bits at an SGPR offset, then VALU overwrites its data", {Gfx942On},
+     {WideStoreAtSgpr, StoreData}, Link::Vector, {Valu, Results}, waitStates(1)},
 
     {"SALU writes M0, then a message or GDS", {Gfx8 | Gfx9},
      {Salu & WritesM0}, Link::None, {SendsM0}, waitStates(1)},
@@ -147,6 +168,15 @@ std::vector<HazardRule> waitStateRules() {
      {Smem, Sources}, Link::Sgpr, {Smem, Results}, Unlimited, nullptr, Remedy::Nop, Pattern::anything() - Smem},
     {"VMEM reads a VGPR, then VMEM of the same clause overwrites it", {Gfx8 | Gfx9, "xnack"},
      {Vmem & ReturnsData, Sources}, Link::Vector, {Vmem, Results}, Unlimited, nullptr, Remedy::Nop, Pattern::anything() - Vmem},
+    {"SMEM overwrites its own source in a clause", {Gfx8 | Gfx9, "xnack"},
+     {Smem & WritesSgpr}, Link::None, {Smem}, Unlimited, oneOverwritesOwnSource, Remedy::Nop, Pattern::anything() - Smem, replayed},
+    {"VMEM overwrites its own source in a clause", {Gfx8 | Gfx9, "xnack"},
+     {Vmem & ReturnsData}, Link::None, {Vmem}, Unlimited, oneOverwritesOwnSource, Remedy::Nop, Pattern::anything() - Vmem, replayed},
+
+    {"a scalar load is in flight at a branch on VCCZ", {Gfx6 | Gfx7},
+     {Smem}, Link::None, {BranchesOnVcc}, Unlimited, nullptr, Remedy::RewriteVcc, Smem | WaitsForLgkm, spoilt},
+    {"a scalar load lands, then a branch on VCCZ", {Gfx6 | Gfx7},
+     {EndsScalarLoad}, Link::None, {BranchesOnVcc}, Unlimited, nullptr, Remedy::RewriteVcc, WritesVcc | EndsScalarLoad, spoilt},
   };
   // clang-format on
 }
@@ -156,6 +186,7 @@ std::vector<HazardRule> dependencyRules() {
   // These wait for all earlier VALU results before they start.
   const Pattern drainsValu = Vmem | Ds | Export | WaitsVaVdst;
   const Pattern drainsSgprs = Smem | (Vmem - Flat) | DsNop;
+  const std::string_view outOfOrder = "across a branch, this GPU does not keep LDS and VMEM in order";
   // clang-format off
   return {
     {"VMEM reads an SGPR, then SALU or SMEM overwrites it", {Gfx10, "vmem-to-scalar-write-hazard"},
@@ -170,6 +201,12 @@ std::vector<HazardRule> dependencyRules() {
     {"SALU reads EXEC, then VALU overwrites it", {Gfx10, "vcmpx-exec-war-hazard"},
      {(Salu & ReadsExec) - Sopp, AllSources}, Link::Exec, {Valu & WritesExec, Results}, Unlimited, nullptr,
      Remedy::SaSdst, (Valu & WritesSgpr) | WaitsSaSdst},
+    {"LDS, then a branch, then VMEM", {Gfx10, "lds-branch-vmem-war-hazard"},
+     {Ds}, Link::None, {Vmem - GenericFlat}, Unlimited, hasBranchBetween,
+     Remedy::StoreWait, Vmem | Ds | WaitsForStores, outOfOrder},
+    {"VMEM, then a branch, then LDS", {Gfx10, "lds-branch-vmem-war-hazard"},
+     {Vmem - GenericFlat}, Link::None, {Ds}, Unlimited, hasBranchBetween,
+     Remedy::StoreWait, Vmem | Ds | WaitsForStores, outOfOrder},
     {"v_cmpx, then v_permlane", {Gfx10 | Gfx11 | Gfx1200, "vcmpx-permlane-hazard"},
      {Valu & WritesExec}, Link::None, {Permlane}, Unlimited, nullptr,
      Remedy::VectorMove, Valu - VNop},
@@ -179,8 +216,7 @@ std::vector<HazardRule> dependencyRules() {
      {FloatAtomic}, Link::None, {DenormMode}, waitStates(3), nullptr,
      Remedy::Nop, Valu | Waits},
 
-    // LLVM also waits in wave64, but the manual does not ask for it and AMD's own wave64 kernels do without.
-    {"a transcendental writes a VGPR, then VALU reads it (GFX11)", {Gfx11, "valu-trans-use-hazard", 32},
+    {"a transcendental writes a VGPR, then VALU reads it (GFX11)", {Gfx11, "valu-trans-use-hazard"},
      {Transcendental, Results}, Link::Vgpr, {Valu, Sources}, valus(6), followsClosely,
      Remedy::VaVdst, drainsValu},
     {"VALU reads VGPRs from both sides of a write of EXEC", {Gfx11, "", 64},
@@ -206,11 +242,44 @@ std::vector<HazardRule> dependencyRules() {
     {"VALU overwrites VCC that VALU read, then VALU reads it", {Gfx1200},
      {Valu & WritesHeldSgpr, Results}, Link::Vcc, {Valu, AllSources}, Unlimited, nullptr,
      Remedy::VaVcc, drainsSgprs | WaitsVaVcc | (Salu & ReadsVcc) | (Salu & WritesVcc)},
+  };
+  // clang-format on
+}
 
-    {"a transcendental writes a VGPR, then other VALU reads it (gfx1250)", {Gfx1250},
-     {Transcendental, Results}, Link::Vgpr, {Valu - Transcendental, Sources}, valus(1), nullptr, Remedy::VectorNop},
-    {"a transcendental reads a VGPR, then other VALU overwrites it", {Gfx1250},
-     {Transcendental, Sources}, Link::Vgpr, {Valu - Transcendental, Results}, valus(1), nullptr, Remedy::VectorNop},
+/// CDNA 5, "Specific Dependency Cases".
+std::vector<HazardRule> gfx125Rules() {
+  using enum Part;
+  const std::string_view mistaken = "the scratch base is misread while s102 or s103 is being written";
+  // clang-format off
+  return {
+    {"a transcendental reads a VGPR, then other VALU overwrites it", {Gfx125},
+     {Transcendental, Sources}, Link::Vgpr, {Valu - Transcendental, Results}, valus(1), nullptr,
+     Remedy::VectorNop, WaitsForValu},
+    {"a transcendental writes a VGPR, then other VALU reads it (gfx1250)", {Gfx125},
+     {Transcendental, Results}, Link::Vgpr, {Valu - Transcendental, Sources}, valus(1), nullptr,
+     Remedy::VectorNop, WaitsForValu},
+
+    {"s_setreg of MODE, then s_set_vgpr_msb", {Gfx125},
+     {SetReg}, Link::None, {SetVgprMsb}, waitStates(1), setsMode},
+    {"s_setprio or s_sethalt, then s_getreg of that state", {Gfx125},
+     {SetPriority | SetHalt}, Link::None, {GetsStatus}, waitStates(1), getsWhatWasSet},
+    {"VALU, then s_getreg of the status or the exceptions", {Gfx125},
+     {Valu}, Link::None, {GetsStatus}, Unlimited, nullptr,
+     Remedy::AllAlus, Valu | WaitsForValu, "s_getreg does not wait for instructions that are under way"},
+
+    {"SALU writes s102 or s103, then the scratch base is read", {Gfx125},
+     {Salu & WritesScratchBase}, Link::None, {ReadsScratchBase}, Unlimited, readsFreshScratchBase<10>,
+     Remedy::SaSdst, WaitsSaSdst, mistaken},
+    {"VALU writes s102 or s103, then the scratch base is read", {Gfx125},
+     {Valu & WritesScratchBase}, Link::None, {ReadsScratchBase}, Unlimited, readsFreshScratchBase<8>,
+     Remedy::VaSdst, WaitsVaSdst, mistaken},
+
+    {"VMEM or LDS, then ds_atomic_async_barrier_arrive_b64", {Gfx125},
+     {Vmem | Ds}, Link::None, {AsyncBarrierArrive}, Unlimited, nullptr,
+     Remedy::VmVsrc, Vmem | Ds | WaitsVmVsrc | WaitsForVmem | WaitsForLgkm},
+    {"ds_atomic_async_barrier_arrive_b64, then VMEM or LDS", {Gfx125},
+     {AsyncBarrierArrive}, Link::None, {(Vmem | Ds) - AsyncBarrierArrive}, Unlimited, nullptr,
+     Remedy::VmVsrc, WaitsVmVsrc | WaitsForLgkm},
   };
   // clang-format on
 }
@@ -220,6 +289,7 @@ std::vector<HazardRule> dependencyRules() {
 std::vector<HazardRule> generalHazardRules() {
   std::vector<HazardRule> rules = waitStateRules();
   std::ranges::move(dependencyRules(), std::back_inserter(rules));
+  std::ranges::move(gfx125Rules(), std::back_inserter(rules));
   return rules;
 }
 

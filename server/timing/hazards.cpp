@@ -1,6 +1,7 @@
 #include "timing/hazards.h"
 
 #include "flow/solver.h"
+#include "timing/hazard_window.h"
 
 #include <bit>
 #include <map>
@@ -11,34 +12,11 @@ namespace {
 using Unit = Distance::Unit;
 using Verdict = flow::PathFinder::Verdict;
 
-/// More than any distance in the table, and a bound on the work for hazards that no distance ends.
-constexpr std::size_t MostRecents = 48;
-constexpr unsigned LongestElapsed = 63;
-
-struct Window {
-  std::vector<Recent> recents;
-  /// The SGPR pairs of which the VALU may keep a copy, as in Footprint::scalar.
-  std::uint64_t heldPairs = 0;
-
-  /// Paths stay apart unless one is worse in every way, so that no hazard is pieced together from two.
-  bool join(const Window& other) {
-    bool grew = (other.heldPairs & ~heldPairs) != 0;
-    heldPairs |= other.heldPairs;
-    for (const Recent& theirs : other.recents) {
-      const auto covers = [&](const Recent& ours) {
-        return ours.id == theirs.id && (theirs.rules & ~ours.rules) == 0 &&
-               ours.elapsed.waitStates <= theirs.elapsed.waitStates &&
-               ours.elapsed.valus <= theirs.elapsed.valus &&
-               (ours.reportedAt == theirs.reportedAt || ours.reportedAt == NoInstruction);
-      };
-      if (recents.size() < 2 * MostRecents && std::ranges::none_of(recents, covers)) {
-        recents.push_back(theirs);
-        grew = true;
-      }
-    }
-    return grew;
-  }
-};
+/// Each block where paths meet keeps a window, so a function with very many blocks gets smaller ones.
+std::size_t windowCapacity(const FlowGraph& graph) {
+  constexpr std::size_t InAllWindows = 1 << 20, Least = 96, Most = 1024;
+  return std::clamp(InAllWindows / (graph.blocks.size() + 1), Least, Most);
+}
 
 /// A later instruction needs more of the padding that was found missing at `reportedAt`.
 struct Lengthening {
@@ -61,23 +39,16 @@ void keepWorst(std::vector<Violation>& violations, const Violation& violation) {
     *same = violation;
 }
 
-/// An MFMA cannot start until the one before it has made its passes, and tuned kernels count on that time.
-unsigned stallOfMfma(const Window& window, InstructionId except = NoInstruction) {
-  int stall = 0;
-  for (const Recent& recent : window.recents)
-    if (has(recent.kinds, Kind::Mfma) && recent.id != except)
-      stall = std::max(stall, static_cast<int>(passesOf(recent.kinds)) - 1 - recent.elapsed.waitStates);
-  return stall;
-}
-
 class Finder {
 public:
   explicit Finder(const FunctionBody& body)
-      : body_(body), rules_(HazardRules::of(body.gpu, body.function.waveSize)), paths_(body.pathFinder()) {}
+      : body_(body), rules_(HazardRules::of(body.gpu, body.function.waveSize)), clock_(body, rules_),
+        followed_(~rules_.endingIn(kindsAbsentFrom(body))), paths_(body.pathFinder()) {}
 
-  std::vector<Hazard> run() {
+  HazardFindings run() {
     flow::solve<Window>(body_.graph, [&](BlockIndex block, Window& window) { visit(block, window); });
-    return collect();
+    const std::set<InstructionId>& undecided = paths_.undecided();
+    return {collect(), crowdedAt_, undecided.empty() ? NoInstruction : *undecided.begin()};
   }
 
 private:
@@ -85,30 +56,40 @@ private:
     const Block& block = body_.graph.blocks[index];
     block_ = index;
     results_.erase(index);
+    window.capacity = windowCapacity(body_.graph);
+    clock_.enter(window, block);
     for (InstructionId id = block.first; id < block.end; ++id) {
-      if (body_[id].opcode == Opcode::Opaque) {
-        window = {};
-        continue;
-      }
-      Classified current = classify(body_, id);
-      if (body_.gpu.isAtLeast(Generation::Gfx11))
-        followHeldPairs(window, id, current);
-      const HazardRules::Roles roles = rules_.rolesOf(current.kinds);
-      check(window, id, current, roles.asSecond);
-      advance(window, current, roles.resolves);
-      if (roles.asFirst != 0)
-        window.recents.push_back({id,
-                                  NoInstruction,
-                                  current.kinds,
-                                  roles.asFirst,
-                                  current.reads,
-                                  current.writes,
-                                  {},
-                                  roles.mostWaitStates,
-                                  roles.mostValus});
+      if (body_[id].opcode == Opcode::Opaque)
+        window = {.capacity = window.capacity};
+      else
+        step(window, id);
+      if (std::exchange(window.hasOverflowed, false))
+        crowdedAt_ = std::min(crowdedAt_, id);
     }
+    clock_.leave(window, block);
     if (block.ending == Block::Ending::Call)
       window = {};
+  }
+
+  void step(Window& window, InstructionId id) {
+    Classified current = classify(body_, id);
+    if (body_.gpu.isAtLeast(Generation::Gfx11))
+      followHeldPairs(window, id, current);
+    if (has(current.kinds, Kind::WaitsForLgkm) &&
+        std::ranges::any_of(window.recents, [](const Recent& r) { return has(r.kinds, Kind::Smem); }))
+      current.kinds |= bitOf(Kind::EndsScalarLoad);
+    const HazardRules::Roles roles = rules_.rolesOf(current.kinds);
+    check(window, id, current, roles.asSecond);
+    clock_.advance(window, id, current, roles.resolves);
+    if ((roles.asFirst & followed_) != 0)
+      window.add({.id = id,
+                  .kinds = current.kinds,
+                  .rules = roles.asFirst & followed_,
+                  .reads = current.reads,
+                  .writes = current.writes,
+                  .mostWaitStates = roles.mostWaitStates,
+                  .mostValus = roles.mostValus,
+                  .issue = current.issue});
   }
 
   /// On GFX12 the VALU keeps any SGPR that it reads. On GFX11 it keeps a lane mask, until it reads another
@@ -143,34 +124,6 @@ private:
     return body_[id].size > (isShort ? 4 : 8);
   }
 
-  void advance(Window& window, const Classified& current, RuleSet resolved) const {
-    const auto add = [](std::uint8_t& count, unsigned more) {
-      count = std::min(count + more, LongestElapsed);
-    };
-    const bool isValu = has(current.kinds, Kind::Valu) || has(current.kinds, Kind::LdsDma);
-    const bool writesExec = has(current.kinds, Kind::Salu) && has(current.kinds, Kind::WritesExec);
-    const RuleSet byWaitStates = rules_.countedIn(Unit::WaitStates), byValus = rules_.countedIn(Unit::Valus);
-    const unsigned waitStates =
-        current.waitStates + (has(current.kinds, Kind::Mfma) ? stallOfMfma(window) : 0);
-    if (window.recents.size() >= MostRecents)
-      window.recents.front().rules = 0;
-    auto kept = window.recents.begin();
-    for (Recent& recent : window.recents) {
-      Elapsed& elapsed = recent.elapsed;
-      add(elapsed.waitStates, waitStates);
-      recent.rules &= ~(resolved | (elapsed.waitStates >= recent.mostWaitStates ? byWaitStates : 0));
-      if ((recent.rules & byValus) != 0) {
-        add(elapsed.valus, isValu ? 1 : 0);
-        add(elapsed.transcendentals, has(current.kinds, Kind::Transcendental) ? 1 : 0);
-        add(elapsed.scalarExecWrites, writesExec ? 1 : 0);
-        recent.rules &= elapsed.valus >= recent.mostValus ? ~byValus : ~RuleSet{0};
-      }
-      if (recent.rules != 0 && &*kept++ != &recent)
-        *std::prev(kept) = recent;
-    }
-    window.recents.erase(kept, window.recents.end());
-  }
-
   void check(Window& window, InstructionId id, const Classified& current, RuleSet asSecond) {
     Hazard hazard{id};
     RuleSet violated = 0;
@@ -181,15 +134,16 @@ private:
       candidates &= rules_.linking(first, current);
       for (; candidates != 0; candidates &= candidates - 1) {
         const unsigned index = std::countr_zero(candidates);
-        const std::optional<Violation> violation =
-            violationOf(rules_[index], window, first, id, current.kinds);
+        const std::optional<Violation> violation = violationOf(rules_[index], window, first, id, current);
         if (!violation)
           continue;
-        if (!isPossible(index, *violation, id)) {
-          first.rules &= ~(RuleSet{1} << index);
+        if (const Path path = findPath(index, first, *violation, id); path != Path::Found) {
+          // The other registers of the first are still at risk.
+          if (path == Path::Impossible || violation->rule->distance.unit == Unit::Unlimited)
+            first.rules &= ~(RuleSet{1} << index);
         } else if (first.reportedAt != NoInstruction && violation->rule->padsDistance()) {
           results_[block_].lengthenings.push_back(
-              {first.reportedAt, violation->rule->remedy, violation->padding});
+              {first.reportedAt, violation->rule->remedy, violation->padding + first.stalledSinceReport});
         } else {
           keepWorst(hazard.violations, *violation);
           violated |= RuleSet{1} << index;
@@ -208,8 +162,10 @@ private:
                             : violation.rule->remedy == Remedy::Nop ? violated
                                                                     : remedied;
       for (Recent& recent : window.recents) {
-        if (violation.rule->padsDistance() && (recent.rules & violated & remedied) != 0)
+        if (violation.rule->padsDistance() && (recent.rules & violated & remedied) != 0) {
           recent.reportedAt = hazard.second;
+          recent.stalledSinceReport = 0;
+        }
         recent.rules &= ~ended;
       }
     }
@@ -217,14 +173,14 @@ private:
   }
 
   std::optional<Violation> violationOf(const HazardRule& rule, const Window& window, const Recent& first,
-                                       InstructionId second, KindSet secondKinds) const {
+                                       InstructionId second, const Classified& current) const {
     Violation violation{&rule, first.id};
     if (rule.distance.unit != Unit::Unlimited) {
       violation.needed = rule.distance.after(first.kinds);
       violation.found = first.elapsed.in(rule.distance.unit);
+      // The distance in the table already allows for any wait that the first itself causes.
       if (violation.found >= violation.needed ||
-          (has(secondKinds, Kind::Mfma) &&
-           violation.found + stallOfMfma(window, first.id) >= violation.needed))
+          violation.found + clock_.stallOf(window, second, current, first.id) >= violation.needed)
         return std::nullopt;
       violation.padding = rule.padsDistance() ? violation.needed - violation.found : 1;
     }
@@ -239,33 +195,42 @@ private:
         return;
       body_.forEachAccess(second, [&](const Access& b) {
         if (!collide(a.registers, b.registers) ||
-            !isPartOf(body_[second], secondKinds, b, rule.second.part) || !holds(a.registers, b.registers))
+            !isPartOf(body_[second], current.kinds, b, rule.second.part) || !holds(a.registers, b.registers))
           return;
         violation.registers = common(a.registers, b.registers);
         violation.firstWrites = a.usage.written;
-        violation.secondWrites = b.usage.written;
+        violation.secondWrites = b.usage.written && rule.second.part != Part::SourcesAndKept;
       });
     });
     return violation.registers.empty() ? std::nullopt : std::optional(violation);
   }
 
-  /// Whether some path that branches allow has the two this close, with the first's result not yet replaced.
-  bool isPossible(unsigned index, const Violation& violation, InstructionId second) {
+  enum class Path : std::uint8_t { Found, Impossible, RegistersReplaced };
+
+  /// Looks for a path that branches allow, on which the two are this close and nothing between them writes
+  /// the registers that they share.
+  Path findPath(unsigned index, const Recent& first, const Violation& violation, InstructionId second) {
     const Unit unit = violation.rule->distance.unit;
-    const auto step = [&](InstructionId id, unsigned& left) {
-      if (id == violation.first)
+    Path failure = Path::Impossible;
+    const auto judge = [&](InstructionId id, unsigned& left) {
+      if (id == first.id)
         return Verdict::Origin;
       const Classified between = classify(body_, id);
-      if (unit != Unit::Unlimited)
-        left -= std::min(left, unit == Unit::WaitStates         ? between.waitStates
-                               : has(between.kinds, Kind::Valu) ? 1
-                                                                : 0);
-      const bool isResolved = (rules_.rolesOf(between.kinds).resolves >> index & 1) != 0;
-      const bool isReplaced = violation.firstWrites && body_.writes(id, violation.registers);
-      return left == 0 || isResolved || isReplaced ? Verdict::Safe : Verdict::Continue;
+      if (unit == Unit::WaitStates)
+        left -= std::min(left, clock_.waitStatesOf(between));
+      else if (unit == Unit::Valus && has(between.kinds, Kind::Valu))
+        --left;
+      const unsigned heldBack = has(first.kinds, Kind::Mfma) ? clock_.heldBackBy(first, between) : 0;
+      if (left <= heldBack || (rules_.rolesOf(between.kinds).resolves >> index & 1) != 0)
+        return Verdict::Safe;
+      if (!body_.writes(id, violation.registers))
+        return Verdict::Continue;
+      failure = Path::RegistersReplaced;
+      return Verdict::Safe;
     };
-    return paths_.findOrigin({block_, second, violation.first, std::max(violation.needed, 1U)}, step)
-        .has_value();
+    const bool found =
+        paths_.findOrigin({block_, second, first.id, std::max(violation.needed, 1U)}, judge).has_value();
+    return found ? Path::Found : failure;
   }
 
   /// A subroutine has a block for each call of it, and all share one finding.
@@ -295,13 +260,16 @@ private:
 
   const FunctionBody& body_;
   HazardRules& rules_;
+  const Clock clock_;
+  const RuleSet followed_;
   flow::PathFinder paths_;
   BlockIndex block_ = 0;
+  InstructionId crowdedAt_ = NoInstruction;
   std::map<BlockIndex, BlockResult> results_;
 };
 
 } // namespace
 
-std::vector<Hazard> findHazards(const FunctionBody& body) { return Finder(body).run(); }
+HazardFindings findHazards(const FunctionBody& body) { return Finder(body).run(); }
 
 } // namespace wavelens::timing

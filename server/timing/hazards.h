@@ -25,7 +25,18 @@ struct Hazard {
   std::vector<Violation> violations;
 };
 
-/// In the order of the code.
-std::vector<Hazard> findHazards(const FunctionBody& body);
+struct HazardFindings {
+  /// In the order of the code.
+  std::vector<Hazard> hazards;
+  /// The first place where more instructions could start a hazard than we can follow.
+  InstructionId crowdedAt = NoInstruction;
+  /// The first that may be a hazard, but whose paths were too many to search.
+  InstructionId undecidedAt = NoInstruction;
+};
+
+HazardFindings findHazards(const FunctionBody& body);
+
+/// The 64-bit shifts that take their amount from the last VGPR that the wave is given, on gfx90a.
+std::vector<InstructionId> findMisreadShifts(const FunctionBody& body);
 
 } // namespace wavelens::timing

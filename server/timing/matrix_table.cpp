@@ -1,6 +1,6 @@
 // The hazards of the matrix instructions, in the form that hazard_table.cpp explains. A distance by passes is
-// for a first instruction of 2, 4, 8 and 16 passes; a 0 stands where the GPU has none that long or needs no
-// wait.
+// for a first instruction of 2, 4, 8, 16 and 32 passes; a 0 stands where the GPU has none that long or needs
+// no wait.
 #include "timing/hazard_rules.h"
 
 namespace wavelens::timing {
@@ -108,10 +108,8 @@ std::vector<HazardRule> mfmaRules() {
      {Dgemm, Results}, Link::Vector, {Mfma - Xdl, Accumulator}, waitStatesByPasses({0, 4, 9, 17}), otherRegisters},
     {"DGEMM writes, then MFMA reads it as A or B", {Gfx90aOn},
      {Dgemm, Results}, Link::Vector, {Mfma, Factors}, waitStatesByPasses({0, 6, 11, 19})},
-    {"DGEMM writes, then VALU reads it", {Gfx90aOn},
-     {Dgemm, Results}, Link::Vector, {Valu - Mfma, Sources}, waitStatesByPasses({0, 6, 11, 19})},
-    {"DGEMM writes, then VALU overwrites it", {Gfx90aOn},
-     {Dgemm, Results}, Link::Vector, {Valu - Mfma, Results}, waitStatesByPasses({0, 6, 11, 11})},
+    {"DGEMM writes, then VALU uses it", {Gfx90aOn},
+     {Dgemm, Results}, Link::Vector, {Valu - Mfma, Uses}, waitStatesByPasses({0, 6, 11, 19})},
     {"DGEMM writes, then memory reads it", {Gfx90aOn},
      {Dgemm, Results}, Link::Vector, {memory, Sources}, waitStatesByPasses({0, 9, 18, 18})},
     {"DGEMM, then v_fma_f64", {Gfx90aOn},
@@ -125,23 +123,33 @@ std::vector<HazardRule> mfmaRules() {
 /// RDNA 3.5, RDNA 4 and CDNA 5, "Requirements for WMMA data hazards".
 std::vector<HazardRule> wmmaRules() {
   constexpr Remedy VNops = Remedy::VectorNop;
-  const Pattern dense = (Wmma & Xdl) - Sparse, sparse = Wmma & Sparse, beside = Valu - Wmma - Transcendental;
+  const Pattern xdl = Wmma & Xdl, dense = xdl - Sparse, sparse = Wmma & Sparse, beside = Valu - Wmma;
+  // A WMMA starts only when the one before it has made its passes.
+  const Pattern finishes = xdl | WaitsForValu;
   // clang-format off
   return {
-    {"WMMA writes, then WMMA reads it as A, B or the index", {Gfx11 | Gfx1200 | Gfx1250},
+    {"WMMA writes, then WMMA reads it as A, B or the index", {Gfx11 | Gfx1200 | Gfx125},
      {Wmma, Results}, Link::Vgpr, {Wmma, Factors}, valus(1), nullptr, VNops},
+
     {"dense WMMA writes, then WMMA reads it as A, B or the index (gfx1250)", {Gfx1250},
-     {dense, Results}, Link::Vgpr, {Wmma & Xdl, Factors}, valusByPasses({0, 2, 5, 9}), nullptr, VNops},
+     {dense, Results}, Link::Vgpr, {xdl, Factors}, valusByPasses({0, 2, 5, 9}), nullptr, VNops, finishes},
     {"sparse WMMA writes, then WMMA reads it as A, B or the index (gfx1250)", {Gfx1250},
-     {sparse, Results}, Link::Vgpr, {Wmma & Xdl, Factors}, valusByPasses({0, 0, 3, 5}), nullptr, VNops},
-    {"dense WMMA writes, then VALU uses it", {Gfx1250},
-     {dense, Results}, Link::Vgpr, {beside, Uses}, valusByPasses({0, 1, 4, 8}), nullptr, VNops},
-    {"sparse WMMA writes, then VALU uses it", {Gfx1250},
-     {sparse, Results}, Link::Vgpr, {beside, Uses}, valusByPasses({0, 0, 2, 4}), nullptr, VNops},
-    {"dense WMMA reads A or B, then VALU overwrites it", {Gfx1250},
-     {dense, Factors}, Link::Vgpr, {beside, Results}, valusByPasses({0, 1, 4, 8}), nullptr, VNops},
+     {sparse, Results}, Link::Vgpr, {xdl, Factors}, valusByPasses({0, 0, 3, 5}), nullptr, VNops, finishes},
+    {"dense WMMA reads A, B or C, then VALU overwrites it", {Gfx1250},
+     {dense, Matrices}, Link::Vgpr, {beside, Results}, valusByPasses({0, 1, 4, 8}), nullptr, VNops, finishes},
     {"sparse WMMA reads A, B or the index, then VALU overwrites it", {Gfx1250},
-     {sparse, Factors}, Link::Vgpr, {beside, Results}, valusByPasses({0, 0, 2, 4}), nullptr, VNops},
+     {sparse, Factors}, Link::Vgpr, {beside, Results}, valusByPasses({0, 0, 2, 4}), nullptr, VNops, finishes},
+    {"dense WMMA writes, then VALU uses it", {Gfx1250},
+     {dense, Results}, Link::Vgpr, {beside, Uses}, valusByPasses({0, 1, 4, 8}), nullptr, VNops, finishes},
+    {"sparse WMMA writes, then VALU uses it", {Gfx1250},
+     {sparse, Results}, Link::Vgpr, {beside, Uses}, valusByPasses({0, 0, 2, 4}), nullptr, VNops, finishes},
+
+    {"WMMA writes, then WMMA reads it as A, B or the index (gfx1251)", {Gfx1251},
+     {xdl, Results}, Link::Vgpr, {xdl, Factors}, valusByPasses({0, 0, 0, 9, 17}), nullptr, VNops, finishes},
+    {"WMMA reads a VGPR, then VALU overwrites it (gfx1251)", {Gfx1251},
+     {xdl, Matrices}, Link::Vgpr, {beside, Results}, valusByPasses({0, 0, 0, 8, 16}), nullptr, VNops, finishes},
+    {"WMMA writes, then VALU uses it (gfx1251)", {Gfx1251},
+     {xdl, Results}, Link::Vgpr, {beside, Uses}, valusByPasses({0, 0, 0, 8, 16}), nullptr, VNops, finishes},
   };
   // clang-format on
 }

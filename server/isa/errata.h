@@ -1,0 +1,19 @@
+// The few instructions and operands that a hazard singles out, and that nothing else needs to tell apart.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace wavelens {
+
+struct OpcodeInfo;
+
+enum class Erratum : std::uint8_t { None, SetVgprMsb, SetPriority, SetHalt, AsyncBarrierArrive };
+
+Erratum erratumOf(const OpcodeInfo& info);
+
+/// Which words of gfx1250's src_flat_scratch_base an encoding reads: bit 0 for the low one, bit 1 for the
+/// high one.
+unsigned scratchBaseWordsIn(const OpcodeInfo& info, std::span<const std::uint32_t> encoding);
+
+} // namespace wavelens
