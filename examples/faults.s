@@ -1,4 +1,4 @@
-; A geometry shader with three faults that the assembler accepts. `wavelens check --fix` mends them.
+; A geometry shader with three faults that the assembler accepts. `wavelens check --unsafe-fixes` mends them.
 .amdgcn_target "amdgcn-unknown-amdpal--gfx1030"
 
 .text

@@ -80,8 +80,8 @@ std::string describeArgument(const Setting& argument, std::size_t index) {
 } // namespace
 
 std::string_view nameOf(Unbounded::Reason reason) {
-  constexpr std::array<std::string_view, 4> Names{"recursion", "indirect-call", "external-call",
-                                                  "dynamic-alloca"};
+  constexpr std::array<std::string_view, 6> Names{"recursion",      "indirect-call", "external-call",
+                                                  "dynamic-alloca", "unread-code",   "unknown-offset"};
   return Names[static_cast<std::size_t>(reason)];
 }
 
@@ -96,8 +96,12 @@ std::string_view nameOf(CallKind kind) {
 }
 
 std::string describeCause(const Analysis& analysis, const Unbounded& unbounded) {
-  constexpr std::array<std::string_view, 4> Causes{
-      "recursion", "an indirect call", "a call to a function outside this file", "a dynamic alloca"};
+  constexpr std::array<std::string_view, 6> Causes{"recursion",
+                                                   "an indirect call",
+                                                   "a call to a function outside this file",
+                                                   "a dynamic alloca",
+                                                   "code that could not be read",
+                                                   "a scratch offset that is not fixed"};
   return concat(Causes[static_cast<std::size_t>(unbounded.reason)], " in ",
                 analysis.functions[unbounded.function].name, " at ",
                 analysis.program->describe(unbounded.site));

@@ -56,6 +56,16 @@ Proof proveFrame(const Function& function) {
   return proof;
 }
 
+/// Where the analysis lost sight of the code.
+Site firstUnreadSite(const Function& function) {
+  const std::vector<Instruction>& instructions = function.program().instructions;
+  for (const Block& block : graphOf(function).blocks)
+    for (InstructionId id = block.first; id < block.end; ++id)
+      if (instructions[id].opcode == Opcode::Opaque)
+        return instructions[id].site;
+  return function.site;
+}
+
 } // namespace
 
 std::optional<FrameBytes> frameBytesOf(const Function& function, const ScratchAccess& access) {
@@ -114,6 +124,16 @@ StackFigures measureFrame(const Function& function) {
     stack.frameSize = proof.size;
     stack.provedBy = proof.instruction;
   }
+  const auto doubt = [&](Unbounded::Reason reason, Site site) {
+    stack.unbounded.push_back({reason, site, function.id});
+    stack.frameIsLowerBound = stack.source == Source::Instructions;
+  };
+  if (!graphOf(function).isComplete)
+    doubt(Unbounded::Reason::UnreadCode, firstUnreadSite(function));
+  const auto unfixed =
+      std::ranges::find_if(facts.accesses, [](const ScratchAccess& access) { return !access.use.position; });
+  if (stack.source == Source::Instructions && unfixed != facts.accesses.end())
+    doubt(Unbounded::Reason::UnknownOffset, function.program().instructions[unfixed->instruction].site);
   // Rounding s33 up skips at most the alignment, and the compiler reserves all of that.
   stack.padding = proof.padding == 0 ? 0 : std::min(std::bit_ceil(proof.padding + 1), *stack.frameSize);
   return stack;

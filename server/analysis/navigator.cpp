@@ -2,6 +2,16 @@
 
 namespace wavelens {
 
+/// A line that did not assemble has no size, so a function that follows it has the same address. That
+/// function is meant.
+static InstructionId pastUnreadLines(const Function& caller, InstructionId target) {
+  const std::vector<Instruction>& all = caller.program().instructions;
+  for (InstructionId id = target; id < all.size() && all[id].address == all[target].address; ++id)
+    if (caller.analysis->functionStartingAt(id) != NoFunction)
+      return id;
+  return target;
+}
+
 Destinations Navigator::destinationsOf(InstructionId id, const State& state) const {
   const Instruction& instruction = program.instructions[id];
   const OpcodeInfo& info = instruction.info();
@@ -42,7 +52,7 @@ Destinations Navigator::destinationsOf(InstructionId id, const State& state) con
     if (address.is(Value::Kind::External))
       found.functions.emplace_back(NoFunction, address.id);
     else
-      reach(program.instructionAt(program.sections[address.id], address.offset));
+      reach(pastUnreadLines(function, program.instructionAt(program.sections[address.id], address.offset)));
   }
   return found;
 }

@@ -2,6 +2,7 @@
 #include "analysis/occupancy.h"
 
 #include "analysis/register_counts.h"
+#include "analysis/stack.h"
 #include "target/resources.h"
 #include "text/strings.h"
 
@@ -18,9 +19,21 @@ std::optional<std::int64_t> numberOf(const Setting* map, std::string_view key) {
   return setting ? setting->number : std::nullopt;
 }
 
+/// On GPUs with LLVM's `sgpr-init-bug`, every wave has this many.
+constexpr unsigned FixedSgprs = 96;
+
+struct Registers {
+  /// By the code, and by a wave: what is declared, where anything is.
+  unsigned used = 0;
+  unsigned allocated = 0;
+  /// The author chose the number. llc's own follows from the use, and is padded up to any other limit.
+  bool isDeclared = false;
+};
+
 struct Demand {
-  unsigned vgprs = 0;
-  unsigned sgprs = 0;
+  Registers vgprs;
+  Registers sgprs;
+  bool sgprsAreFixed = false;
   std::uint64_t lds = 0;
   unsigned smallestGroup = 1;
   unsigned largestGroup = LargestWorkgroup;
@@ -48,23 +61,37 @@ Demand demandOf(const Function& function) {
   const Gpu& gpu = *function.gpu;
   const Declared& declared = function.declared;
   const RegisterCounts& counts = countsOf(function);
-  Demand demand{totalVgprs(gpu, *counts.vgprs, *counts.agprs), *counts.sgprs,
+  const auto start = [&](unsigned used, const Stated& stated) {
+    return Registers{used, used, stated && !function.compiled};
+  };
+  Demand demand{start(totalVgprs(gpu, *counts.vgprs, *counts.agprs), declared.vgprs.primary),
+                start(*counts.sgprs, declared.sgprs.primary), gpu.has("sgpr-init-bug"),
                 ldsSizeOf(function).value_or(0)};
+  // What llc declares rests on its own count, which has registers that are only read, and those of unknown
+  // callees.
+  if (function.compiled) {
+    demand.vgprs.used =
+        totalVgprs(gpu, counts.llvmVgprs.value_or(*counts.vgprs), counts.llvmAgprs.value_or(*counts.agprs));
+    demand.sgprs.used = counts.llvmSgprs.value_or(*counts.sgprs);
+  }
   demand.dynamicBlock = dynamicVgprBlock(function);
   findGroupSizes(function, demand);
   if (declared.vgprs.primary)
-    demand.vgprs = std::min(declared.vgprs.primary.value, MoreThanAnyFile);
+    demand.vgprs.allocated = std::min(declared.vgprs.primary.value, MoreThanAnyFile);
   // The exact count is nearer to llc's than one that is rounded up to 8, since the steps are not multiples of
   // it.
   const Stated sgprs = declared.sgprs.primary;
   if (sgprs && sgprs.width != 0) {
     const unsigned exact =
         declared.sgprs.metadata ? declared.sgprs.metadata.value : counts.llvmSgprs.value_or(*counts.sgprs);
-    demand.sgprs = std::clamp<std::uint64_t>(exact, sgprs.value - SgprEncodingGranule + 1, sgprs.value);
+    demand.sgprs.allocated =
+        std::clamp<std::uint64_t>(exact, sgprs.value - SgprEncodingGranule + 1, sgprs.value);
   } else if (sgprs) {
-    demand.sgprs = std::min(sgprs.value, MoreThanAnyFile);
+    demand.sgprs.allocated = std::min(sgprs.value, MoreThanAnyFile);
   }
-  demand.sgprs += sgprs ? reservedSgprs(function) : 0;
+  demand.sgprs.allocated += sgprs ? reservedSgprs(function) : 0;
+  if (demand.sgprsAreFixed)
+    demand.sgprs = {FixedSgprs, FixedSgprs};
   return demand;
 }
 
@@ -94,42 +121,54 @@ public:
   unsigned byLds(std::uint64_t bytes) const {
     return wavesByWorkgroups(gpu_, bytes, demand_.smallestGroup, demand_.largestGroup);
   }
-  unsigned waves(const Demand& d) const {
-    return std::min({byVgprs(d.vgprs), bySgprs(d.sgprs), byLds(d.lds)});
+  unsigned waves() const {
+    return std::min({byVgprs(demand_.vgprs.allocated), bySgprs(demand_.sgprs.allocated), byLds(demand_.lds)});
   }
 
+  /// What the code needs comes before registers that are only declared.
   Limit limit() const {
-    const unsigned now = waves(demand_);
+    const unsigned now = waves();
+    const auto holdsBack = [&](const Registers& registers, WavesWith wavesWith) {
+      return (this->*wavesWith)(std::min(registers.used, registers.allocated)) == now;
+    };
+    const bool vgprsBind = byVgprs(demand_.vgprs.allocated) == now;
     if (now == mostWaves(gpu_))
       return Limit::Hardware;
     if (now == byLds(0))
       return Limit::WorkgroupSize;
-    return now == byVgprs(demand_.vgprs)   ? Limit::Vgprs
-           : now == bySgprs(demand_.sgprs) ? Limit::Sgprs
-                                           : Limit::Lds;
+    if (holdsBack(demand_.vgprs, &Budget::byVgprs))
+      return Limit::Vgprs;
+    if (holdsBack(demand_.sgprs, &Budget::bySgprs))
+      return Limit::Sgprs;
+    if (now == byLds(demand_.lds))
+      return Limit::Lds;
+    if (!(vgprsBind ? demand_.vgprs : demand_.sgprs).isDeclared)
+      return Limit::Attribute;
+    return vgprsBind ? Limit::Vgprs : Limit::Sgprs;
   }
 
   /// Every resource that is at its limit has to shrink.
   std::string nextStep() const {
-    const unsigned now = waves(demand_);
-    if (now >= byLds(0))
+    const unsigned now = waves();
+    const unsigned block = ldsGranule(gpu_);
+    // llc's figure leaves out that LDS is allocated in blocks.
+    if (const unsigned real = byLds((demand_.lds + block - 1) / block * block); real < now)
+      return concat("LDS comes in blocks of ", block, " bytes, so the hardware runs only ",
+                    counted(real, "wave"), "; ", fewerBytes(demand_.lds % block), " gives ", now);
+    if (now >= byLds(0) || limit() == Limit::Attribute ||
+        (demand_.sgprsAreFixed && bySgprs(FixedSgprs) == now))
       return {};
-    Demand less = demand_;
     std::vector<std::string> cuts;
-    const auto cut = [&](auto& amount, unsigned (Budget::*wavesWith)(std::uint64_t) const,
-                         std::string_view one, std::string_view many) {
-      if ((this->*wavesWith)(amount) > now)
-        return;
-      const std::uint64_t saved =
-          amount - largestBetter(amount, now, [&](std::uint64_t n) { return (this->*wavesWith)(n); });
-      cuts.push_back(concat(saved, " fewer ", saved == 1 ? one : many));
-      amount -= saved;
-    };
-    cut(less.vgprs, &Budget::byVgprs, "VGPR", "VGPRs");
-    cut(less.sgprs, &Budget::bySgprs, "SGPR", "SGPRs");
-    cut(less.lds, &Budget::byLds, "byte of LDS", "bytes of LDS");
-    const bool isOne = cuts.size() == 1 && cuts[0].starts_with("1 ");
-    return concat(listed(cuts), isOne ? " gives " : " give ", counted(waves(less), "wave"));
+    const std::uint64_t vgprs = cut(demand_.vgprs, &Budget::byVgprs, "VGPR", cuts);
+    const std::uint64_t sgprs = cut(demand_.sgprs, &Budget::bySgprs, "SGPR", cuts);
+    const std::uint64_t blocks = (demand_.lds + block - 1) / block;
+    const auto byBlocks = [&](std::uint64_t count) { return byLds(count * block); };
+    const std::uint64_t lds =
+        (byBlocks(blocks) > now ? blocks : largestBetter(blocks, now, byBlocks)) * block;
+    if (lds < demand_.lds)
+      cuts.push_back(fewerBytes(demand_.lds - lds));
+    return concat(listed(cuts), " gives ",
+                  counted(std::min({byVgprs(vgprs), bySgprs(sgprs), byLds(lds)}), "wave"));
   }
 
   std::vector<std::pair<unsigned, unsigned>> vgprSteps() const {
@@ -142,6 +181,35 @@ public:
   }
 
 private:
+  using WavesWith = unsigned (Budget::*)(std::uint64_t) const;
+
+  static std::string fewer(std::uint64_t count, std::string_view noun) {
+    return concat(count, " fewer ", noun, count == 1 ? "" : "s");
+  }
+  static std::string fewerBytes(std::uint64_t count) {
+    return concat("using ", fewer(count, "byte"), " of LDS");
+  }
+
+  /// Adds what one more wave takes of these registers to `cuts`, and gives how many a wave then has.
+  std::uint64_t cut(const Registers& registers, WavesWith wavesWith, std::string_view noun,
+                    std::vector<std::string>& cuts) const {
+    const auto [used, allocated, isDeclared] = registers;
+    const auto with = [&](std::uint64_t count) { return (this->*wavesWith)(count); };
+    if (with(allocated) > waves())
+      return allocated;
+    const std::uint64_t most = largestBetter(allocated, waves(), with);
+    if (used <= most && !isDeclared)
+      return used;
+    if (used <= most)
+      cuts.push_back(concat("declaring ", fewer(allocated - most, noun), " (it uses ", used, ')'));
+    else if (!isDeclared || used == allocated)
+      cuts.push_back(concat(isDeclared ? "using and declaring " : "using ", fewer(used - most, noun)));
+    else
+      cuts.push_back(
+          concat("using ", fewer(used - most, noun), " and declaring ", allocated - most, " fewer"));
+    return most;
+  }
+
   const Gpu& gpu_;
   Demand demand_;
 };
@@ -153,8 +221,12 @@ std::optional<Occupancy> findOccupancy(const Function& function) {
                                            : *function.gpu;
   const Demand demand = demandOf(function);
   const Budget budget(gpu, demand);
-  Occupancy occupancy{budget.waves(demand), mostWaves(gpu), budget.limit(), budget.nextStep(),
-                      budget.vgprSteps()};
+  const bool isUpperBound = function.compiled
+                                ? stackOf(function).has(Unbounded::Reason::UnreadCode)
+                                : function.declared.descriptorIsBroken ||
+                                      (countsOf(function).isLowerBound && !demand.vgprs.isDeclared);
+  Occupancy occupancy{budget.waves(),    mostWaves(gpu),     budget.limit(),
+                      budget.nextStep(), budget.vgprSteps(), isUpperBound};
   // The code generator also knows the smallest workgroup and "amdgpu-waves-per-eu", which no descriptor
   // states.
   if (function.compiled && function.compiled->occupancy && function.compiled->occupancy != occupancy.waves) {

@@ -12,10 +12,12 @@ struct Occupancy {
   unsigned waves = 0;
   unsigned mostWaves = 0;
   Limit limit = Limit::Hardware;
-  /// "4 fewer VGPRs give 5 waves"; empty where nothing would help.
+  /// "using 4 fewer VGPRs gives 5 waves"; empty where nothing would help.
   std::string nextStep;
   /// For each number of waves that VGPRs can limit a function to, the most VGPRs that still allow it.
   std::vector<std::pair<unsigned, unsigned>> vgprSteps;
+  /// Some of what it takes is unknown, so there may be fewer waves.
+  bool isUpperBound = false;
 };
 
 /// For an entry point whose registers are counted.

@@ -44,7 +44,8 @@ struct OwnRegisters {
 
 OwnRegisters ownRegisters(const Program& program, const Function& function) {
   OwnRegisters own;
-  own.written.isLowerBound = !graphOf(function).isComplete;
+  own.written.isLowerBound =
+      !graphOf(function).isComplete || (function.compiled && !function.compiled->hasCode);
   const auto scan = [&](InstructionId id, HighestRegisters& written, HighestRegisters& read) {
     const Instruction& instruction = program.instructions[id];
     written.isLowerBound |= instruction.info().indexesRegisters;

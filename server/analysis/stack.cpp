@@ -117,9 +117,11 @@ private:
       for (const Call& call : callsOf(functions_[id])) {
         if (call.kind == CallKind::Chain)
           continue;
-        if (call.callee == NoFunction || !stacks_[call.callee].frameSize)
+        if (call.callee == NoFunction)
           addReason(reasons,
                     {call.name.empty() ? Reason::IndirectCall : Reason::ExternalCall, call.site, id});
+        else if (!stacks_[call.callee].frameSize)
+          addReason(reasons, {Reason::UnreadCode, call.site, id});
         else if (places_[call.callee] != Outside)
           addReason(reasons, {Reason::Recursion, call.site, id});
       }
@@ -148,23 +150,53 @@ void compareWithLlvm(const Function& function, StackFigures& stack) {
   if (!theirs || !stack.backendStackSize || theirs == stack.backendStackSize)
     return;
   stack.llvmStackSize = theirs;
-  const auto has = [&](Unbounded::Reason reason) {
-    return std::ranges::count(stack.unbounded, reason, &Unbounded::reason) > 0;
-  };
   const bool chains = std::ranges::count(callsOf(function), CallKind::Chain, &Call::kind) > 0;
   const unsigned version = function.program().codeObjectVersion;
-  if (theirs > stack.backendStackSize && chains)
+  if (theirs > stack.backendStackSize && stack.has(Reason::UnreadCode))
+    stack.llvmReason = "it counts code that could not be read here";
+  else if (theirs > stack.backendStackSize && chains)
     stack.llvmReason = "it adds chain callees, which reuse the caller's frame";
-  else if (theirs > stack.backendStackSize && !stack.unbounded.empty() && version != 0 && version < 5)
+  else if (theirs > stack.backendStackSize && stack.isDynamic() && version != 0 && version < 5)
     stack.llvmReason = "before code object v5 it adds assumed sizes for unknown callees and dynamic allocas";
-  else if (has(Unbounded::Reason::Recursion))
+  else if (stack.has(Reason::Recursion))
     stack.llvmReason = "it cuts a cycle of calls at another place";
   else if (theirs < stack.backendStackSize)
-    stack.llvmReason = has(Unbounded::Reason::IndirectCall) || has(Unbounded::Reason::ExternalCall)
+    stack.llvmReason = stack.has(Reason::IndirectCall) || stack.has(Reason::ExternalCall)
                            ? "it leaves out known callees or outgoing arguments once a callee is unknown"
                            : "the instructions reach beyond the frames that it states";
   else
     stack.llvmReason = "it counts callees that the code does not reach";
+}
+
+/// A binary no longer states an entry point's frame. Where the instructions do not show it either, it is what
+/// the callees leave of the scratch that the compiler declared, less what rounding may have added.
+void inferFrame(const Function& function, std::vector<StackFigures>& stacks, std::uint64_t alignment) {
+  constexpr std::uint64_t Word = 4;
+  StackFigures& stack = stacks[function.id];
+  const Stated exact = function.declared.backendStackSize;
+  const Stated declared = exact ? exact : function.declared.scratchSize.primary;
+  if (!function.program().countsAreRounded || !stack.frameIsLowerBound || stack.isDynamic() ||
+      stack.has(Reason::UnreadCode))
+    return;
+  std::uint64_t callees = *stack.backendStackSize - *stack.frameSize;
+  // LLVM 22 adds chain callees as well.
+  for (const Call& call : callsOf(function)) {
+    if (call.kind != CallKind::Chain || call.callee == NoFunction)
+      continue;
+    if (stacks[call.callee].isDynamic() ||
+        std::ranges::count(callsOf(function.analysis->functions[call.callee]), CallKind::Chain, &Call::kind) >
+            0)
+      return;
+    callees = std::max(callees, stacks[call.callee].backendStackSize.value_or(0));
+  }
+  const std::uint64_t others =
+      callees + std::max<std::uint64_t>({exact ? Word : alignment, declared.unit, Word}) - Word;
+  if (declared.value <= others + *stack.frameSize)
+    return;
+  const std::uint64_t frame = std::min(declared.value - others, LargestSize);
+  *stack.backendStackSize += frame - *stack.frameSize;
+  stack.frameSize = frame;
+  stack.source = StackFigures::Source::ScratchSize;
 }
 
 std::vector<StackFigures> sumStacks(const Analysis& analysis) {
@@ -177,8 +209,10 @@ std::vector<StackFigures> sumStacks(const Analysis& analysis) {
   const std::uint64_t alignment = analysis.target.abi() == Abi::Pal ? PalScratchAlignment : 1;
   for (const Function& function : analysis.functions) {
     StackFigures& stack = stacks[function.id];
-    if (function.isEntryPoint() && stack.backendStackSize)
+    if (function.isEntryPoint() && stack.backendStackSize) {
+      inferFrame(function, stacks, alignment);
       stack.scratchSize = (*stack.backendStackSize + alignment - 1) / alignment * alignment;
+    }
     compareWithLlvm(function, stack);
   }
   return stacks;
@@ -198,6 +232,13 @@ const Function* deepestInPipeline(const Analysis& analysis) {
           stackOf(function).backendStackSize > (deepest ? stackOf(*deepest).backendStackSize : std::nullopt))
         deepest = &function;
     return deepest;
+  });
+}
+
+bool pipelineStackIsLowerBound(const Analysis& analysis) {
+  return std::ranges::any_of(analysis.functions, [](const Function& function) {
+    const StackFigures& stack = stackOf(function);
+    return function.kind != FunctionKind::Function && (!stack.backendStackSize || !stack.unbounded.empty());
   });
 }
 

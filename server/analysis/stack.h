@@ -7,23 +7,38 @@ namespace wavelens {
 
 /// Why a stack figure is only a lower bound.
 struct Unbounded {
-  enum class Reason : std::uint8_t { Recursion, IndirectCall, ExternalCall, DynamicAlloca };
+  enum class Reason : std::uint8_t {
+    Recursion,
+    IndirectCall,
+    ExternalCall,
+    DynamicAlloca,
+    // The rest are limits of what we know. The stack itself may well have a bound.
+    /// A line with an error, a word that is no instruction, a jump that was not followed, or a callee that
+    /// did not compile.
+    UnreadCode,
+    /// Nothing states the frame, and scratch is accessed at an offset that is not fixed.
+    UnknownOffset,
+  };
 
   Reason reason = Reason::Recursion;
   /// The call or the allocation, and the function that it is in.
   Site site;
   FunctionId function = NoFunction;
+
+  /// The need is known only when the code runs.
+  bool isDynamic() const { return reason <= Reason::DynamicAlloca; }
 };
 
-/// "recursion", "indirect-call", "external-call" or "dynamic-alloca".
+/// "recursion", "indirect-call", "external-call", "dynamic-alloca", "unread-code" or "unknown-offset".
 std::string_view nameOf(Unbounded::Reason reason);
 
 /// In bytes per lane.
 struct StackFigures {
-  enum class Source : std::uint8_t { CodeGenerator, ResourceSymbol, Metadata, Instructions };
+  enum class Source : std::uint8_t { CodeGenerator, ResourceSymbol, Metadata, Instructions, ScratchSize };
 
   /// Nothing for a function that did not compile.
   std::optional<std::uint64_t> frameSize;
+  bool frameIsLowerBound = false;
   Source source = Source::Instructions;
   /// For `Source::Instructions`: the one that reaches furthest.
   InstructionId provedBy = NoInstruction;
@@ -44,12 +59,19 @@ struct StackFigures {
   /// LLVM 22's figure where the file has one and it differs from ours, and why it does.
   std::optional<std::uint64_t> llvmStackSize;
   std::string llvmReason;
+
+  bool has(Unbounded::Reason reason) const {
+    return std::ranges::count(unbounded, reason, &Unbounded::reason) > 0;
+  }
+  bool isDynamic() const { return std::ranges::any_of(unbounded, &Unbounded::isDynamic); }
 };
 
 const StackFigures& stackOf(const Function& function);
 /// Of the entry points and chain functions, which all run in one allocation, the one that needs the most; or
 /// null.
 const Function* deepestInPipeline(const Analysis& analysis);
+/// The need of one of them is unknown or only a lower bound, and so the pipeline may need more.
+bool pipelineStackIsLowerBound(const Analysis& analysis);
 /// What the hardware allocates for one wave of an entry point, in bytes.
 std::optional<std::uint64_t> scratchPerWave(const Function& function);
 

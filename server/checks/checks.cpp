@@ -31,6 +31,7 @@ constexpr Check Checks[]{
 Diagnostic& Checker::warn(Site site, std::string message) const {
   Diagnostic& added = found.emplace_back(program.diagnose(site, code, Severity::Warning, std::move(message)));
   added.dependsOnGpu = true;
+  added.function = function.id;
   return added;
 }
 

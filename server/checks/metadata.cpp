@@ -25,24 +25,30 @@ void compare(const Checker& checker, const Function& function, const Twins& twin
   found.dependsOnGpu = &twins == &function.declared.waveSize && !twins.primary;
   checker.relate(found, twins.primary ? twins.primary.setting->valueSite : descriptor.site,
                  "the descriptor's value");
-  SettingEdits edits(checker.program);
-  edits.set(twins.metadata, inDescriptor);
+  SettingEdits ofMetadata(checker.program);
+  ofMetadata.set(twins.metadata, inDescriptor);
   // Loads may reach into what only the larger size covers.
   if (&twins == &function.declared.kernargSize)
-    edits.distrust();
-  edits.offer(found, concat("Set ", setting.key, " to ", agreed));
-  if (&twins == &function.declared.waveSize)
-    return;
-  SettingEdits other(checker.program);
-  other.setOrAdd(twins.primary, descriptor, directive, twins.metadata.value);
-  other.distrust();
-  other.offer(found, concat("Set ", directive, " to ", twins.metadata.value));
+    ofMetadata.distrust();
+  SettingEdits ofDescriptor(checker.program);
+  ofDescriptor.setOrAdd(twins.primary, descriptor, directive, twins.metadata.value);
+  ofDescriptor.distrust();
+  // The code is assembled for the descriptor's wave size, which is no size that may simply grow.
+  if (&twins == &function.declared.waveSize) {
+    ofDescriptor.giveUp();
+    ofMetadata.markUnsafe();
+  }
+  ofMetadata.offer(found, concat("Set ", setting.key, " to ", agreed));
+  ofDescriptor.offer(found, concat("Set ", directive, " to ", twins.metadata.value));
+  // The code may need the larger size, and cannot need the smaller, so the fix that raises one comes first.
+  if (inDescriptor < twins.metadata.value)
+    std::ranges::reverse(found.fixes);
 }
 
 void compareDynamicStack(const Checker& checker, const Function& function) {
   const Declared& declared = function.declared;
   const bool isSet = declared.dynamicStack.primary.value != 0;
-  const bool isNeeded = !stackOf(function).unbounded.empty();
+  const bool isNeeded = stackOf(function).isDynamic();
   // A flag that is needed and not set is `dynamic-stack-undeclared`.
   if (isSet || !isNeeded)
     compare(checker, function, declared.dynamicStack, ".amdhsa_uses_dynamic_stack", isSet ? 1 : 0);

@@ -1,6 +1,7 @@
 // Turns missing waits into diagnostics: one for each cause, with the wait that mends it.
 #include "checks/checks.h"
 
+#include "analysis/reaching_writes.h"
 #include "fixes/insertion.h"
 #include "fixes/wait_text.h"
 #include "text/strings.h"
@@ -23,6 +24,40 @@ bool hasNumericWaits(const FunctionBody& body) {
         !body.program.namesCounters(body[id]))
       return true;
   return false;
+}
+
+/// The load just before `load` whose result it replaces in one of `registers`, before anything has read that.
+std::optional<Conflict> overwrittenLoad(const FunctionBody& body, InstructionId load, RegRange registers) {
+  constexpr InstructionId Reach = 256;
+  const auto isWhole = [&](InstructionId id, Reg reg) {
+    return !writeOf(body.function, id, reg).value_or(Usage{.partial = true}).partial;
+  };
+  const InstructionId first = load - std::min(load - std::min(load, body.function.first), Reach);
+  for (unsigned word = 0; word < registers.count; ++word) {
+    const Reg reg = registers[word];
+    for (InstructionId id = load; isWhole(load, reg) && body[id].info().control == Control::Next; --id) {
+      if (id != load && body[id].info().mayLoad && isWhole(id, reg))
+        return Conflict{.operation = id, .registers = {reg, 1}};
+      // Under another EXEC, the two loads may be for different lanes.
+      bool isUsed = false;
+      body.function.forEachAccess(id, [&](const Access& access) {
+        isUsed |= access.registers.contains(reg) ? access.usage.read || id != load
+                                                 : access.usage.written && access.registers.overlaps(Exec);
+      });
+      if (isUsed || id == first)
+        break;
+    }
+  }
+  return std::nullopt;
+}
+
+/// In machine code `image_sample off`, which returns nothing, cannot be told from a sample into v0.
+bool mayReturnNothing(const FunctionBody& body, const Conflict& conflict) {
+  const Program& program = body.program;
+  const Instruction& operation = body[conflict.operation];
+  return (program.countsAreRounded || program.isListing || program.isData(operation)) &&
+         body.function.gpu->isAtLeast(Generation::Gfx10) && operation.info().memory.queue == Queue::Sample &&
+         program.registers(operation, Role::Vdata).first == Reg::Vgpr0;
 }
 
 class Reporter {
@@ -63,8 +98,36 @@ private:
     if (missing.tightenedBy != NoInstruction)
       checker_.relate(diagnostic, body_[missing.tightenedBy].site,
                       "this later use needs the wait to be as tight as that");
-    if (std::optional<Fix> fix = fixOf(missing))
+    if (std::ranges::all_of(missing.conflicts,
+                            [&](const Conflict& c) { return mayReturnNothing(body_, c); })) {
+      diagnostic.severity = Severity::Information;
+      diagnostic.message += ", unless the sample was written with 'off' and returns nothing";
+    }
+    const bool losesValue = nameLostValue(missing, diagnostic);
+    if (std::optional<Fix> fix = fixOf(missing)) {
+      fix->mayBeSafe = !losesValue;
       diagnostic.fixes.push_back(std::move(*fix));
+    }
+  }
+
+  /// Where a load's result is overwritten unread, the fault may be the choice of register, which a wait would
+  /// hide.
+  bool nameLostValue(const MissingWait& missing, Diagnostic& diagnostic) const {
+    for (const Conflict& conflict : missing.conflicts) {
+      std::optional<Conflict> lost;
+      if (conflict.kind == Conflict::Kind::OverwritesResult)
+        lost = conflict;
+      else if (conflict.kind == Conflict::Kind::Read)
+        lost = overwrittenLoad(body_, conflict.operation, conflict.registers);
+      if (!lost)
+        continue;
+      const InstructionId second = lost->operation == conflict.operation ? missing.use : conflict.operation;
+      diagnostic.message += concat("; but what ", checker_.mention(lost->operation), " loads into ",
+                                   nameOf(lost->registers), " is lost, since ", checker_.mention(second),
+                                   " writes there before it is read: do the registers overlap by mistake?");
+      return true;
+    }
+    return false;
   }
 
   void addUse(Diagnostic& diagnostic, const MissingWait& missing) const {
@@ -75,6 +138,8 @@ private:
     const std::optional<Fix> fix = fixOf(missing);
     if (!fix || diagnostic.fixes.empty())
       return;
+    if (std::ranges::count(missing.conflicts, Conflict::Kind::OverwritesResult, &Conflict::kind) > 0)
+      diagnostic.fixes[0].mayBeSafe = false;
     std::vector<Edit>& edits = diagnostic.fixes[0].edits;
     if (std::ranges::find(edits, fix->edits[0].location, &Edit::location) == edits.end())
       edits.push_back(fix->edits[0]);
@@ -166,7 +231,9 @@ private:
       return std::nullopt;
     const std::vector<std::string> lines =
         spellWait(body_, counters_, neededAt_.at(*place), insertions_.isMir());
-    return Fix{concat("Insert ", listed(lines)), {insertions_.insert(*place, lines)}};
+    const bool isTighter = lines != spellWait(body_, counters_, missing.needed, insertions_.isMir());
+    return Fix{concat("Insert ", listed(lines), isTighter ? ", as other expansions of this line need" : ""),
+               {insertions_.insert(*place, lines)}};
   }
 
   const Checker& checker_;

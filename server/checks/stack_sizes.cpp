@@ -124,7 +124,7 @@ public:
     const Stated flag = declared_.dynamicStack.primary;
     // After code that we could not read, a call may only seem to be indirect.
     const auto cause = std::ranges::find_if(stack_.unbounded, [&](const Unbounded& u) {
-      return graphOf(function_.analysis->functions[u.function]).isComplete;
+      return u.isDynamic() && graphOf(function_.analysis->functions[u.function]).isComplete;
     });
     if (cause == stack_.unbounded.end() || flag.value != 0 || (!flag && descriptor->root.find(key)))
       return;

@@ -21,12 +21,12 @@ namespace {
 constexpr const char* Examples = R"(Examples:
   wavelens check kernel.s                         diagnostics, with the target that the file states
   wavelens check --mcpu=gfx942 -I inc kernels/    every AMDGPU file in a folder
-  wavelens check --fix kernel.s                   apply the quick fixes
+  wavelens check --fix kernel.s                   apply the safe fixes
   wavelens check --format=sarif . > out.sarif     for a code scanning service
   wavelens report --tree shader.ll                figures and the call tree
   llc -mcpu=gfx1100 a.ll -o - | wavelens report - read standard input
 
-Exit status: 0 clean, 1 a warning or an error was found, 2 wrong usage or an unreadable file.)";
+Exit status: 0 clean, 1 a warning or an error was found, 2 wrong usage or a file that was not checked.)";
 
 constexpr std::size_t HelpColumn = 32;
 
@@ -38,6 +38,8 @@ struct Typed {
   std::string language;
   std::string format = "text";
   std::string colour = "auto";
+  bool fix = false;
+  bool unsafeFixes = false;
 };
 
 /// Our name for an option that takes a value; empty for any other.
@@ -105,6 +107,7 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   app.add_option("--color", typed.colour, "Default: auto")
       ->check(CLI::IsMember({"auto", "always", "never"}).description(""))
       ->type_name("auto|always|never");
+  app.add_flag_callback("--no-fold", [&] { invocation.folds = false; }, "Print every repeat of a finding");
   app.add_option("-j,--jobs", invocation.jobs, "Files to work on at once; default: all cores")
       ->type_name("N");
   for (const LimitName& limit : LimitNames) {
@@ -162,7 +165,9 @@ void finish(const Typed& typed, Invocation& invocation) {
                       : typed.format == "json" ? Format::Json
                                                : Format::Sarif;
   invocation.colour = typed.colour == "always" || (typed.colour == "auto" && wantsColour(STDOUT_FILENO));
-  if (invocation.fix && std::count(invocation.paths.begin(), invocation.paths.end(), "-") > 0)
+  invocation.fixing = typed.unsafeFixes ? Fixing::All : typed.fix ? Fixing::Safe : Fixing::None;
+  if (invocation.fixing != Fixing::None &&
+      std::count(invocation.paths.begin(), invocation.paths.end(), "-") > 0)
     require("--fix rewrites files, so it cannot take standard input");
 }
 
@@ -180,7 +185,9 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
       app.add_subcommand("report", "Print each function's stack, scratch, registers and occupancy");
   CLI::App* lsp = app.add_subcommand("lsp", "Run the language server on standard input and output");
   app.require_subcommand(0, 1)->footer(Examples);
-  check->add_flag("--fix", invocation.fix, "Apply the quick fixes, then print what is left");
+  check->add_flag("--fix", typed.fix, "Apply the safe fixes, then print what is left");
+  check->add_flag("--unsafe-fixes", typed.unsafeFixes,
+                  "Apply all fixes, also those that may change what the code computes");
   report->add_flag("--tree", invocation.tree, "Print the call tree too");
   lsp->add_flag("--stdio")->description("Accepted, since editors pass it");
   lsp->add_option("--clientProcessId")->description("Accepted, since editors pass it");

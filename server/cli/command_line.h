@@ -11,6 +11,7 @@ namespace wavelens::cli {
 enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Trouble = 2 };
 
 enum class Command : std::uint8_t { Lsp, Check, Report };
+enum class Fixing : std::uint8_t { None, Safe, All };
 enum class Format : std::uint8_t { Text, Json, Sarif };
 
 /// As in `--language` and in the JSON.
@@ -24,7 +25,9 @@ struct Invocation {
   Limits limits;
   Format format = Format::Text;
   bool colour = false;
-  bool fix = false;
+  Fixing fixing = Fixing::None;
+  /// In text, a function's repeats of one rule are folded after the first few.
+  bool folds = true;
   bool tree = false;
   /// 0 for one on each core.
   unsigned jobs = 0;

@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "text/strings.h"
 
+#include <span>
 #include <utility>
 
 namespace wavelens::cli {
@@ -36,34 +37,64 @@ std::string shownMessage(std::string_view message) {
   return join(lines, "\n    ");
 }
 
+constexpr std::size_t RepeatsShown = 3;
+
+/// What the findings that break one rule in one function share.
+auto kindOf(const Diagnostic& d) { return std::tie(d.function, d.code, d.rule, d.severity); }
+
 class DiagnosticsOutput final : public Output {
 public:
-  explicit DiagnosticsOutput(bool colour) : paint_{colour} {}
+  explicit DiagnosticsOutput(const Invocation& invocation)
+      : paint_{invocation.colour}, folds_(invocation.folds) {}
 
   std::string piece(const Checked& checked) const override {
-    constexpr Style Styles[] = {Style::Red, Style::Magenta, Style::Cyan, Style::Cyan};
+    const std::vector<Diagnostic>& all = checked.snapshot.diagnostics;
+    std::map<decltype(kindOf(all.front())), std::vector<const Diagnostic*>> repeats;
+    for (const Diagnostic& diagnostic : all)
+      if (folds_ && diagnostic.function)
+        repeats[kindOf(diagnostic)].push_back(&diagnostic);
     std::string text;
-    for (const Diagnostic& diagnostic : checked.snapshot.diagnostics) {
-      const Location location{CheckedFile, diagnostic.range};
-      text += concat(
-          heading(checked, location),
-          paint_(Styles[static_cast<int>(diagnostic.severity)], concat(nameOf(diagnostic.severity), ':')),
-          ' ', paint_(Style::Bold, shownMessage(diagnostic.message)), " [", diagnostic.code, "]\n");
-      // It is about the whole file, not about its first line.
-      if (diagnostic.code != "target-unknown")
-        text += excerpt(checked, location);
-      Location shown = location;
-      for (const Related& related : diagnostic.related) {
-        text += concat(heading(checked, related.location), paint_(Style::Cyan, "note:"), ' ',
-                       shownMessage(related.message), '\n');
-        if (std::exchange(shown, related.location) != related.location)
-          text += excerpt(checked, related.location);
-      }
+    for (const Diagnostic& diagnostic : all) {
+      const std::vector<const Diagnostic*>& alike = repeats[kindOf(diagnostic)];
+      if (alike.size() <= RepeatsShown || &diagnostic < alike[RepeatsShown])
+        text += inFull(checked, diagnostic);
+      else if (&diagnostic == alike[RepeatsShown])
+        text += folded(checked, std::span(alike).subspan(RepeatsShown));
     }
     return text;
   }
 
 private:
+  std::string inFull(const Checked& checked, const Diagnostic& diagnostic) const {
+    constexpr Style Styles[] = {Style::Red, Style::Magenta, Style::Cyan, Style::Cyan};
+    const Location location{CheckedFile, diagnostic.range};
+    std::string text = concat(
+        heading(checked, location),
+        paint_(Styles[static_cast<int>(diagnostic.severity)], concat(nameOf(diagnostic.severity), ':')), ' ',
+        paint_(Style::Bold, shownMessage(diagnostic.message)), " [", diagnostic.code, "]\n");
+    // It is about the whole file, not about its first line.
+    if (diagnostic.code != "target-unknown")
+      text += excerpt(checked, location);
+    Location shown = location;
+    for (const Related& related : diagnostic.related) {
+      text += concat(heading(checked, related.location), paint_(Style::Cyan, "note:"), ' ',
+                     shownMessage(related.message), '\n');
+      if (std::exchange(shown, related.location) != related.location)
+        text += excerpt(checked, related.location);
+    }
+    return text;
+  }
+
+  std::string folded(const Checked& checked, std::span<const Diagnostic* const> rest) const {
+    const Diagnostic& first = *rest.front();
+    const auto lineOf = [&](const Diagnostic& d) { return checked.place(CheckedFile, d.range.begin).line; };
+    return concat(heading(checked, {CheckedFile, first.range}), paint_(Style::Cyan, "note:"), ' ',
+                  rest.size(), " more", first.rule.empty() ? "" : concat(" of '", first.rule, '\''), " in ",
+                  harmless(checked.snapshot.analysis.functions[*first.function].name),
+                  rest.size() > 1 ? concat(", up to line ", lineOf(*rest.back())) : "",
+                  "; --no-fold prints all [", first.code, "]\n");
+  }
+
   std::string heading(const Checked& checked, Location location) const {
     const Position place = checked.place(location.file, location.range.begin);
     return paint_(Style::Bold,
@@ -93,10 +124,13 @@ private:
   }
 
   Painter paint_;
+  bool folds_;
 };
 
 } // namespace
 
-std::unique_ptr<Output> diagnosticsOutput(bool colour) { return std::make_unique<DiagnosticsOutput>(colour); }
+std::unique_ptr<Output> diagnosticsOutput(const Invocation& invocation) {
+  return std::make_unique<DiagnosticsOutput>(invocation);
+}
 
 } // namespace wavelens::cli

@@ -149,7 +149,8 @@ Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& 
   SnapshotRef snapshot = engine.analyse(request);
   if (input.wasFound && hasErrors(*snapshot))
     snapshot = foreignAfterAll(request, engine).value_or(snapshot);
-  if (!input.wasFound && !snapshot->isAmdgpu && !isForOtherArchitecture(request))
+  if (!input.wasFound && !snapshot->isAmdgpu &&
+      !snapshot->options.disabledChecks.contains("target-unknown") && !isForOtherArchitecture(request))
     throw Unreadable{
         "nothing in it looks like AMDGPU code, so it is not checked; if it is, state its GPU with --mcpu"};
   return {request, snapshot};

@@ -6,6 +6,7 @@
 #include "cli/call_tree.h"
 #include "cli/json_text.h"
 #include "cli/output.h"
+#include "target/arguments.h"
 
 namespace wavelens::cli {
 namespace {
@@ -82,6 +83,15 @@ Json occupancyLimitOf(const Function& function) {
   return occupancyOf(function) ? Json(Names[static_cast<int>(occupancyOf(function)->limit)]) : Json();
 }
 
+Json reasonsOf(const StackFigures& stack) {
+  Json reasons = Json::array();
+  // An array in scratch is no sign that the code needs more than it declares, so scripts do not get that one.
+  for (const Unbounded& cause : stack.unbounded)
+    if (cause.reason != Unbounded::Reason::UnknownOffset)
+      reasons.push_back(nameOf(cause.reason));
+  return reasons;
+}
+
 Json functionOf(const Checked& checked, const Function& function) {
   constexpr std::size_t LongestPath = 16;
   const Analysis& analysis = checked.snapshot.analysis;
@@ -96,7 +106,8 @@ Json functionOf(const Checked& checked, const Function& function) {
           {"backendStackSize", orNull(stack.backendStackSize)},
           {"scratchSize", orNull(stack.scratchSize)},
           {"scratchPerWave", orNull(scratchPerWave(function))},
-          {"unbounded", listOf(stack.unbounded, [](const Unbounded& cause) { return nameOf(cause.reason); })},
+          {"unbounded", reasonsOf(stack)},
+          {"stackIsLowerBound", !stack.unbounded.empty()},
           {"calls", listOf(distinctCallsOf(function),
                            [](const Call* call) -> Json {
                              return {{"name", orNull(call->name)}, {"kind", nameOf(call->kind)}};
@@ -109,6 +120,7 @@ Json functionOf(const Checked& checked, const Function& function) {
           {"registersAreLowerBound", countsOf(function).isLowerBound},
           {"ldsSize", orNull(ldsSizeOf(function))},
           {"occupancy", occupancyOf(function) ? Json(occupancyOf(function)->waves) : Json()},
+          {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
           {"occupancyLimit", occupancyLimitOf(function)},
           {"occupancyNextStep", occupancyOf(function) ? orNull(occupancyOf(function)->nextStep) : Json()},
           {"srsrc", registerNumber(placementOf(function).srsrc)},
@@ -129,6 +141,9 @@ public:
               {"language", LanguageNames.at(snapshot.language)},
               {"target", targetOf(snapshot.analysis)},
               {"pipelineStackSize", deepest ? orNull(stackOf(*deepest).backendStackSize) : Json()},
+              {"pipelineStackIsLowerBound", pipelineStackIsLowerBound(snapshot.analysis)},
+              {"optimisationLevel",
+               snapshot.program().compilation ? Json(optimisationLevelOf(snapshot.options)) : Json()},
               {"diagnostics", nullptr},
               {"functions", nullptr}};
     file["diagnostics"] =

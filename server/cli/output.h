@@ -41,8 +41,8 @@ public:
   virtual std::string closing(const std::vector<Trouble>& /*troubles*/) const { return {}; }
 };
 
-std::unique_ptr<Output> diagnosticsOutput(bool colour);
-std::unique_ptr<Output> reportOutput(bool colour, bool withTree);
+std::unique_ptr<Output> diagnosticsOutput(const Invocation& invocation);
+std::unique_ptr<Output> reportOutput(const Invocation& invocation);
 std::unique_ptr<Output> jsonOutput();
 std::unique_ptr<Output> sarifOutput();
 

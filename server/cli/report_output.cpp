@@ -6,6 +6,7 @@
 #include "cli/call_tree.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "target/arguments.h"
 #include "text/strings.h"
 
 namespace wavelens::cli {
@@ -24,15 +25,16 @@ Row rowOf(const Analysis& analysis, const Function& function) {
   const bool isOpen = !stack.unbounded.empty();
   return {harmless(function.name),
           std::string(nameOf(function.kind)),
-          cell(stack.frameSize),
+          cell(stack.frameSize, stack.frameIsLowerBound),
           cell(stack.backendStackSize, isOpen),
           cell(stack.scratchSize, isOpen),
           cell(scratchPerWave(function), isOpen),
           cell(counts.vgprs, counts.isLowerBound),
           cell(analysis.gpu->hasAgprs ? counts.agprs : std::nullopt, counts.isLowerBound),
           cell(counts.sgprs, counts.isLowerBound),
-          cell(ldsSizeOf(function)),
-          occupancyOf(function) ? concat(occupancyOf(function)->waves, '/', occupancyOf(function)->mostWaves)
+          cell(ldsSizeOf(function), function.compiled && stack.has(Unbounded::Reason::UnreadCode)),
+          occupancyOf(function) ? concat(occupancyOf(function)->isUpperBound ? "<=" : "",
+                                         occupancyOf(function)->waves, '/', occupancyOf(function)->mostWaves)
                                 : "-"};
 }
 
@@ -137,8 +139,8 @@ std::string details(const Analysis& analysis, const Function& function) {
 
 class ReportOutput final : public Output {
 public:
-  ReportOutput(bool colour, bool withTree)
-      : paint_{colour}, withTree_(withTree), diagnostics_(diagnosticsOutput(colour)) {}
+  explicit ReportOutput(const Invocation& invocation)
+      : paint_{invocation.colour}, withTree_(invocation.tree), diagnostics_(diagnosticsOutput(invocation)) {}
 
   std::string piece(const Checked& checked) const override {
     std::string diagnostics = diagnostics_->piece(checked);
@@ -148,8 +150,11 @@ public:
     const Target& target = analysis.target;
     return concat(paint_(Style::Bold, harmless(checked.path)), ": ", target.cpu, " (",
                   target.guessed ? "guessed" : "from " + target.origin, "), ", harmless(target.triple),
-                  target.features.empty() ? "" : ", ", target.features, "\n\n",
-                  analysis.functions.empty() ? "  no functions\n" : figures(analysis),
+                  target.features.empty() ? "" : ", ", target.features,
+                  analysis.program->compilation
+                      ? concat(", compiled at ", optimisationLevelOf(checked.snapshot.options))
+                      : "",
+                  "\n\n", analysis.functions.empty() ? "  no functions\n" : figures(analysis),
                   diagnostics.empty() ? "" : "\n", diagnostics);
   }
 
@@ -170,8 +175,9 @@ private:
         text += concat("\n  ", paint_(Style::Bold, harmless(function.name)), '\n', lines);
     if (const Function* deepest = deepestInPipeline(analysis);
         analysis.target.abi() == Abi::Pal && deepest && stackOf(*deepest).backendStackSize > 0)
-      text += concat("\n  The pipeline needs ", counted(*stackOf(*deepest).backendStackSize, "byte"),
-                     " of stack, for ", harmless(deepest->name), ".\n");
+      text += concat("\n  The pipeline needs ", pipelineStackIsLowerBound(analysis) ? "at least " : "",
+                     counted(*stackOf(*deepest).backendStackSize, "byte"), " of stack, for ",
+                     harmless(deepest->name), ".\n");
     if (withTree_)
       text += concat("\n  ", paint_(Style::Bold, "call tree"), '\n', callTree(analysis));
     return text;
@@ -184,8 +190,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Output> reportOutput(bool colour, bool withTree) {
-  return std::make_unique<ReportOutput>(colour, withTree);
+std::unique_ptr<Output> reportOutput(const Invocation& invocation) {
+  return std::make_unique<ReportOutput>(invocation);
 }
 
 } // namespace wavelens::cli

@@ -11,6 +11,7 @@
 #include "support/trace.h"
 #include "llvm/Support/Threading.h"
 
+#include <condition_variable>
 #include <cstdio>
 #include <thread>
 #include <unistd.h>
@@ -21,9 +22,43 @@ namespace {
 
 struct Tally {
   std::size_t files = 0;
-  std::size_t errors = 0;
-  std::size_t warnings = 0;
   std::size_t fixed = 0;
+  /// Warnings and errors that are left, and have a fix.
+  std::size_t fixable = 0;
+  std::map<std::string, std::map<Severity, std::size_t>> byCode;
+
+  void add(const Tally& other) {
+    files += other.files;
+    fixed += other.fixed;
+    fixable += other.fixable;
+    for (const auto& [code, counts] : other.byCode)
+      for (const auto& [severity, count] : counts)
+        byCode[code][severity] += count;
+  }
+
+  std::size_t countOf(Severity severity) const {
+    std::size_t count = 0;
+    for (const auto& [code, counts] : byCode)
+      count += counts.contains(severity) ? counts.at(severity) : 0;
+    return count;
+  }
+
+  bool hasFindings() const { return countOf(Severity::Error) + countOf(Severity::Warning) > 0; }
+
+  /// "1 error and 40 warnings in 3 files:", then a line for each code.
+  std::string summary() const {
+    std::string text = concat(counted(countOf(Severity::Error), "error"), " and ",
+                              counted(countOf(Severity::Warning), "warning"), " in ", counted(files, "file"),
+                              byCode.empty() ? ".\n" : ":\n");
+    for (const auto& [code, counts] : byCode) {
+      std::vector<std::string> parts;
+      for (const auto& [severity, count] : counts)
+        parts.push_back(severity == Severity::Information ? concat(count, " for information")
+                                                          : counted(count, nameOf(severity)));
+      text += concat("  ", code, ": ", join(parts, ", "), '\n');
+    }
+    return text;
+  }
 };
 
 struct Result {
@@ -35,8 +70,7 @@ struct Result {
 std::unique_ptr<Output> outputFor(const Invocation& invocation) {
   if (invocation.format != Format::Text)
     return invocation.format == Format::Json ? jsonOutput() : sarifOutput();
-  return invocation.command == Command::Report ? reportOutput(invocation.colour, invocation.tree)
-                                               : diagnosticsOutput(invocation.colour);
+  return invocation.command == Command::Report ? reportOutput(invocation) : diagnosticsOutput(invocation);
 }
 
 void print(std::FILE* stream, std::string_view text) {
@@ -70,25 +104,27 @@ public:
       print(stderr, "wavelens: the output could not be written\n");
     if (!troubles_.empty() || std::ferror(stdout))
       return ExitStatus::Trouble;
-    return total_.errors + total_.warnings > 0 ? ExitStatus::Findings : ExitStatus::Clean;
+    return total_.hasFindings() ? ExitStatus::Findings : ExitStatus::Clean;
   }
 
 private:
   void work() {
     for (std::size_t index = 0; (index = taken_++) < inputs_.size();) {
-      Result result = resultOf(inputs_[index]);
+      Result result = resultOf(index);
       const std::scoped_lock lock(printing_);
       results_[index] = std::move(result);
       ++finished_;
       clearProgress();
       for (; printed_ < results_.size() && results_[printed_]; ++printed_)
         emit(std::exchange(*results_[printed_], {}));
+      hasPrintedMore_.notify_all();
       if (showsProgress_)
         print(stderr, concat("checked ", finished_, " of ", inputs_.size(), " files"));
     }
   }
 
-  Result resultOf(const Input& input) {
+  Result resultOf(std::size_t index) {
+    const Input& input = inputs_[index];
     const std::string path = input.path == "-" ? "<stdin>" : input.path;
     const trace::Span span("file", path);
     Result result;
@@ -96,13 +132,13 @@ private:
       Analysed analysed = analyseInput(input, invocation_, engine_);
       if (input.wasFound && !analysed.snapshot->isAmdgpu)
         return result;
-      if (invocation_.fix && !analysed.request.isDisassembly)
-        result.tally.fixed = fix(input, analysed);
+      if (invocation_.fixing != Fixing::None && !analysed.request.isDisassembly)
+        result.tally.fixed = fix(index, analysed);
       result.piece = output_->piece({path, *analysed.snapshot, !analysed.request.isDisassembly});
       result.tally.files = 1;
       for (const Diagnostic& diagnostic : analysed.snapshot->diagnostics) {
-        result.tally.errors += diagnostic.severity == Severity::Error;
-        result.tally.warnings += diagnostic.severity == Severity::Warning;
+        ++result.tally.byCode[diagnostic.code][diagnostic.severity];
+        result.tally.fixable += isFixable(diagnostic) && !analysed.request.isDisassembly ? 1 : 0;
       }
       if (&input == &inputs_.back())
         last_ = analysed.snapshot;
@@ -114,14 +150,15 @@ private:
     return result;
   }
 
-  /// One file at a time, and afresh if need be, since files may share what they include.
-  std::size_t fix(const Input& input, Analysed& analysed) {
-    if (compatibleFixes(analysed.snapshot->diagnostics).edits.empty())
-      return 0;
-    const std::scoped_lock lock(fixing_);
-    if (std::exchange(hasFixed_, true))
-      analysed = analyseInput(input, invocation_, engine_);
-    return fixFiles(analysed, engine_);
+  /// Files may share what they include. So each waits for those before it, and the result is that of one job.
+  std::size_t fix(std::size_t index, Analysed& analysed) {
+    std::unique_lock lock(printing_);
+    hasPrintedMore_.wait(lock, [&] { return printed_ == index; });
+    const bool mayBeStale = total_.fixed > 0 || !troubles_.empty();
+    lock.unlock();
+    if (mayBeStale && isStale(analysed))
+      analysed = analyseInput(inputs_[index], invocation_, engine_);
+    return fixFiles(analysed, invocation_.fixing, engine_);
   }
 
   void emit(const Result& result) {
@@ -133,10 +170,7 @@ private:
     if (!result.piece.empty() && std::exchange(hasPrinted_, true))
       print(stdout, output_->separator());
     print(stdout, result.piece);
-    total_.files += result.tally.files;
-    total_.errors += result.tally.errors;
-    total_.warnings += result.tally.warnings;
-    total_.fixed += result.tally.fixed;
+    total_.add(result.tally);
   }
 
   void clearProgress() const {
@@ -149,9 +183,13 @@ private:
       print(stderr, "wavelens: found no AMDGPU files\n");
     if (total_.fixed > 0)
       print(stderr, concat("Fixed ", counted(total_.fixed, "problem"), ".\n"));
-    if (invocation_.format == Format::Text && total_.files > 1 && isatty(STDERR_FILENO))
-      print(stderr, concat(counted(total_.errors, "error"), " and ", counted(total_.warnings, "warning"),
-                           " in ", counted(total_.files, "file"), ".\n"));
+    if (invocation_.fixing == Fixing::Safe && total_.fixable > 0)
+      print(stderr,
+            concat("Left ", counted(total_.fixable, "problem"),
+                   " whose fix may change what the code computes; --unsafe-fixes applies such fixes.\n"));
+    if (invocation_.format == Format::Text &&
+        (total_.hasFindings() || (total_.files > 1 && isatty(STDERR_FILENO))))
+      print(stderr, total_.summary());
   }
 
   /// First, so that the workers' process starts while the files are found and read.
@@ -163,10 +201,8 @@ private:
   std::atomic<std::size_t> taken_ = 0;
   SnapshotRef last_;
 
-  std::mutex fixing_;
-  bool hasFixed_ = false;
-
   std::mutex printing_;
+  std::condition_variable hasPrintedMore_;
   std::vector<std::optional<Result>> results_;
   std::size_t finished_ = 0;
   std::size_t printed_ = 0;

@@ -5,6 +5,7 @@
 #include "engine/fragment.h"
 #include "engine/patch.h"
 #include "engine/reading.h"
+#include "engine/safe_fixes.h"
 #include "engine/silencing.h"
 #include "engine/trials.h"
 #include "text/strings.h"
@@ -222,6 +223,13 @@ SnapshotRef Engine::analyse(const Request& request) {
     return unread(request, onFirstLine(*request.file, "limit", Severity::Error,
                                        "there is not enough memory to analyse this file"));
   }
+}
+
+FixSet Engine::safeFixes(const Request& request, const Snapshot& snapshot) {
+  const trace::Span span("prove fixes");
+  const CancellationScope scope(&request.cancellation);
+  return proveFixes(request, snapshot,
+                    [&](const Request& changed) { return Pass(changed, workers_).full(); });
 }
 
 } // namespace wavelens

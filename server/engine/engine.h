@@ -3,6 +3,7 @@
 
 #include "backend/worker/worker.h"
 #include "engine/snapshot.h"
+#include "program/fix_set.h"
 #include "text/file_system.h"
 
 #include <functional>
@@ -38,6 +39,10 @@ public:
 
   /// Throws Cancelled, and nothing else.
   SnapshotRef analyse(const Request& request);
+  /// Those of the snapshot's fixes that may be applied unseen; see safe_fixes.h. It takes as long as an
+  /// analysis or more. Of the request only the limits, the other files and the cancellation count. Throws
+  /// Cancelled.
+  FixSet safeFixes(const Request& request, const Snapshot& snapshot);
   WorkerHost& workers() { return workers_; }
 
 private:

@@ -120,12 +120,22 @@ std::vector<Target> candidatesFor(const Target& known, const Configuration& conf
 }
 
 /// A macro or an included file may state the target where no search of the text finds it.
-std::optional<Target> targetStatedBy(const Attempt& attempt, const Job& job) {
-  const TargetId id = parseTriple(attempt.statedTarget);
+std::optional<Target> targetStatedBy(std::string_view targetId, const Job& job) {
+  const TargetId id = parseTriple(targetId);
   if (id.triple.empty() || !Gpu::isKnown(id.cpu))
     return std::nullopt;
   return Target{job.options.triple.empty() ? id.triple : job.options.triple, id.cpu,
                 withFeature(join(id.features, ","), job.options.features), ".amdgcn_target"};
+}
+
+/// A default GPU yields to one that the file turns out to state.
+Reading readForKnownGpu(Job& job, bool isByDefault) {
+  Reading reading = readWithUnstatedFeatures(job);
+  const std::optional<Target> stated = targetStatedBy(reading.program->statedTarget, job);
+  if (!isByDefault || !stated || stated->cpu == job.target.cpu)
+    return reading;
+  job.target = *stated;
+  return readWithUnstatedFeatures(job);
 }
 
 Reading guessForAssembly(Job& job, const Configuration& configuration) {
@@ -134,7 +144,7 @@ Reading guessForAssembly(Job& job, const Configuration& configuration) {
   for (const Target& target : targets) {
     job.target = target;
     Attempt attempt = tryAssembling(job, 0);
-    if (const std::optional<Target> stated = targetStatedBy(attempt, job)) {
+    if (const std::optional<Target> stated = targetStatedBy(attempt.statedTarget, job)) {
       job.target = *stated;
       return readWithUnstatedFeatures(job);
     }
@@ -212,7 +222,7 @@ Reading read(Job job, const Configuration& configuration, const Program* previou
   // A RUN line is a whole command, so what it leaves out is LLVM's default.
   if (job.language == Language::Assembly)
     return configuration.origin == "RUN line" ? Reading{job.target, assemble(job)}
-                                              : readWithUnstatedFeatures(job);
+                                              : readForKnownGpu(job, isByDefault);
   if (options.cpu.empty())
     return guessForCompiler(job, configuration, previous, previousTarget);
   return {job.target, compile(job, job.target == previousTarget ? previous : nullptr)};

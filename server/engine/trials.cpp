@@ -1,5 +1,7 @@
 #include "engine/trials.h"
 
+#include "program/fix_set.h"
+
 #include <algorithm>
 
 namespace wavelens {
@@ -9,19 +11,20 @@ namespace {
 constexpr std::size_t MostTrials = 8;
 constexpr std::size_t InstructionsTried = 400'000;
 
-std::map<std::string, int> countsOf(const std::vector<Diagnostic>& diagnostics) {
+} // namespace
+
+std::map<std::string, int> findingsByCode(const Snapshot& snapshot) {
   std::map<std::string, int> counts;
-  for (const Diagnostic& diagnostic : diagnostics)
+  for (const Diagnostic& diagnostic : snapshot.diagnostics)
     counts[diagnostic.code] += diagnostic.severity <= Severity::Warning ? 1 : 0;
   return counts;
 }
 
-Request withEdits(const Request& request, const Snapshot& snapshot, const Fix& fix) {
+Request withEdits(const Request& request, const Snapshot& snapshot,
+                  const std::map<FileId, std::vector<Edit>>& edits) {
   std::vector<SourceRef> files = snapshot.program().files;
-  std::vector<Edit> edits = fix.edits;
-  std::ranges::sort(edits, std::greater{});
-  for (const Edit& edit : edits)
-    files[edit.location.file] = files[edit.location.file]->edited(edit.location.range, edit.text);
+  for (const auto& [id, inFile] : edits)
+    files[id] = std::make_shared<const SourceFile>(files[id]->path(), applyEdits(*files[id], inFile));
   Request changed = request;
   changed.previous = nullptr;
   changed.file = files[CheckedFile];
@@ -33,13 +36,10 @@ Request withEdits(const Request& request, const Snapshot& snapshot, const Fix& f
   return changed;
 }
 
-} // namespace
-
-void tryFixes(const Request& request, Snapshot& snapshot,
-              const std::function<SnapshotRef(const Request&)>& analyse) {
+void tryFixes(const Request& request, Snapshot& snapshot, const Analyser& analyse) {
   std::size_t trials = std::clamp<std::size_t>(
       InstructionsTried / (snapshot.program().instructions.size() + 1), 1, MostTrials);
-  const std::map<std::string, int> before = countsOf(snapshot.diagnostics);
+  const std::map<std::string, int> before = findingsByCode(snapshot);
   for (Diagnostic& diagnostic : snapshot.diagnostics) {
     for (Fix& fix : diagnostic.fixes) {
       if (!fix.needsTrial || trials == 0)
@@ -48,7 +48,7 @@ void tryFixes(const Request& request, Snapshot& snapshot,
       std::map<std::string, int> allowed = before;
       allowed[diagnostic.code] -= diagnostic.severity <= Severity::Warning ? 1 : 0;
       const std::map<std::string, int> after =
-          countsOf(analyse(withEdits(request, snapshot, fix))->diagnostics);
+          findingsByCode(*analyse(withEdits(request, snapshot, compatibleFixes({{.fixes = {fix}}}).edits)));
       fix.needsTrial =
           std::ranges::any_of(after, [&](const auto& count) { return count.second > allowed[count.first]; });
     }

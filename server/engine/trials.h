@@ -5,11 +5,18 @@
 
 namespace wavelens {
 
-/// Drops each fix that needs a trial and leaves its diagnostic in place or draws a new one. `analyse` gives
-/// the snapshot of a changed request.
-void tryFixes(const Request& request, Snapshot& snapshot,
-              const std::function<SnapshotRef(const Request&)>& analyse);
+/// Gives the snapshot of a changed request, without trying its fixes.
+using Analyser = std::function<SnapshotRef(const Request&)>;
+
+/// Drops each fix that needs a trial and leaves its diagnostic in place or draws a new one.
+void tryFixes(const Request& request, Snapshot& snapshot, const Analyser& analyse);
 
 void dropUntriedFixes(Snapshot& snapshot);
+
+/// The request for the snapshot's texts with these edits made.
+Request withEdits(const Request& request, const Snapshot& snapshot,
+                  const std::map<FileId, std::vector<Edit>>& edits);
+/// The number of warnings and errors of each code.
+std::map<std::string, int> findingsByCode(const Snapshot& snapshot);
 
 } // namespace wavelens

@@ -23,8 +23,8 @@ std::string titleOf(const Function& function) {
     if (count)
       parts.push_back(concat(counts.isLowerBound ? "at least " : "", counted(*count, file)));
   if (occupancyOf(function))
-    parts.push_back(
-        concat("occupancy ", occupancyOf(function)->waves, " of ", occupancyOf(function)->mostWaves));
+    parts.push_back(concat("occupancy ", occupancyOf(function)->isUpperBound ? "at most " : "",
+                           occupancyOf(function)->waves, " of ", occupancyOf(function)->mostWaves));
   return parts.empty() ? "no figures: it did not compile" : join(parts, " · ");
 }
 

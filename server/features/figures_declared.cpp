@@ -82,7 +82,7 @@ private:
   }
 
   std::string frameDetails() const {
-    return concat("Own frame: ", counted(*stack_.frameSize, "byte"),
+    return concat("Own frame: ", stack_.frameIsLowerBound ? "at least " : "", counted(*stack_.frameSize, "byte"),
                   stack_.padding > 0 ? concat(", ", stack_.padding, " of them padding") : "", ", ",
                   frameSource(analysis_, function_), ".\n\n");
   }
@@ -95,6 +95,9 @@ private:
     if (stack_.unbounded.empty())
       return concat(head, " is bounded, at ", stackAmount(function_, *stack_.backendStackSize),
                     ", so it does not need the flag.\n\n");
+    if (!stack_.isDynamic())
+      return concat(head, " takes ", stackAmount(function_, *stack_.backendStackSize), ".\n\n",
+                    stackReasons(analysis_, function_));
     return concat(head, " is unbounded, so it needs the flag. It takes ",
                   stackAmount(function_, *stack_.backendStackSize), ".\n\n",
                   stackReasons(analysis_, function_));

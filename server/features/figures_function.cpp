@@ -41,7 +41,7 @@ std::string stackSection(const Analysis& analysis, const Function& function) {
   std::string text =
       concat("- Stack with callees (`.backend_stack_size`): ", stackAmount(function, *stack.backendStackSize),
              " per lane\n");
-  text += concat("- Own frame: **", counted(*stack.frameSize, "byte"), "**",
+  text += concat("- Own frame: **", stack.frameIsLowerBound ? "at least " : "", counted(*stack.frameSize, "byte"), "**",
                  stack.padding > 0 ? concat(", ", stack.padding, " of them padding") : "", ", ",
                  frameSource(analysis, function), '\n');
   if (stack.scratchSize)

@@ -35,6 +35,8 @@ std::string frameSource(const Analysis& analysis, const Function& function) {
     return concat("from ", markdown::code(function.name + ".private_seg_size"));
   case StackFigures::Source::Metadata:
     return "from `.stack_frame_size_in_bytes`";
+  case StackFigures::Source::ScratchSize:
+    return "what its callees leave of the declared scratch";
   case StackFigures::Source::Instructions:
     break;
   }
@@ -65,7 +67,8 @@ std::string occupancyText(const Occupancy& occupancy) {
   constexpr std::array<std::string_view, 6> Limits{
       "", "VGPRs", "SGPRs", "LDS", "the workgroup size", "the function's attributes"};
   const std::string_view limit = Limits[static_cast<std::size_t>(occupancy.limit)];
-  return concat("**", counted(occupancy.waves, "wave"), "** per SIMD",
+  return concat("**", occupancy.isUpperBound ? "at most " : "", counted(occupancy.waves, "wave"),
+                "** per SIMD",
                 limit.empty() ? ", the most" : concat(" of ", occupancy.mostWaves, ", limited by ", limit),
                 occupancy.nextStep.empty() ? "" : "; ", occupancy.nextStep);
 }

@@ -38,12 +38,23 @@ std::string operandList(const std::vector<reference::OperandForm>& operands) {
   return list;
 }
 
+/// LLVM lists M0 for LDS instructions, since before GFX9 it bounds their addresses. Later only a few read it.
+bool onlySeemsToReadM0(const Program& program, const Instruction& instruction, const Gpu& gpu) {
+  const OpcodeInfo& info = instruction.info();
+  const bool hasNoAddress =
+      !info.has(Role::Addr) || info.is(Trait::Gws) || info.mnemonic == "ds_ordered_count";
+  return info.is(Trait::Ds) && gpu.isAtLeast(Generation::Gfx9) && !hasNoAddress &&
+         program.immediate(instruction, Role::Gds).value_or(0) == 0;
+}
+
 /// The program holds the instruction, whose operands may be left out.
-std::string implicitAccesses(const Program& program, const Instruction& instruction, unsigned waveSize) {
+std::string implicitAccesses(const Program& program, const Instruction& instruction, const Gpu& gpu,
+                             unsigned waveSize) {
   std::vector<std::string> reads;
   std::vector<std::string> writes;
   program.forEachAccess(instruction, waveSize, [&](const Access& access) {
-    if (access.operand < 0)
+    if (access.operand < 0 &&
+        !(access.registers.first == Reg::M0 && onlySeemsToReadM0(program, instruction, gpu)))
       (access.usage.written ? writes : reads).push_back(nameOf(access.registers));
   });
   return concat(reads.empty() ? "" : concat("- Also reads ", codes(reads), '\n'),
@@ -117,10 +128,11 @@ std::string ofMnemonic(const Spot& spot) {
     keepHalf(operands, &spot.token != syntax::operationAt(spot.line));
   const std::string mnemonic = forms.empty() ? instruction.info().mnemonic : lowerCase(spot.text());
   const std::vector<std::string> counters = countersOf(program, instruction, subject.gpuOrDefault());
-  const std::string facts = concat(!ids.empty() && subject.current() ? encodingLine(program, ids) : "",
-                                   implicitAccesses(program, instruction, waveSizeAt(subject, ids)),
-                                   counters.empty() ? "" : concat("- Counted by ", codes(counters), '\n'),
-                                   gpusLine(mnemonic, subject.gpu()));
+  const std::string facts =
+      concat(!ids.empty() && subject.current() ? encodingLine(program, ids) : "",
+             implicitAccesses(program, instruction, subject.gpuOrDefault(), waveSizeAt(subject, ids)),
+             counters.empty() ? "" : concat("- Counted by ", codes(counters), '\n'),
+             gpusLine(mnemonic, subject.gpu()));
   const std::string encoding =
       mnemonic.starts_with("v_dual_") && ids.empty() ? "VOPD" : reference::encodingOf(instruction.opcode);
   // What this wait or access does here matters more than what its kind does anywhere.
@@ -154,7 +166,8 @@ std::string ofMachineOpcode(const Spot& spot) {
     return {};
   const std::vector<InstructionId> ids =
       AssembledLines(subject, spot.line.range).instructionsOn(spot.line.range);
-  std::string facts = implicitAccesses(Program(), Instruction{.opcode = *opcode}, waveSizeAt(subject, ids));
+  std::string facts = implicitAccesses(Program(), Instruction{.opcode = *opcode}, subject.gpuOrDefault(),
+                                       waveSizeAt(subject, ids));
   if (const Snapshot* snapshot = subject.current(); snapshot && !ids.empty()) {
     const Program& program = snapshot->program();
     if (const std::vector<std::string> counters =

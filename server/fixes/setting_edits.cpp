@@ -41,6 +41,11 @@ bool SettingEdits::isEditable(Site site) const {
 }
 
 void SettingEdits::append(Edit edit) {
+  markUnsafe();
+  addEdit(std::move(edit));
+}
+
+void SettingEdits::addEdit(Edit edit) {
   const auto same = std::ranges::find(fix_.edits, edit.location, &Edit::location);
   if (same == fix_.edits.end())
     fix_.edits.push_back(std::move(edit));
@@ -53,7 +58,7 @@ void SettingEdits::append(Edit edit) {
 void SettingEdits::replaceNumber(Site site, std::uint64_t bits) {
   const std::string_view text = program_.textAt(site);
   if (isEditable(site) && isLiteral(text))
-    return append({program_.spelling(site), spelledLike(text, bits)});
+    return addEdit({program_.spelling(site), spelledLike(text, bits)});
   const Symbol* symbol = isEditable(site) ? program_.findSymbol(text) : nullptr;
   if (!symbol || symbol->assignments.size() != 1)
     return giveUp();
@@ -65,12 +70,13 @@ void SettingEdits::replaceNumber(Site site, std::uint64_t bits) {
     return giveUp();
   // The code may use the symbol too.
   distrust();
-  append({program_.spelling(definition), spelledLike(value, bits)});
+  addEdit({program_.spelling(definition), spelledLike(value, bits)});
 }
 
 void SettingEdits::set(const Stated& stated, std::uint64_t value) {
   if (!stated || stated.value == value)
     return;
+  fix_.mayBeSafe = fix_.mayBeSafe && value > stated.value;
   if (stated.width == 0)
     return replaceNumber(stated.setting->valueSite, value);
   const std::uint64_t field = (value + stated.unit - 1) / stated.unit - stated.bias;
@@ -89,11 +95,11 @@ void SettingEdits::insertBefore(const Setting& neighbour, std::string_view text,
   const std::string_view before = file.slice({0, key.range.begin});
   const Location place{key.file, {key.range.begin, key.range.begin}};
   if (mayBeInline && trimmed(before).ends_with('{'))
-    return append({place, concat(text, ", ")});
+    return addEdit({place, concat(text, ", ")});
   // The first key of a list item shares its line with the dash.
   std::string indent(before.substr(file.lineRange(file.lineOf(key.range.begin)).begin));
   std::ranges::replace_if(indent, [](char c) { return c != '\t'; }, ' ');
-  append({place, concat(text, file.lineEnding(), indent)});
+  addEdit({place, concat(text, file.lineEnding(), indent)});
 }
 
 void SettingEdits::add(const Declaration& descriptor, std::string_view key, std::uint64_t value) {

@@ -27,17 +27,20 @@ public:
   void giveUp() { isPossible_ = false; }
   /// The result might draw another warning, so the engine has to try it first.
   void distrust() { fix_.needsTrial = true; }
+  void markUnsafe() { fix_.mayBeSafe = false; }
+  /// An edit of the code, which makes the fix unsafe.
   void append(Edit edit);
   void offer(Diagnostic& diagnostic, std::string title);
 
 private:
+  void addEdit(Edit edit);
   void replaceNumber(Site site, std::uint64_t bits);
   /// The text of a macro's body stands for all its calls.
   bool isEditable(Site site) const;
   void insertBefore(const Setting& neighbour, std::string_view text, bool mayBeInline);
 
   const Program& program_;
-  Fix fix_;
+  Fix fix_{.mayBeSafe = true};
   bool isPossible_ = true;
 };
 

@@ -1,6 +1,7 @@
 // Diagnostics and their quick fixes, as the protocol spells them.
 #include "lsp/diagnostics.h"
 
+#include "engine/engine.h"
 #include "lsp/setting_advice.h"
 #include "program/fix_set.h"
 #include "text/strings.h"
@@ -118,7 +119,7 @@ void addQuickFixes(const Session& session, const Query& query, const Diagnostic&
   }
 }
 
-json::Array codeActions(const Session& session, const Query& query, const std::vector<FixSource>& moreFixes) {
+json::Array codeActions(Session& session, const Query& query, const std::vector<FixSource>& moreFixes) {
   // No menu shows more, and a selection may hold thousands.
   constexpr std::size_t MostDiagnostics = 50;
   const json::Array* only = listAt(query, "context.only");
@@ -129,12 +130,21 @@ json::Array codeActions(const Session& session, const Query& query, const std::v
     for (const Diagnostic* diagnostic : diagnostics)
       addQuickFixes(session, query, *diagnostic, moreFixes, actions);
   }
-  if (only ? isWanted(only, FixAllKind) : !actions.empty()) {
-    const FixSet all = compatibleFixes(query.document.snapshot->diagnostics);
+  // Proving fixes takes an analysis, which must not hold up the menu of quick fixes in a large file.
+  constexpr std::size_t MostInstructionsForMenu = 20'000;
+  const Snapshot& snapshot = *query.document.snapshot;
+  const bool fitsMenu = !actions.empty() &&
+                        snapshot.program().instructions.size() <= MostInstructionsForMenu &&
+                        std::ranges::count_if(snapshot.diagnostics, isFixable) > 1;
+  if (only ? isWanted(only, FixAllKind) : fitsMenu) {
+    const FixSet all = session.engine().safeFixes(
+        {.limits = query.settings.limits, .files = query.files, .cancellation = query.cancellation},
+        snapshot);
     if (all.count > (only ? 0 : 1))
-      actions.push_back(json::Object{{"title", concat("Fix all ", counted(all.count, "fixable problem"))},
-                                     {"kind", FixAllKind},
-                                     {"edit", toWorkspaceEdit(session, query.document, all.edits)}});
+      actions.push_back(
+          json::Object{{"title", concat("Apply ", all.count, all.count == 1 ? " safe fix" : " safe fixes")},
+                       {"kind", FixAllKind},
+                       {"edit", toWorkspaceEdit(session, query.document, all.edits)}});
   }
   return actions;
 }

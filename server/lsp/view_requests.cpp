@@ -136,6 +136,7 @@ private:
         {"sgprs", countsOf(function).sgprs},
         {"registersAreLowerBound", countsOf(function).isLowerBound},
         {"ldsSize", ldsSizeOf(function)},
+        {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
         {"occupancy", occupancyOf(function) ? json::Value(occupancyOf(function)->waves) : nullptr}};
   }
 

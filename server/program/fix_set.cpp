@@ -23,11 +23,15 @@ bool fits(const std::set<Edit>& taken, const Edit& edit) {
 
 } // namespace
 
+bool isFixable(const Diagnostic& diagnostic) {
+  return diagnostic.severity <= Severity::Warning && !diagnostic.fixes.empty();
+}
+
 FixSet compatibleFixes(const std::vector<Diagnostic>& diagnostics) {
   FixSet result;
   std::set<Edit> taken;
   for (const Diagnostic& diagnostic : diagnostics) {
-    if (diagnostic.severity > Severity::Warning || diagnostic.fixes.empty())
+    if (!isFixable(diagnostic))
       continue;
     const std::vector<Edit>& edits = diagnostic.fixes.front().edits;
     if (std::all_of(edits.begin(), edits.end(), [&](const Edit& edit) { return fits(taken, edit); })) {

@@ -14,6 +14,9 @@ struct FixSet {
   std::size_t count = 0;
 };
 
+/// A warning or an error with a fix.
+bool isFixable(const Diagnostic& diagnostic);
+
 /// The best fix of each warning and error. One that collides with an earlier one is left for another round.
 FixSet compatibleFixes(const std::vector<Diagnostic>& diagnostics);
 

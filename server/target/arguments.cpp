@@ -218,6 +218,12 @@ void inheritLlvmFlags(std::vector<std::string>& flags, const std::vector<std::st
   }
 }
 
+std::string optimisationLevelOf(const Options& options) {
+  const auto isLevel = [](const std::string& flag) { return flag.starts_with("-O"); };
+  const auto level = std::ranges::find_if(options.llvmFlags, isLevel);
+  return level == options.llvmFlags.end() ? "-O2" : *level;
+}
+
 std::string addDefsym(Options& options, std::string_view definition) {
   const std::size_t equals = definition.find('=');
   const std::optional<std::int64_t> value =

@@ -29,6 +29,9 @@ void setLlvmFlag(std::vector<std::string>& flags, const std::string& flag);
 /// Adds the flags of a weaker source that set what `flags` do not.
 void inheritLlvmFlags(std::vector<std::string>& flags, const std::vector<std::string>& weaker);
 
+/// "-O2", which is llc's default, unless a flag names another level.
+std::string optimisationLevelOf(const Options& options);
+
 /// From "NAME=VALUE". Gives what is wrong with it, or an empty string.
 std::string addDefsym(Options& options, std::string_view definition);
 /// From a list of codes with commas between them, likewise.

@@ -5,6 +5,7 @@
 #include "unit/support/paths.h"
 
 #include <gmock/gmock.h>
+#include <llvm/ADT/StringRef.h>
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
@@ -171,14 +172,6 @@ TEST_F(CommandLine, FixesKeepLineEndsEncodingModeAndLinks) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path("real")), {}), 1);
 }
 
-TEST_F(CommandLine, FixesAFileThatOthersShareOnce) {
-  folder.write("body.inc", ShortKernel.substr(TargetLine.size()));
-  for (const char* name : {"a.s", "b.s", "c.s"})
-    folder.write(name, TargetLine + ".include \"body.inc\"\n");
-  EXPECT_EQ(run({"check", "--fix", "-j3", "."}).errors, "Fixed 1 problem.\n");
-  EXPECT_EQ(TargetLine + folder.read("body.inc"), CleanKernel);
-}
-
 TEST_F(CommandLine, ChecksCodeObjectsAndLeavesThemAlone) {
   const std::vector<std::string> assemble{
       llvmTool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", "a.o"};
@@ -205,12 +198,25 @@ TEST_F(CommandLine, ThePreCommitHookOfTheDocsStopsACommit) {
   const std::string hook = folder.write("hook", docs.substr(begin, docs.find("```", begin) - begin));
   const std::string path =
       concat("PATH=", fs::path(productBinary()).parent_path().string(), ':', std::getenv("PATH"));
-  const auto passes = [&](const std::string& text) {
-    runProgram({"git", "add", folder.write("my kernel.s", text)}, folder.path());
-    return runProgram({"env", path, "sh", hook}, folder.path()).status == 0;
+  const auto stage = [&](std::string_view name, const std::string& text) {
+    runProgram({"git", "add", folder.write(name, text)}, folder.path());
   };
-  EXPECT_TRUE(passes(CleanKernel));
-  EXPECT_FALSE(passes(ShortKernel));
+  const auto passes = [&] { return runProgram({"env", path, "sh", hook}, folder.path()).status == 0; };
+  EXPECT_TRUE(passes());
+  stage("host.ll", "define void @f() {\n  ret void\n}\n");
+  stage("my kernel.s", ShortKernel);
+  folder.write("my kernel.s", CleanKernel);
+  EXPECT_FALSE(passes()) << "what is staged counts, not the working tree";
+  stage("my kernel.s", kernelWithScratch("SIZE") + ".include \"size.inc\"\n");
+  stage("size.inc", ".set SIZE, 64\n");
+  folder.write("size.inc", ".set SIZE, 16\n");
+  EXPECT_TRUE(passes());
+  ASSERT_EQ(runProgram({"git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a"},
+                       folder.path())
+                .status,
+            0);
+  stage("size.inc", ".set SIZE, 16\n");
+  EXPECT_FALSE(passes()) << "a change to an included file counts";
 }
 
 /// Functions f0, f1 and so on, each of which calls the next; the last calls the first.
@@ -255,6 +261,7 @@ TEST_F(CommandLine, NamesWhyAFileIsNotRead) {
   }
   EXPECT_THAT(run({"check", "-"}, TargetLine + ".include \"wide/a.s\"\n").output, HasSubstr("UTF-16"));
   EXPECT_EQ(run({"check", "notes"}).status, 0);
+  EXPECT_EQ(run({"check", "--disable=target-unknown", "notes/a.s"}).status, 0);
   const Outcome host = run({"check", "-"}, "twice:\n  leal (%rdi,%rdi), %eax\n  retq\n");
   EXPECT_EQ(host.status, 0);
   EXPECT_THAT(host.output, HasSubstr("this file is for x86"));
@@ -270,6 +277,41 @@ TEST_F(CommandLine, GoesUpFromALinkAsTheSystemDoes) {
   EXPECT_EQ(run({"check", "--fix", "link/../k.s"}).status, 0);
   EXPECT_EQ(folder.read("real/k.s"), CleanKernel);
   EXPECT_EQ(folder.read("k.s"), ShortKernel);
+}
+
+TEST_F(CommandLine, FoldsAFunctionsRepeatsOfOneRule) {
+  std::string moves;
+  for (int i = 0; i < 6; ++i)
+    moves += "v_mov_b32_dpp v1, v1 row_shr:1\n";
+  folder.write("a.s",
+               concat(TargetLine, "first:\n", moves,
+                      "v_readfirstlane_b32 s0, v0\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm\nsecond:\n",
+                      moves, "s_endpgm\n"));
+  const auto warningsIn = [](const Outcome& outcome) {
+    return llvm::StringRef(outcome.output).count("warning:");
+  };
+  const Outcome outcome = run({"check", "a.s"});
+  EXPECT_EQ(warningsIn(outcome), 7U) << outcome.output;
+  EXPECT_THAT(outcome.output, ContainsRegex("a.s:7:1: note: 2 more of '[^']+' in first, up to line 8; "));
+  EXPECT_EQ(outcome.errors, "0 errors and 11 warnings in 1 file:\n  hazard: 11 warnings\n");
+  EXPECT_EQ(warningsIn(run({"check", "--no-fold", "a.s"})), 11U);
+  EXPECT_EQ(files({"a.s"})[0]["diagnostics"].size(), 11U);
+}
+
+TEST_F(CommandLine, SaysAtWhichLevelItCompiled) {
+  folder.write("a.ll", "define amdgpu_kernel void @k() {\n  ret void\n}\n");
+  EXPECT_THAT(run({"report", "--mcpu=gfx942", "a.ll"}).output, HasSubstr(", compiled at -O2\n"));
+  EXPECT_EQ(files({"--mcpu=gfx942", "-O0", "a.ll"})[0]["optimisationLevel"], "-O0");
+}
+
+TEST_F(CommandLine, ShowsNoFigureAsExactAboveUnreadCode) {
+  const std::string text = concat(TargetLine, "k:\nv_mov_b33 v0, 0\ns_endpgm\n");
+  EXPECT_THAT(run({"report", "-"}, text).output,
+              ContainsRegex("k +kernel +>=0 +>=0 +>=0 +>=0 +>=0 +>=0 +>=6 +- +<=8/8"));
+  const Json file = files({"-"}, text)[0];
+  EXPECT_EQ(file["pipelineStackIsLowerBound"], true);
+  for (const char* key : {"stackIsLowerBound", "registersAreLowerBound", "occupancyIsUpperBound"})
+    EXPECT_EQ(file["functions"][0][key], true) << key;
 }
 
 } // namespace

@@ -198,6 +198,13 @@ TEST(Server, FixesAllForOneVersion) {
   EXPECT_EQ(client.text("a.s"), CleanKernel);
 }
 
+TEST(Server, LeavesUnsafeFixesOutOfFixAll) {
+  Client client;
+  client.open("a.s", Typo);
+  const Json params = actionsFor(client, "a.s", lineRange(0), {{"only", {"source.fixAll"}}});
+  EXPECT_EQ(client.request("textDocument/codeAction", params).size(), 0U);
+}
+
 TEST(Server, EndsRequestsThatWaitForARunawayFile) {
   Client client;
   client.open("a.s", Runaway);

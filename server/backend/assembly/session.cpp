@@ -5,6 +5,7 @@
 #include "backend/worker/worker.h"
 #include "text/strings.h"
 
+#include <llvm/ADT/StableHashing.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCExpr.h>
 #include <llvm/MC/MCParser/MCAsmParser.h>
@@ -111,6 +112,10 @@ void Session::noteBytes(std::uint64_t count, std::uint64_t size) {
   bytes_ = llvm::SaturatingMultiplyAdd(count, size, bytes_);
   if (bytes_ >> 20 >= order.limits.emittedMiB)
     passLimit(concat("the file emits more than the limit of ", order.limits.emittedMiB, " MiB"));
+}
+
+void Session::hashData(std::string_view bytes) {
+  program.dataHash = llvm::stable_hash_combine(program.dataHash, llvm::xxh3_64bits(bytes));
 }
 
 void Session::noteInstructions() {
@@ -228,6 +233,9 @@ void Session::endText() {
   workerProgress() = 0;
   for (const auto& [declaration, setting, expression] : lateSettings)
     program.declarations[declaration].root.children[setting].number = recorder.evaluate(*expression);
+  for (const llvm::MCExpr* expression : lateData)
+    if (std::int64_t value = 0; expression->evaluateAsAbsolute(value))
+      hashData(std::to_string(value));
   const bool cannotBeWritten = !parser_->getContext().hadError() && reported_.empty() && reportBadSizes();
   recorder.finish();
   channel_.send(AssemblyMessage::Parsed, program, misfits_ + recorder.undecodedWords());

@@ -45,6 +45,8 @@ public:
   /// The text of an included file in a buffer of its own, or nothing if there is no such file.
   std::optional<std::string_view> include(const std::string& name);
   void noteBytes(std::uint64_t count, std::uint64_t size = 1);
+  /// Adds to Program::dataHash.
+  void hashData(std::string_view bytes);
   void noteInstructions();
   /// Something that suggests another GPU: an error, or an encoding that is not the listed one.
   void noteMisfit();
@@ -69,6 +71,8 @@ public:
   std::vector<std::tuple<std::size_t, std::size_t, const llvm::MCExpr*>> lateSettings;
   /// The register operands of the last instruction that fitted no form, each with where it starts.
   std::vector<std::pair<const char*, RegRange>> rejectedRegisters;
+  /// Data whose value was not known where it stands.
+  std::vector<const llvm::MCExpr*> lateData;
   /// The expression of each `.size`.
   std::vector<std::pair<Site, const llvm::MCExpr*>> sizes;
 

@@ -4,6 +4,7 @@
 #include "backend/assembly/session.h"
 #include "backend/assembly/statement_edges.h"
 #include "target/gpu.h"
+#include "text/strings.h"
 
 #include <llvm/MC/MCAsmBackend.h>
 #include <llvm/MC/MCCodeEmitter.h>
@@ -206,6 +207,8 @@ private:
     session_.noteBytes(bytes.size());
     if (inConfig_ && bytes.size() == 4)
       noteConfigWord(llvm::support::endian::read32le(bytes.data()), nullptr);
+    if (!inConfig_ && !inDescriptor())
+      session_.hashData(bytes);
     if (!recorder_.inCode() || inDescriptor())
       return recorder_.skip(bytes.size());
     recorder_.data(bytes, session_.site());
@@ -215,6 +218,8 @@ private:
   void noteUnknownData(std::uint64_t size, const llvm::MCExpr* value) {
     if (inConfig_ && size == 4)
       noteConfigWord(std::nullopt, value);
+    if (value && !inConfig_ && !inDescriptor())
+      session_.lateData.push_back(value);
     if (inDescriptor())
       recorder_.skip(size);
     else
@@ -226,6 +231,7 @@ private:
     if (!records() || size <= 0 || (repeats.evaluateAsAbsolute(count, getAssemblerPtr()) && count <= 0))
       return;
     session_.noteBytes(count, size);
+    session_.hashData(concat(count, ' ', size, ' ', value));
     if (value == 0 || count == 0 || size > 8 || static_cast<std::uint64_t>(count * size) > LongestDecodedFill)
       return noteUnknownData(count * size, nullptr);
     for (std::int64_t i = 0; i < count; ++i)

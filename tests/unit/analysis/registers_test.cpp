@@ -89,13 +89,13 @@ TEST(Occupancy, NamesItsLimitAndTheNextStep) {
   const Occupancy byVgprs = occupancyOf("gfx900", ".amdhsa_next_free_vgpr 52");
   EXPECT_EQ(byVgprs.waves, 4U);
   EXPECT_EQ(byVgprs.limit, Occupancy::Limit::Vgprs);
-  EXPECT_EQ(byVgprs.nextStep, "4 fewer VGPRs give 5 waves");
+  EXPECT_EQ(byVgprs.nextStep, "declaring 4 fewer VGPRs (it uses 1) gives 5 waves");
   EXPECT_EQ(occupancyOf("gfx900", ".amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 83").nextStep,
-            "1 fewer SGPR gives 9 waves");
+            "declaring 1 fewer SGPR (it uses 5) gives 9 waves");
   const Occupancy byLds =
       occupancyOf("gfx900", ".amdhsa_next_free_vgpr 4\n.amdhsa_group_segment_fixed_size 40000");
   EXPECT_EQ(byLds.waves, 4U);
-  EXPECT_EQ(byLds.nextStep, "7232 fewer bytes of LDS give 8 waves");
+  EXPECT_EQ(byLds.nextStep, "using 7232 fewer bytes of LDS gives 8 waves");
 }
 
 TEST(Occupancy, DependsOnTheWaveSize) {

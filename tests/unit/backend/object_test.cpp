@@ -5,6 +5,7 @@
 #include "text/strings.h"
 #include "unit/backend/compiling.h"
 #include "unit/support/check.h"
+#include "unit/support/kernels.h"
 #include "unit/support/paths.h"
 
 #include <gmock/gmock.h>
@@ -301,6 +302,26 @@ TEST(CodeObject, TakesTheUsersWaveSizeWhereNothingShowsOne) {
   const std::string bytes = mesaObject(1, "v_cmp_eq_u32 vcc, 0, v0", 64);
   EXPECT_THAT(list(bytes).text, HasSubstr(" vcc_lo, "));
   EXPECT_THAT(disassemble(bytes, {}, engine().workers(), {}, "+wavefrontsize64").text, HasSubstr(" vcc, "));
+}
+
+TEST(CodeObject, TakesAFrameThatNoInstructionShowsFromTheDeclaredScratch) {
+  const std::string source = shader("gfx1201", "cs", "scratch_store_b32 v0, v0, off\ns_endpgm",
+                                    "        .scratch_en: true\n        .scratch_memory_size: 48\n");
+  const SnapshotRef snapshot = analyse(objectOf(source, target("amdgcn-unknown-amdpal", "gfx1201")));
+  const StackFigures& stack = stackOf(functionNamed(*snapshot, "main"));
+  EXPECT_EQ(stack.scratchSize, 48U);
+  EXPECT_EQ(stack.frameSize, 36U);
+  EXPECT_TRUE(stack.frameIsLowerBound);
+}
+
+TEST(CodeObject, DoesNotWarnOfASampleThatMayReturnNothing) {
+  const auto codesFor = [](std::string_view result) {
+    const std::string code = concat(
+        "image_sample ", result, ", v2, s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_1D\nv_add_f32 v3, v0, v1");
+    return codesOf(*analyse(mesaObject(1, code, 32)));
+  };
+  EXPECT_THAT(codesFor("off"), IsEmpty());
+  EXPECT_THAT(codesFor("v1"), ElementsAre("missing-wait"));
 }
 
 } // namespace

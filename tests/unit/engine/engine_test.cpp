@@ -87,5 +87,16 @@ TEST(Fragment, SaysWhatItLacksWithoutOne) {
   EXPECT_THAT(diagnosticOf(*snapshot, "llvm").message, HasSubstr("its includer"));
 }
 
+TEST(Engine, LetsAnIncludedTargetOverruleADefaultGpu) {
+  FileSystem files;
+  files.open(fileOf("/tests/head.inc", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\n"));
+  const SnapshotRef snapshot =
+      engine().analyse({.file = fileOf("/tests/a.s", ".include \"head.inc\"\ns_endpgm\n"),
+                        .fallback = on("gfx900"),
+                        .files = files});
+  EXPECT_EQ(snapshot->analysis.target.cpu, "gfx1100");
+  EXPECT_TRUE(snapshot->diagnostics.empty());
+}
+
 } // namespace
 } // namespace wavelens::testing
