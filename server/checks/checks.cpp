@@ -22,7 +22,7 @@ struct Check {
 
 constexpr Check Checks[]{
 #define CODE(...)
-#define CHECK(code, repeats, summary, languages, function) {code, languages, function},
+#define CHECK(code, repeats, summary, help, languages, function) {code, languages, function},
 #include "diagnostics/registry.def"
 };
 

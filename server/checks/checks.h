@@ -28,7 +28,7 @@ struct Checker {
 };
 
 #define CODE(...)
-#define CHECK(code, repeats, summary, languages, function) void function(const Checker& checker);
+#define CHECK(code, repeats, summary, help, languages, function) void function(const Checker& checker);
 #include "diagnostics/registry.def"
 
 /// Runs those that are for this language and not turned off.

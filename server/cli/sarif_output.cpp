@@ -74,12 +74,21 @@ Json resultOf(const Checked& checked, const Diagnostic& diagnostic) {
   return result;
 }
 
+Json ruleOf(const DiagnosticCode& code) {
+  const std::string description = concat(code.summary, ". ", code.help);
+  return {
+      {"id", code.name},
+      {"shortDescription", messageOf(code.summary)},
+      {"fullDescription", messageOf(description)},
+      {"help", messageOf(concat(description, " To turn this rule off, pass --disable=", code.name, '.'))}};
+}
+
 class SarifOutput final : public Output {
 public:
   std::string opening() const override {
     Json rules = Json::array();
     for (const DiagnosticCode& code : DiagnosticCodes)
-      rules.push_back({{"id", code.name}, {"shortDescription", messageOf(code.summary)}});
+      rules.push_back(ruleOf(code));
     const Json tool{{"driver", {{"name", "wavelens"}, {"version", WAVELENS_VERSION}, {"rules", rules}}}};
     return concat(
         R"({"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",)",

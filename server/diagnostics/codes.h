@@ -13,11 +13,12 @@ struct DiagnosticCode {
   std::string_view name;
   Repeats repeats;
   std::string_view summary;
+  std::string_view help;
 };
 
 inline constexpr DiagnosticCode DiagnosticCodes[] = {
-#define CODE(code, repeats, summary) {code, Repeats::repeats, summary},
-#define CHECK(code, repeats, summary, languages, function) CODE(code, repeats, summary)
+#define CODE(code, repeats, summary, help) {code, Repeats::repeats, summary, help},
+#define CHECK(code, repeats, summary, help, languages, function) CODE(code, repeats, summary, help)
 #include "diagnostics/registry.def"
 };
 

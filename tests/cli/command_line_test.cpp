@@ -147,6 +147,10 @@ TEST_F(CommandLine, WritesSarif) {
   const Json& result = first["results"].at(0);
   EXPECT_EQ(result["level"], "warning");
   EXPECT_THAT(first["tool"]["driver"]["rules"].dump(), HasSubstr(result["ruleId"].dump()));
+  for (const Json& rule : first["tool"]["driver"]["rules"])
+    for (const char* part : {"fullDescription", "help"})
+      EXPECT_GT(rule.at(part).at("text").dump().size(), rule["shortDescription"]["text"].dump().size() + 20)
+          << rule;
   EXPECT_EQ(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "my%20kernel.s");
   EXPECT_EQ(result["locations"][0]["physicalLocation"]["region"]["startLine"], 11);
   EXPECT_EQ(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"], "64");
