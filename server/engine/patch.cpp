@@ -37,8 +37,9 @@ public:
         macros_(previous.macroNames.begin(), previous.macroNames.end()) {}
 
   std::optional<Program> run() {
-    const bool wasStopped =
-        std::ranges::any_of(previous_.diagnostics, [](const Diagnostic& d) { return d.code != "llvm"; });
+    const bool wasStopped = std::ranges::any_of(previous_.diagnostics, [](const Diagnostic& d) {
+      return d.code != "llvm" && d.code != "target-unknown";
+    });
     if (wasStopped || previous_.isListing || previous_.contexts[TopLevel].file != CheckedFile ||
         removed_.size() + inserted_.size() > LongestEdit || !isPlain(removed_) || !isPlain(inserted_) ||
         !findInstructions())

@@ -51,7 +51,15 @@ Reading readWithUnstatedFeatures(Job job) {
   // A target id in the file states XNACK even by leaving it out.
   if (gpu.has("xnack-support") && !contains(target.features, "xnack") && best.statedTarget.empty())
     tryWith("-xnack");
-  return {target, best.program ? std::move(*best.program) : assemble(job)};
+  Reading reading{target, best.program ? std::move(*best.program) : assemble(job)};
+  // The user's own build needs them too.
+  if (target != job.target)
+    reading.program->diagnostics.push_back(
+        {"target-unknown", Severity::Information, job.file->lineRange(0),
+         concat("the file does not assemble with the defaults of ", target.cpu, ", so it is read with ",
+                target.features, "; to state that, add the comment '; wavelens: --mattr=", target.features,
+                "'")});
+  return reading;
 }
 
 } // namespace wavelens

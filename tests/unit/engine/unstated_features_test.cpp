@@ -14,7 +14,14 @@ std::string descriptorWith(const std::string& directive) {
 }
 
 std::string featuresOf(const std::string& text, const Options& options) {
-  return check(text, options)->analysis.target.features;
+  Options quiet = options;
+  quiet.disabledChecks = {"target-unknown"};
+  return check(text, quiet)->analysis.target.features;
+}
+
+TEST(UnstatedFeatures, AreOwnedUpTo) {
+  const SnapshotRef snapshot = check(Wave64 + " ; expect: target-unknown (information)", on("gfx1030"));
+  EXPECT_THAT(snapshot->diagnostics.at(0).message, ::testing::HasSubstr("--mattr=+wavefrontsize64"));
 }
 
 TEST(UnstatedFeatures, AreThoseOnWhichTheFileAssembles) {
