@@ -171,6 +171,23 @@ public:
                   counted(std::min({byVgprs(vgprs), bySgprs(sgprs), byLds(lds)}), "wave"));
   }
 
+  std::vector<Occupancy::Resource> resources() const {
+    const auto limits = [&](unsigned room) { return room == waves() && room < mostWaves(gpu_); };
+    const auto ofRegisters = [&](Limit kind, const Registers& registers, WavesWith wavesWith) {
+      const auto [used, allocated, isDeclared] = registers;
+      return Occupancy::Resource{
+          kind, allocated, (this->*wavesWith)(allocated),
+          limits((this->*wavesWith)(isDeclared ? allocated : std::min(used, allocated)))};
+    };
+    std::vector all{ofRegisters(Limit::Vgprs, demand_.vgprs, &Budget::byVgprs),
+                    ofRegisters(Limit::Sgprs, demand_.sgprs, &Budget::bySgprs)};
+    if (const unsigned room = byLds(demand_.lds); demand_.lds > 0)
+      all.push_back({Limit::Lds, demand_.lds, room, limits(room) && room < byLds(0)});
+    if (byLds(0) < mostWaves(gpu_))
+      all.push_back({Limit::WorkgroupSize, demand_.largestGroup, byLds(0), limits(byLds(0))});
+    return all;
+  }
+
   std::vector<std::pair<unsigned, unsigned>> vgprSteps() const {
     const unsigned most = gpu_.unifiedVgprFile ? 512 : gpu_.hasVgprBanks ? VgprCount : 256;
     std::vector<std::pair<unsigned, unsigned>> steps;
@@ -227,12 +244,15 @@ std::optional<Occupancy> findOccupancy(const Function& function) {
                                       (countsOf(function).isLowerBound && !demand.vgprs.isDeclared);
   Occupancy occupancy{budget.waves(),    mostWaves(gpu),     budget.limit(),
                       budget.nextStep(), budget.vgprSteps(), isUpperBound};
+  occupancy.resources = budget.resources();
   // The code generator also knows the smallest workgroup and "amdgpu-waves-per-eu", which no descriptor
   // states.
   if (function.compiled && function.compiled->occupancy && function.compiled->occupancy != occupancy.waves) {
     occupancy.waves = *function.compiled->occupancy;
     occupancy.limit = occupancy.waves == occupancy.mostWaves ? Limit::Hardware : Limit::Attribute;
     occupancy.nextStep.clear();
+    for (Occupancy::Resource& resource : occupancy.resources)
+      resource.isLimiting = false;
   }
   return occupancy;
 }

@@ -8,6 +8,17 @@ namespace wavelens {
 struct Occupancy {
   enum class Limit : std::uint8_t { Hardware, Vgprs, Sgprs, Lds, WorkgroupSize, Attribute };
 
+  /// One of the things that waves compete for.
+  struct Resource {
+    Limit kind = Limit::Vgprs;
+    /// Registers for a wave; bytes of LDS or work-items for a workgroup.
+    std::uint64_t amount = 0;
+    /// How many waves it alone has room for.
+    unsigned waves = 0;
+    /// It has to shrink before another wave fits.
+    bool isLimiting = false;
+  };
+
   /// Waves per SIMD.
   unsigned waves = 0;
   unsigned mostWaves = 0;
@@ -18,6 +29,8 @@ struct Occupancy {
   std::vector<std::pair<unsigned, unsigned>> vgprSteps;
   /// Some of what it takes is unknown, so there may be fewer waves.
   bool isUpperBound = false;
+  /// LDS only where some is used, and the workgroup only where its size costs waves.
+  std::vector<Resource> resources;
 };
 
 /// For an entry point whose registers are counted.

@@ -3,6 +3,7 @@
 
 #include "analysis/undefined_values.h"
 #include "analysis/values.h"
+#include "fixes/setting_edits.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -48,10 +49,14 @@ void checkKernargLoads(const Checker& checker) {
        surplus.empty() ? std::vector<UndefinedRead>() : findUndefinedReads(function, surplus))
     if (read.effect != UndefinedRead::Effect::PartOfResult)
       used.add({read.reg, 1});
+  std::erase_if(loads, [&](const InputLoad& load) {
+    const std::optional<RegRange> words = surplusOf(checker.program, load, stated.value);
+    return words && !used.hasAny(*words);
+  });
+  std::uint64_t needed = 0;
+  for (const InputLoad& load : loads)
+    needed = std::max<std::uint64_t>(needed, load.offset + load.size);
   for (const InputLoad& load : loads) {
-    if (const std::optional<RegRange> words = surplusOf(checker.program, load, stated.value);
-        words && !used.hasAny(*words))
-      continue;
     Diagnostic& found = checker.warn(checker.siteOf(load.instruction),
                                      concat("this loads bytes ", load.offset, " to ",
                                             load.offset + load.size - 1, " of the kernel arguments, but ",
@@ -59,6 +64,10 @@ void checkKernargLoads(const Checker& checker) {
                                             "; correct the offset or raise ", stated.setting->key));
     found.dependsOnGpu = function.gpu->scalarOffsetsAreWords;
     checker.relate(found, stated.setting->valueSite, "the declared size");
+    SettingEdits edits(checker.program);
+    edits.raise(sizes.primary, needed);
+    edits.raise(sizes.metadata, needed);
+    edits.offer(found, concat("Declare ", needed, " bytes of kernel arguments"));
   }
 }
 

@@ -41,9 +41,14 @@ std::string stackSection(const Analysis& analysis, const Function& function) {
   std::string text =
       concat("- Stack with callees (`.backend_stack_size`): ", stackAmount(function, *stack.backendStackSize),
              " per lane\n");
-  text += concat("- Own frame: **", stack.frameIsLowerBound ? "at least " : "", counted(*stack.frameSize, "byte"), "**",
-                 stack.padding > 0 ? concat(", ", stack.padding, " of them padding") : "", ", ",
-                 frameSource(analysis, function), '\n');
+  if (const Stated& stated = function.declared.backendStackSize;
+      function.compiled && stated && stated.value < stack.backendStackSize)
+    text += concat("  - LLVM 22 writes ", stated.value,
+                   " for this key in the metadata, which is only the own frame\n");
+  text +=
+      concat("- Own frame: **", stack.frameIsLowerBound ? "at least " : "", counted(*stack.frameSize, "byte"),
+             "**", stack.padding > 0 ? concat(", ", stack.padding, " of them padding") : "", ", ",
+             frameSource(analysis, function), '\n');
   if (stack.scratchSize)
     text += concat("- Scratch: ", stackAmount(function, *stack.scratchSize), " per lane, ",
                    *scratchPerWave(function), " per wave\n");
@@ -110,8 +115,16 @@ std::string registerSection(const Function& function) {
                             registerAmount(function, RegisterFile::Sgprs), '\n');
   if (function.end - function.first <= LargestForLiveness && !graphOf(function).blocks.empty()) {
     const LiveCounts peak = livenessOf(function).peak;
-    text += concat("- Most live at once: ", counted(peak.vgprs, "VGPR"), ", ",
-                   hasAgprs ? counted(peak.agprs, "AGPR") + ", " : "", counted(peak.sgprs, "SGPR"), '\n');
+    const RegisterCounts& counts = countsOf(function);
+    const bool exceedsCounts =
+        peak.vgprs > counts.vgprs || peak.agprs > counts.agprs || peak.sgprs > counts.sgprs;
+    text +=
+        concat("- Most live at once: ", counted(peak.vgprs, "VGPR"), ", ",
+               hasAgprs ? counted(peak.agprs, "AGPR") + ", " : "", counted(peak.sgprs, "SGPR"),
+               exceedsCounts
+                   ? ". That includes registers that it only reads or passes on, which the counts leave out"
+                   : "",
+               '\n');
   }
   if (ldsSizeOf(function) > 0U)
     text += concat("- LDS: **", counted(*ldsSizeOf(function), "byte"), "**\n");

@@ -3,6 +3,7 @@
 #include "features/figures_hover.h"
 #include "features/hover_parts.h"
 #include "features/macros.h"
+#include "features/wait_hover.h"
 #include "reference/glossary.h"
 #include "reference/settings.h"
 #include "syntax/statement.h"
@@ -69,13 +70,14 @@ std::string expansionAt(const Spot& spot, const Snapshot& snapshot) {
       first = &expansion;
   if (!first)
     return {};
-  const std::size_t instructions = program.instructionsAt(spot.token.range.begin).size();
+  const std::vector<InstructionId> ids = program.instructionsAt(spot.token.range.begin);
+  const std::size_t instructions = ids.size();
   return paragraphs({concat(count > 1 ? concat("The first of its ", count, " expansions") : "Its expansion",
                             instructions > 0 ? concat(" (", counted(instructions, "instruction"),
                                                       count > 1 ? " in all" : "", ')')
                                              : "",
                             ':'),
-                     excerpt(first->text, Language::Assembly)});
+                     excerpt(first->text, Language::Assembly), figuresOfWaits(snapshot.analysis, ids)});
 }
 
 std::string ofMacro(const Spot& spot, const Macro& macro) {

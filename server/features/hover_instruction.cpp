@@ -89,10 +89,10 @@ std::string gpusLine(std::string_view mnemonic, const Gpu* gpu) {
 }
 
 std::string instructionFiguresOf(const Subject& subject, const std::vector<InstructionId>& ids) {
-  if (ids.size() != 1 || !subject.current())
+  if (!subject.current())
     return {};
-  return paragraphs({waitFigures(subject.current()->analysis, ids.front()),
-                     instructionFigures(*subject.current(), ids.front())});
+  return paragraphs({figuresOfWaits(subject.current()->analysis, ids),
+                     ids.size() == 1 ? instructionFigures(*subject.current(), ids.front()) : ""});
 }
 
 /// The operands of the half of a VOPD instruction that the cursor is on.

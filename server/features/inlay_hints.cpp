@@ -4,6 +4,7 @@
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "analysis/values.h"
+#include "features/anchors.h"
 #include "features/register_operands.h"
 #include "syntax/statement.h"
 #include "target/resources.h"
@@ -36,8 +37,10 @@ public:
     std::map<Offset, std::vector<std::string>> loads;
     for (const Function& function : analysis_.functions)
       for (const InputLoad& load : valuesOf(function).inputLoads) {
-        const Offset end = program_.anchor(program_.instructions[load.instruction].site).end;
-        std::string text = range_.touches(end) ? describeInputLoad(function, load) : "";
+        const Location statement = anchorOf(program_, program_.instructions[load.instruction].site);
+        const Offset end = statement.range.end;
+        std::string text =
+            statement.file == CheckedFile && range_.touches(end) ? describeInputLoad(function, load) : "";
         if (!text.empty() && std::find(loads[end].begin(), loads[end].end(), text) == loads[end].end())
           loads[end].push_back(std::move(text));
       }
@@ -62,8 +65,8 @@ public:
     for (const Function& function : analysis_.functions) {
       std::optional<Liveness> liveness;
       for (InstructionId id = function.first; id < function.end; ++id) {
-        const Range statement = program_.anchor(program_.instructions[id].site);
-        if (!range_.touches(statement.end) || statement == function.site.range)
+        const auto [file, statement] = anchorOf(program_, program_.instructions[id].site);
+        if (file != CheckedFile || !range_.touches(statement.end) || statement == function.site.range)
           continue;
         if (!liveness)
           liveness = livenessOf(function);

@@ -1,5 +1,6 @@
 #include "features/register_operands.h"
 
+#include "features/anchors.h"
 #include "reference/forms.h"
 #include "syntax/scanner.h"
 #include "syntax/statement.h"
@@ -110,7 +111,12 @@ std::optional<std::int64_t> AssembledLines::valueOf(std::string_view symbol, Off
   const auto found = symbols_.find(symbol);
   const Assignment* assignment =
       found == symbols_.end() ? nullptr : program.assignmentAt(*found->second, inLatest);
-  return assignment && program.anchor(assignment->site).end <= inLatest ? assignment->value : std::nullopt;
+  if (!assignment)
+    return std::nullopt;
+  // An includer's assignment has no place here, so it counts only if it is the symbol's one value.
+  const auto [file, range] = anchorOf(program, assignment->site);
+  const bool holds = file == CheckedFile ? range.end <= inLatest : found->second->assignments.size() == 1;
+  return holds ? assignment->value : std::nullopt;
 }
 
 RegRange AssembledLines::evaluate(const syntax::Line& line, Tokens tokens, bool withSymbols) const {

@@ -45,6 +45,16 @@ std::map<InstructionId, Age> inFlightAt(const FunctionBody& body, const Counters
   return found;
 }
 
+/// "line 4", or "line 4, called from line 20" in a macro.
+std::string describePlace(const Program& program, Site site) {
+  Site call = site;
+  for (ContextId id = site.context; id != TopLevel; id = program.contexts[id].entry.context)
+    if (program.contexts[id].kind == Context::Kind::Macro)
+      call = program.contexts[id].entry;
+  return markdown::text(
+      concat(program.describe(site), call == site ? "" : ", called from " + program.describe(call)));
+}
+
 std::string describeOperation(const FunctionBody& body, const Counters& counters, InstructionId id,
                               Queue queue) {
   std::vector<std::string> held;
@@ -54,7 +64,7 @@ std::string describeOperation(const FunctionBody& body, const Counters& counters
       held.push_back(nameOf({registers.first, registers.count}));
   });
   const std::string text = concat(body[id].info().mnemonic, held.empty() ? "" : " ", join(held, ", "));
-  return concat(markdown::code(text), ", ", markdown::text(body.program.describe(body[id].site)));
+  return concat(markdown::code(text), ", ", describePlace(body.program, body[id].site));
 }
 
 /// Operations by their place, each with its queue and a remark.
@@ -126,6 +136,28 @@ std::string waitFigures(const Analysis& analysis, InstructionId id) {
       if (wait.covers(counter) == isWaitedFor)
         text += describeCounter(body, counters, id, wait, counter, queues);
   return std::string(trimmed(text));
+}
+
+std::string figuresOfWaits(const Analysis& analysis, std::span<const InstructionId> ids) {
+  constexpr std::size_t MostWaits = 4;
+  if (ids.size() == 1)
+    return waitFigures(analysis, ids.front());
+  const Program& program = *analysis.program;
+  const Counters counters(program, *analysis.gpu);
+  std::vector<InstructionId> waits;
+  std::ranges::copy_if(ids, std::back_inserter(waits), [&](InstructionId id) {
+    return counters.waitOf(program.instructions[id]).has_value();
+  });
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < std::min(waits.size(), MostWaits); ++i)
+    if (const std::string figures = waitFigures(analysis, waits[i]); !figures.empty())
+      parts.push_back(concat(waits.size() == 1 ? "The wait" : concat("Wait ", i + 1, " of ", waits.size()),
+                             ", at ", describePlace(program, program.instructions[waits[i]].site), ":\n\n",
+                             figures));
+  if (waits.size() > MostWaits)
+    parts.push_back(
+        concat("And ", waits.size() - MostWaits, " more. The hover on a macro call shows that call's."));
+  return join(parts, "\n\n");
 }
 
 std::vector<std::string> countersOf(const Program& program, const Instruction& instruction, const Gpu& gpu) {

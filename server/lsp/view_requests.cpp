@@ -49,6 +49,24 @@ const char* roleOf(Input input) {
   }
 }
 
+const char* keyOf(Occupancy::Limit limit) {
+  switch (limit) {
+  case Occupancy::Limit::Vgprs:
+    return "vgprs";
+  case Occupancy::Limit::Sgprs:
+    return "sgprs";
+  case Occupancy::Limit::Lds:
+    return "lds";
+  case Occupancy::Limit::WorkgroupSize:
+    return "workgroupSize";
+  case Occupancy::Limit::Attribute:
+    return "attributes";
+  case Occupancy::Limit::Hardware:
+    break;
+  }
+  return "hardware";
+}
+
 /// The answers about one analysed document.
 class Views {
 public:
@@ -74,6 +92,7 @@ public:
     if (function == functions.end())
       return nullptr;
     return json::Object{{"name", name},
+                        {"occupancy", occupancy(*function)},
                         {"stack", stack(*function)},
                         {"entryRegisters", entryRegisters(*function)},
                         {"live", live(*function)},
@@ -185,6 +204,24 @@ private:
                           {"unified", point.unified},
                           {"sgprs", point.counts.sgprs}};
     });
+  }
+
+  static json::Value occupancy(const Function& function) {
+    const std::optional<Occupancy>& found = occupancyOf(function);
+    if (!found)
+      return nullptr;
+    const auto toLimit = [](const Occupancy::Resource& resource) {
+      return json::Object{{"resource", keyOf(resource.kind)},
+                          {"amount", resource.amount},
+                          {"waves", resource.waves},
+                          {"limiting", resource.isLimiting}};
+    };
+    return json::Object{{"waves", found->waves},
+                        {"mostWaves", found->mostWaves},
+                        {"upperBound", found->isUpperBound},
+                        {"limitedBy", keyOf(found->limit)},
+                        {"nextStep", orNull(found->nextStep)},
+                        {"limits", arrayOf(found->resources, toLimit)}};
   }
 
   static json::Value occupancySteps(const Function& function) {

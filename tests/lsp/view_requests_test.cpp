@@ -130,6 +130,12 @@ TEST(ViewRequests, PlaceAFragmentsFunctionsInTheFragment) {
   const Json lenses = client.request("textDocument/codeLens", client.document("part.inc"));
   ASSERT_EQ(lenses.size(), 1);
   EXPECT_EQ(lenses[0]["range"], functions[0]["location"]["range"]);
+
+  client.configure({{"inlayHints", {{"liveRegisters", true}}}});
+  Json whole = client.document("part.inc");
+  whole["range"] = {{"start", positionIn(fragment, 0)}, {"end", positionIn(fragment, fragment.size())}};
+  EXPECT_EQ(client.request("textDocument/inlayHint", whole).at(0)["position"],
+            client.at("part.inc", "s_nop 0^")["position"]);
 }
 
 } // namespace

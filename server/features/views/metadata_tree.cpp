@@ -1,6 +1,7 @@
 // The descriptors and the metadata that a file produces, as one tree of names and values.
 #include "features/views/metadata_tree.h"
 
+#include "analysis/stack.h"
 #include "reference/glossary.h"
 #include "reference/packed.h"
 #include "reference/settings.h"
@@ -62,8 +63,13 @@ std::optional<std::int64_t> registerNumberOf(std::string_view key) {
 
 class TreeBuilder {
 public:
-  TreeBuilder(const Program& program, const Gpu& gpu)
-      : program_(program), gpu_(gpu), directives_(reference::descriptorDirectives(gpu)) {}
+  explicit TreeBuilder(const Analysis& analysis)
+      : program_(*analysis.program), gpu_(*analysis.gpu), directives_(reference::descriptorDirectives(gpu_)) {
+    for (const Function& function : analysis.functions)
+      if (const Stated& stated = function.declared.backendStackSize;
+          stated && stackOf(function).backendStackSize > stated.value)
+        shortStacks_[stated.setting] = &function;
+  }
 
   MetadataNode rootOf(const Declaration& declaration) {
     kind_ = declaration.kind;
@@ -106,6 +112,7 @@ private:
     if (setting.shape == Setting::Shape::Scalar) {
       node.value = valueOf(setting);
       decodeRegister(setting, node);
+      explainShortStack(setting, node);
     } else if (isListOfScalars(setting)) {
       std::vector<std::string> items(setting.children.size());
       std::transform(setting.children.begin(), setting.children.end(), items.begin(), valueOf);
@@ -114,6 +121,17 @@ private:
       node.children = childrenOf(setting, isEntry ? under : setting.key, level + 1);
     }
     return node;
+  }
+
+  /// Hovers and the resource view give the need under this key's name, and the two must not seem to clash.
+  void explainShortStack(const Setting& setting, MetadataNode& node) const {
+    const auto found = shortStacks_.find(&setting);
+    if (found == shortStacks_.end())
+      return;
+    const Function& function = *found->second;
+    node.meaning =
+        concat(function.compiled ? "LLVM 22's figure, which is only the own frame. " : "", function.name,
+               " needs ", counted(*stackOf(function).backendStackSize, "byte"), " with its callees.");
   }
 
   void decodeRegister(const Setting& setting, MetadataNode& node) const {
@@ -162,6 +180,8 @@ private:
   const Program& program_;
   const Gpu& gpu_;
   const std::vector<reference::SettingFacts> directives_;
+  /// Each `.backend_stack_size` that is below its function's need.
+  std::map<const Setting*, const Function*> shortStacks_;
   /// Of the declaration in hand.
   Declaration::Kind kind_ = Declaration::Kind::Descriptor;
   std::map<std::tuple<Declaration::Kind, std::string_view, std::string_view>, std::string_view> meanings_;
@@ -172,7 +192,7 @@ private:
 std::vector<MetadataNode> metadataTreeOf(const Snapshot& snapshot) {
   if (!snapshot.analysis.gpu)
     return {};
-  TreeBuilder builder(snapshot.program(), *snapshot.analysis.gpu);
+  TreeBuilder builder(snapshot.analysis);
   std::vector<MetadataNode> roots;
   for (const Declaration& declaration : snapshot.program().declarations)
     roots.push_back(builder.rootOf(declaration));

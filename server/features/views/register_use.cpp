@@ -66,10 +66,13 @@ std::vector<LivePoint> livePointsOf(const Analysis& analysis, const Function& fu
     if (i % stretch == 0)
       points.push_back({id});
     auto& [peakAt, peak, unified] = points.back();
-    if (analysis.gpu->unifiedVgprFile)
-      unified = std::max<unsigned>(unified.value_or(0), before[i].vgprs + before[i].agprs);
-    if (before[i].vgprs > peak.vgprs)
+    const unsigned sum = before[i].vgprs + before[i].agprs;
+    const bool isUnified = analysis.gpu->unifiedVgprFile;
+    if (isUnified ? sum > unified
+                  : std::max(before[i].vgprs, before[i].agprs) > std::max(peak.vgprs, peak.agprs))
       peakAt = id;
+    if (isUnified)
+      unified = std::max(unified.value_or(0), sum);
     peak = {std::max(peak.vgprs, before[i].vgprs), std::max(peak.agprs, before[i].agprs),
             std::max(peak.sgprs, before[i].sgprs)};
   }

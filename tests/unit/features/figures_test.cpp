@@ -22,6 +22,15 @@ InstructionId instructionOf(const Snapshot& snapshot, std::string_view text) {
   return snapshot.program().instructionsAt(placeOf(snapshot, text)).at(0);
 }
 
+TEST(FunctionFigures, ExplainWhatSeemsToClash) {
+  EXPECT_THAT(functionFigures(*example("pipeline.ll"), "shade"),
+              AllOf(HasSubstr("**100 bytes**"), HasSubstr("LLVM 22 writes 32 for this key")));
+  const SnapshotRef leaf =
+      snapshotOf(".type f,@function\nf: ds_write_b32 v0, v0\ns_setpc_b64 s[30:31]\n", on("gfx900"));
+  EXPECT_THAT(functionFigures(*leaf, "f"),
+              AllOf(HasSubstr("**0 VGPRs**"), HasSubstr("live at once: 1 VGPR"), HasSubstr("only reads")));
+}
+
 TEST(FunctionFigures, ShowThePathTheFrameAndLlvmsFigure) {
   const SnapshotRef snapshot = example("pipeline.ll");
   EXPECT_THAT(functionFigures(*snapshot, "main"),

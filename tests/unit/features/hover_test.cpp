@@ -80,6 +80,19 @@ TEST(Hover, AnExpansionHasItsRepetitionsExpanded) {
   EXPECT_THAT(hoverOn(macro + ".i^rp n, 1, 2\nclear \\n\n.endr"), says("clear 1\nclear 2\n"));
 }
 
+TEST(Hover, AWaitInAMacroSaysWhatEachCallCompletes) {
+  const auto text = [](std::string_view wait, std::string_view call) {
+    return concat(".macro fetch r\nds_read_b32 v\\r, v0\n", wait, " lgkmcnt(0)\n.endm\nf:\nfetch 1\n", call,
+                  " 2\ns_endpgm\n");
+  };
+  EXPECT_THAT(hoverOn(text("s_wait^cnt", "fetch")),
+              says("Wait 1 of 2, at line 3, called from line 6", "ds_read_b32 v1, line 2, called from line 6",
+                   "ds_read_b32 v2, line 2, called from line 7"));
+  EXPECT_THAT(hoverOn(text("s_waitcnt", "fet^ch")),
+              ::testing::AllOf(says("completes 1 operation", "ds_read_b32 v2, line 2"),
+                               Not(HasSubstr("ds_read_b32 v1"))));
+}
+
 TEST(Hover, MacroCallHasItsExpansion) {
   EXPECT_THAT(hoverOn("; Clears one.\n.macro clear r\n v_mov_b32 v[\\r], 0\n.endm\ncle^ar 7"),
               says("Clears one.", ".macro clear r", "v_mov_b32 v[7], 0", "1 instruction"));

@@ -136,6 +136,14 @@ TEST(Snippets, AreCleanOnEveryGpu) {
       checkSnippet(name, options);
 }
 
+TEST(Snippets, TakeAnotherArgumentWithOneFix) {
+  std::string text = itemsAt("kernel^", "a.s").at(0).insertion;
+  text.insert(text.find("  v_lshlrev"), "  s_load_dword s6, s[0:1], 8\n");
+  text.insert(text.find("  global_store"), "  v_add_u32 v0, s6, v0\n");
+  text.insert(text.find("...\n"), "      - { .name: bias, .size: 4, .offset: 8, .value_kind: by_value }\n");
+  EXPECT_THAT(findings(*snapshotOf(fixed(*snapshotOf(text), "kernarg-out-of-range"))), IsEmpty());
+}
+
 TEST(SignatureHelp, InstructionOperands) {
   EXPECT_EQ(signatureAt("v_mov_b32 v0, ^1"), "v_mov_b32_e32 vdst, «src0»");
   EXPECT_EQ(signatureAt("v_add_co_u32 v[a + 1], vcc, ^"), "v_add_co_u32_e32 vdst, vcc, «src0», src1");

@@ -6,6 +6,7 @@
 #include "features/views/register_use.h"
 #include "text/strings.h"
 #include "unit/support/check.h"
+#include "unit/support/paths.h"
 
 #include <gmock/gmock.h>
 
@@ -218,6 +219,21 @@ TEST(MetadataTree, ShowsWhatIrWouldProduce) {
   EXPECT_THAT(metadataOf(snapshotOf(TwoKernels, on("gfx1100"), "test.ll")),
               IsSupersetOf({"/Kernel descriptor=second", "amdhsa.kernels/[1]=second", ".args/[0]=out",
                             "Kernel descriptor/.amdhsa_private_segment_fixed_size=0"}));
+}
+
+std::string meaningsOf(const std::vector<MetadataNode>& nodes) {
+  std::string text;
+  for (const MetadataNode& node : nodes)
+    text += concat(node.name, '=', node.value, ": ", node.meaning, '\n', meaningsOf(node.children));
+  return text;
+}
+
+TEST(MetadataTree, SaysWhereAStackSizeIsLlvmsOwn) {
+  const SnapshotRef snapshot =
+      snapshotOf(FileSystem().read(projectPath("examples/pipeline.ll"), ~0U).file->text(), {}, "test.ll");
+  EXPECT_THAT(meaningsOf(metadataTreeOf(*snapshot)),
+              ::testing::HasSubstr(
+                  "=32 (0x20): LLVM 22's figure, which is only the own frame. shade needs 100 bytes"));
 }
 
 TEST(MetadataTree, DecodesRegistersFieldByField) {
