@@ -139,7 +139,7 @@ void addMnemonics(CompletionList& list) {
     CompletionItem* item = list.add(spelt, Kind::Instruction);
     if (!item)
       return;
-    item->documentation = reference::describeMnemonic(spelt);
+    item->documentation = reference::describeMnemonic(spelt, gpu);
     const std::vector<reference::InstructionForm> forms = reference::formsOf(spelt, gpu);
     for (std::size_t at = 0; !forms.empty() && at < forms.front().operands.size(); ++at)
       item->detail += concat(at == 0 ? "" : ", ", forms.front().operands[at].name);

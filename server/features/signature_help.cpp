@@ -30,8 +30,8 @@ std::string describe(const reference::OperandForm& operand) {
                 operand.usage.tied ? ", tied to the result" : "");
 }
 
-Signature signatureOf(const reference::InstructionForm& form) {
-  Signature signature{form.mnemonic, reference::describeMnemonic(form.mnemonic)};
+Signature signatureOf(const reference::InstructionForm& form, const Gpu* gpu) {
+  Signature signature{form.mnemonic, reference::describeMnemonic(form.mnemonic, gpu)};
   for (const reference::OperandForm& operand : form.operands)
     addParameter(signature, signature.parameters.empty() ? " " : ", ", operand.name, describe(operand));
   if (!form.modifiers.empty())
@@ -49,7 +49,7 @@ std::optional<SignatureHelp> ofInstruction(const Subject& subject, const syntax:
   // The best is the form that was assembled, then the first with room for all that is typed.
   int bestFit = -1;
   for (const reference::InstructionForm& form : reference::formsOf(index.text(operation), subject.gpu())) {
-    Signature signature = signatureOf(form);
+    Signature signature = signatureOf(form, subject.gpu());
     auto same = std::find_if(help.signatures.begin(), help.signatures.end(),
                              [&](const Signature& other) { return other.label == signature.label; });
     const bool isAssembled =
