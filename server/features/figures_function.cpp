@@ -8,6 +8,7 @@
 #include "analysis/stack.h"
 #include "analysis/values.h"
 #include "features/figures_text.h"
+#include "target/arguments.h"
 #include "text/markdown.h"
 #include "text/strings.h"
 
@@ -22,7 +23,7 @@ constexpr std::size_t MostListed = 10;
 /// Liveness is worked out for the hover, which must not keep an editor waiting.
 constexpr InstructionId LargestForLiveness = 30'000;
 
-std::string heading(const Analysis& analysis, const Function& function) {
+std::string heading(const Snapshot& snapshot, const Function& function) {
   constexpr std::array<std::string_view, 7> Stages{"compute", "pixel",  "vertex", "geometry",
                                                    "hull",    "export", "local"};
   const bool hasStage =
@@ -30,8 +31,9 @@ std::string heading(const Analysis& analysis, const Function& function) {
   return concat(markdown::code(function.name), " · ",
                 hasStage ? concat(Stages[static_cast<std::size_t>(function.stage)], ' ') : "",
                 nameOf(function.kind), function.kind == FunctionKind::Chain ? " function" : "", " · ",
-                function.gpu->name, analysis.target.guessed ? " (a guess)" : "", ", wave", function.waveSize,
-                "\n\n");
+                function.gpu->name, snapshot.analysis.target.guessed ? " (a guess)" : "", ", wave",
+                function.waveSize,
+                function.compiled ? " · compiled at " + optimisationLevelOf(snapshot.options) : "", "\n\n");
 }
 
 std::string stackSection(const Analysis& analysis, const Function& function) {
@@ -150,7 +152,7 @@ std::string functionFigures(const Snapshot& snapshot, std::string_view name) {
   const auto function = std::ranges::find(analysis.functions, name, &Function::name);
   if (function == analysis.functions.end())
     return {};
-  return concat(heading(analysis, *function), stackSection(analysis, *function), frameTable(*function),
+  return concat(heading(snapshot, *function), stackSection(analysis, *function), frameTable(*function),
                 placementSection(*function), registerSection(*function), '\n', entryTable(*function));
 }
 

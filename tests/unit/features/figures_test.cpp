@@ -35,7 +35,7 @@ TEST(FunctionFigures, ShowThePathTheFrameAndLlvmsFigure) {
   const SnapshotRef snapshot = example("pipeline.ll");
   EXPECT_THAT(functionFigures(*snapshot, "main"),
               AllOf(HasSubstr("`.backend_stack_size`): **116 bytes**"),
-                    HasSubstr("main 16 + shade 32 + sample 68 = 116"),
+                    HasSubstr("main 16 + shade 32 + sample 68 = 116"), HasSubstr("compiled at -O2"),
                     HasSubstr("**128 bytes** per lane, 4096 per wave"), HasSubstr("| local `%ray` | 12 |"),
                     HasSubstr("| `s0` | GIT pointer |")));
   EXPECT_EQ(functionFigures(*snapshot, "nobody"), "");
