@@ -43,8 +43,9 @@ void settleKinds(Analysis& analysis) {
 
 } // namespace
 
-Analysis::Analysis(std::shared_ptr<const Program> read, Target readFor)
-    : program(std::move(read)), target(std::move(readFor)), gpu(&Gpu::of(target)) {
+Analysis::Analysis(std::shared_ptr<const Program> read, Target readFor, Launches given)
+    : program(std::move(read)), target(std::move(readFor)), launches(std::move(given)),
+      gpu(&Gpu::of(target)) {
   const trace::Span span("functions");
   functions = findFunctions(*this);
   settleKinds(*this);

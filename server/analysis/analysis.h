@@ -11,6 +11,7 @@
 #include "program/program.h"
 #include "support/results.h"
 #include "target/gpu.h"
+#include "target/launch.h"
 
 namespace wavelens {
 
@@ -50,11 +51,12 @@ struct Function {
 /// Its functions point to it, so it stays where it is made.
 struct Analysis {
   Analysis() = default;
-  Analysis(std::shared_ptr<const Program> read, Target readFor);
+  Analysis(std::shared_ptr<const Program> read, Target readFor, Launches given);
   Analysis(const Analysis&) = delete;
 
   std::shared_ptr<const Program> program;
   Target target;
+  Launches launches;
   const Gpu* gpu = nullptr;
   /// In the order of their code; those without code come last.
   std::vector<Function> functions;

@@ -6,6 +6,7 @@
 #include "support/trace.h"
 #include "target/arguments.h"
 #include "target/gpu.h"
+#include "target/launch_options.h"
 #include "target/limit_names.h"
 #include "target/target_id.h"
 #include "text/file_system.h"
@@ -35,6 +36,9 @@ struct Typed {
   std::vector<std::string> features;
   std::vector<std::string> defsyms;
   std::vector<std::string> disabled;
+  std::optional<std::string> workgroupSize;
+  std::optional<std::string> dynamicLds;
+  std::vector<std::string> kernelArguments;
   std::string language;
   std::string format = "text";
   std::string colour = "auto";
@@ -110,6 +114,16 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   app.add_flag_callback("--no-fold", [&] { invocation.folds = false; }, "Print every repeat of a finding");
   app.add_option("-j,--jobs", invocation.jobs, "Files to work on at once; default: all cores")
       ->type_name("N");
+  app.add_option("--workgroup-size", typed.workgroupSize, "Else as the file states it, else a guess")
+      ->type_name("X[,Y[,Z]]")
+      ->group("The launch");
+  app.add_option("--dynamic-lds", typed.dynamicLds, "The bytes of LDS that the launch adds")
+      ->type_name("N")
+      ->group("The launch");
+  repeatable("--arg", typed.kernelArguments, "A kernel argument, by name or offset")
+      ->take_all()
+      ->type_name("NAME=VALUE")
+      ->group("The launch");
   for (const LimitName& limit : LimitNames) {
     std::uint64_t& value = invocation.limits.*limit.value;
     app.add_option(std::string(limit.option), value, concat(limit.description, "; default: ", value))
@@ -149,6 +163,17 @@ std::string knownFeatures(const std::string& list) {
   return join(known, ",");
 }
 
+LaunchOptions launchOf(const Typed& typed) {
+  LaunchOptions launch;
+  if (typed.workgroupSize)
+    require(setWorkgroupSize(launch, *typed.workgroupSize));
+  if (typed.dynamicLds)
+    require(setDynamicLds(launch, *typed.dynamicLds));
+  for (const std::string& definition : typed.kernelArguments)
+    require(addKernelArgument(launch, definition));
+  return launch;
+}
+
 void finish(const Typed& typed, Invocation& invocation) {
   Options& options = invocation.options;
   options.features = knownFeatures(join(typed.features, ","));
@@ -158,6 +183,7 @@ void finish(const Typed& typed, Invocation& invocation) {
   for (const std::string& definition : typed.defsyms)
     require(addDefsym(options, definition));
   require(disableChecks(options, join(typed.disabled, ",")));
+  options.launches.all = launchOf(typed);
   for (const auto& [language, name] : LanguageNames)
     if (name == typed.language)
       options.language = language;

@@ -152,9 +152,9 @@ private:
 
   std::shared_ptr<Snapshot> conclude(Program program, const Target& target) const {
     const trace::Span span("analyse");
-    std::shared_ptr<Snapshot> snapshot(
-        new Snapshot{request_.file, request_.language, true, configuration_.options,
-                     Analysis(std::make_shared<Program>(std::move(program)), target)});
+    std::shared_ptr<Snapshot> snapshot(new Snapshot{
+        request_.file, request_.language, true, configuration_.options,
+        Analysis(std::make_shared<Program>(std::move(program)), target, configuration_.options.launches)});
     snapshot->diagnostics = diagnosticsOf(snapshot->analysis);
     std::vector<std::string>& dependencies = snapshot->dependencies = configuration_.consulted;
     dependencies.insert(dependencies.end(), snapshot->program().missingFiles.begin(),

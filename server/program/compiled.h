@@ -3,6 +3,8 @@
 
 #include "program/instruction.h"
 
+#include <array>
+
 namespace wavelens {
 
 enum class FunctionKind : std::uint8_t { Kernel, Shader, Function, Chain };
@@ -65,6 +67,14 @@ struct CompiledFunction {
   /// The registers that MIR reads and never calls undefined. None unless it has `argumentInfo`, since a
   /// snippet without that says nothing of its inputs.
   std::vector<Reg> statedReads;
+
+  /// From `!reqd_work_group_size`.
+  std::optional<std::array<unsigned, 3>> workgroupSize;
+  /// From "amdgpu-flat-work-group-size".
+  std::optional<unsigned> mostWorkItems;
+  /// False where the IR shows that the launch adds no LDS: the module has no LDS variable of size zero, and
+  /// the kernel takes no pointer to LDS.
+  bool mayHaveDynamicLds = true;
 
   /// The code generator's own figures.
   std::optional<unsigned> occupancy;

@@ -3,6 +3,7 @@
 #include "target/arguments.h"
 
 #include "diagnostics/codes.h"
+#include "target/launch_options.h"
 #include "text/file_system.h"
 #include "text/strings.h"
 
@@ -29,7 +30,8 @@ bool isValuedLlvmFlag(std::string_view name) {
 
 bool alwaysTakesValue(std::string_view name) {
   return isValuedLlvmFlag(name) ||
-         isOneOf(name, {"triple", "mtriple", "mcpu", "mattr", "march", "arch", "I", "defsym", "disable"});
+         isOneOf(name, {"triple", "mtriple", "mcpu", "mattr", "march", "arch", "I", "defsym", "disable",
+                        "kernel", "workgroup-size", "dynamic-lds", "arg"});
 }
 
 Argument splitArgument(std::string_view text) {
@@ -108,22 +110,30 @@ bool readTargetArgument(const Argument& argument, OptionSource& source) {
   return true;
 }
 
-/// Gives what is wrong, or an empty string.
-std::string readOwnArgument(const Argument& argument, const std::string& folder, Options& options) {
+/// Gives what is wrong, or an empty string. `launch` is where the options of a launch go; --kernel moves it.
+std::string readOwnArgument(const Argument& argument, const std::string& folder, Options& options,
+                            LaunchOptions*& launch) {
   if (alwaysTakesValue(argument.name) && !argument.value)
     return concat("the option '", argument.name, "' needs a value");
   if (argument.name == "defsym")
     return addDefsym(options, *argument.value);
   if (argument.name == "disable")
     return disableChecks(options, *argument.value);
-  if (argument.name == "I")
+  if (argument.name == "workgroup-size")
+    return setWorkgroupSize(*launch, *argument.value);
+  if (argument.name == "dynamic-lds")
+    return setDynamicLds(*launch, *argument.value);
+  if (argument.name == "arg")
+    return addKernelArgument(*launch, *argument.value);
+  if (argument.name == "kernel")
+    launch = &options.launches.byKernel[std::string(*argument.value)];
+  else if (argument.name == "I")
     options.includeDirs.push_back(normalPath(*argument.value, folder));
   else if (const std::optional<std::string> flag = allowed(argument))
     setLlvmFlag(options.llvmFlags, *flag);
   else
-    return "a wavelens comment takes --triple, --mcpu, --mattr, -I, --defsym, --disable and some options of "
-           "llc, "
-           "but not this";
+    return "a wavelens comment takes --triple, --mcpu, --mattr, -I, --defsym, --disable, --kernel, "
+           "--workgroup-size, --dynamic-lds, --arg and some options of llc, but not this";
   return {};
 }
 
@@ -164,12 +174,13 @@ std::vector<Word> splitWords(const SourceFile& file, Range range) {
 }
 
 void readOwnArguments(std::span<const Word> words, const std::string& folder, OptionSource& source) {
+  LaunchOptions* launch = &source.options.launches.all;
   // A separator starts a remark.
   while (!words.empty() && !words.front().isSeparator) {
     const Argument argument = takeArgument(words);
     if (readTargetArgument(argument, source))
       continue;
-    if (std::string problem = readOwnArgument(argument, folder, source.options); !problem.empty())
+    if (std::string problem = readOwnArgument(argument, folder, source.options, launch); !problem.empty())
       source.problems.push_back({argument.range, std::move(problem)});
   }
 }

@@ -3,6 +3,7 @@
 
 #include "target/arguments.h"
 #include "target/gpu.h"
+#include "target/launch_options.h"
 #include "target/project_file.h"
 #include "target/sources_in_file.h"
 #include "target/target_id.h"
@@ -135,6 +136,7 @@ private:
     options.defsyms.insert(weaker.defsyms.begin(), weaker.defsyms.end());
     options.disabledChecks.insert(weaker.disabledChecks.begin(), weaker.disabledChecks.end());
     inheritLlvmFlags(options.llvmFlags, weaker.llvmFlags);
+    inheritLaunches(options.launches, weaker.launches);
   }
 
   bool isOfFamily(const std::string& name) const {

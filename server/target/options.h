@@ -1,6 +1,7 @@
 // All that a user can say about how to read a file, from any of the sources that can say it.
 #pragma once
 
+#include "target/launch.h"
 #include "text/source_file.h"
 
 #include <map>
@@ -36,6 +37,7 @@ struct Options {
   /// the instruction selector, the code object version, the pipeline position and `-amdgpu-*`.
   std::vector<std::string> llvmFlags;
   std::set<std::string> disabledChecks;
+  Launches launches;
   /// The user has chosen part of the target for this very file, which overrules an `.amdgcn_target` in it.
   bool isTargetChosen = false;
 

@@ -2,6 +2,7 @@
 #include "target/project_file.h"
 
 #include "target/arguments.h"
+#include "target/launch_options.h"
 #include "text/strings.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,6 +15,15 @@ namespace {
 
 using Json = nlohmann::json;
 
+/// For a parser of numbers. What is neither a number nor a string gets a text that the parser refuses.
+std::string textOf(const Json& number) {
+  const std::string text = number.is_string()      ? number.get<std::string>()
+                           : number.is_primitive() ? number.dump()
+                                                   : number.type_name();
+  // JSON does not tell 4.0 from 4.
+  return number.is_number() && text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+}
+
 class Reader {
 public:
   Reader(std::string folder, std::vector<std::string>& problems)
@@ -23,9 +33,11 @@ public:
   void read(const Json& object, std::initializer_list<std::string_view> others, Options& options) {
     if (!object.is_object())
       return complain(concat("expected an object, not ", object.type_name()));
+    const Launches earlier = std::exchange(options.launches, {});
     for (const auto& entry : object.items())
       if (!isOneOf(entry.key(), others))
         readEntry(entry.key(), entry.value(), options);
+    inheritLaunches(options.launches, earlier);
   }
 
   void readProject(const Json& root, std::string_view relativePath, Options& options) {
@@ -58,15 +70,47 @@ private:
     else if (key == "includeDirs")
       readIncludeDirs(strings(key, value), options);
     else if (key == "defsyms")
-      readDefsyms(value, options);
+      readNumbers(key, value, [&](std::string_view text) { return addDefsym(options, text); });
     else if (key == "disabledChecks")
       complain(disableChecks(options, join(strings(key, value), ",")));
     else if (key == "llvmFlags")
       readLlvmFlags(strings(key, value), options);
-    else
-      complain(concat(
-          "unknown key \"", key,
-          "\"; the options are triple, mcpu, mattr, includeDirs, defsyms, disabledChecks and llvmFlags"));
+    else if (key == "kernels")
+      readKernels(value, options.launches);
+    else if (!readLaunchEntry(key, value, options.launches.all))
+      complain(concat("unknown key \"", key,
+                      "\"; the options are triple, mcpu, mattr, includeDirs, defsyms, disabledChecks, "
+                      "llvmFlags, workgroupSize, dynamicLds, args and kernels"));
+  }
+
+  /// Says whether `key` is one of a launch's.
+  bool readLaunchEntry(const std::string& key, const Json& value, LaunchOptions& launch) {
+    if (key == "workgroupSize" && !value.is_null()) {
+      std::vector<std::string> sides;
+      // A single value is its own only item.
+      std::ranges::transform(value, std::back_inserter(sides), textOf);
+      complain(setWorkgroupSize(launch, value.is_object() ? textOf(value) : join(sides, ",")));
+    } else if (key == "dynamicLds" && !value.is_null()) {
+      complain(setDynamicLds(launch, textOf(value)));
+    } else if (key == "args") {
+      readNumbers(key, value, [&](std::string_view text) { return addKernelArgument(launch, text); });
+    }
+    return isOneOf(key, {"workgroupSize", "dynamicLds", "args"});
+  }
+
+  void readKernels(const Json& value, Launches& launches) {
+    if (value.is_null())
+      return;
+    if (!value.is_object() || !llvm::all_of(value, [](const Json& launch) { return launch.is_object(); }))
+      complain(R"("kernels" must have an object for each kernel, such as {"gemm": {"workgroupSize": 256}})");
+    for (const auto& kernel : value.items()) {
+      if (!value.is_object() || !kernel.value().is_object())
+        continue;
+      for (const auto& entry : kernel.value().items())
+        if (!readLaunchEntry(entry.key(), entry.value(), launches.byKernel[kernel.key()]))
+          complain(concat("unknown key \"", entry.key(), "\" for the kernel ", kernel.key(),
+                          "; a kernel takes workgroupSize, dynamicLds and args"));
+    }
   }
 
   void readString(const std::string& key, const Json& value, std::string& result) {
@@ -92,18 +136,13 @@ private:
     options.includeDirs.insert(options.includeDirs.begin(), dirs.begin(), dirs.end());
   }
 
-  void readDefsyms(const Json& value, Options& options) {
+  /// Gives each entry to `add` as "NAME=VALUE".
+  void readNumbers(const std::string& key, const Json& value,
+                   llvm::function_ref<std::string(std::string_view)> add) {
     if (!value.is_object() && !value.is_null())
-      return complain("\"defsyms\" must be an object, such as {\"N\": 4}");
-    for (const auto& entry : value.items()) {
-      const Json& number = entry.value();
-      const std::string text = number.is_string()      ? number.get<std::string>()
-                               : number.is_primitive() ? number.dump()
-                                                       : number.type_name();
-      // JSON does not tell 4.0 from 4.
-      const std::size_t fraction = number.is_number() && text.ends_with(".0") ? 2 : 0;
-      complain(addDefsym(options, concat(entry.key(), '=', text.substr(0, text.size() - fraction))));
-    }
+      return complain(concat('"', key, R"(" must be an object, such as {"N": 4})"));
+    for (const auto& entry : value.items())
+      complain(add(concat(entry.key(), '=', textOf(entry.value()))));
   }
 
   void readLlvmFlags(const std::vector<std::string>& flags, Options& options) {

@@ -32,7 +32,8 @@ void addMirFacts(const llvm::MachineFunction& code, const MirDocument& document,
     facts.occupancy = occupancy;
 }
 
-OutlinedFunction outlineOf(const Definition& definition, LoadedFile& file, Pipeline& pipeline) {
+OutlinedFunction outlineOf(const Definition& definition, LoadedFile& file, Pipeline& pipeline,
+                           bool hasDynamicLds) {
   OutlinedFunction outlined{.extent = definition.extent,
                             .isSound = definition.isSound && definition.function};
   Entrance& entrance = file.entrances.emplace_back();
@@ -44,6 +45,9 @@ OutlinedFunction outlineOf(const Definition& definition, LoadedFile& file, Pipel
   }
   outlined.irName = definition.function->getName();
   outlined.facts = headOf(*definition.function, definition.name, file.machine);
+  // For MIR without IR, LLVM makes up a plain function, which shows nothing.
+  outlined.facts.mayHaveDynamicLds = hasDynamicLds || takesDynamicLds(*definition.function) ||
+                                     (definition.document && outlined.facts.kind == FunctionKind::Function);
   if (!definition.document) {
     entrance = pipeline.entranceOfIr();
   } else if (definition.isSound) {
@@ -61,8 +65,9 @@ Outline outlineOf(LoadedFile& file, Language language) {
   Pipeline pipeline(file.machine);
   if (!file.input.machineModule)
     file.input.machineModule = new llvm::MachineModuleInfoWrapperPass(&file.machine.get());
+  const bool hasDynamicLds = !file.input.module || declaresDynamicLds(*file.input.module);
   for (const Definition& definition : file.input.definitions)
-    outline.functions.push_back(outlineOf(definition, file, pipeline));
+    outline.functions.push_back(outlineOf(definition, file, pipeline, hasDynamicLds));
   if (outline.canCompile)
     addDependencies(file.input, outline);
   outline.waitsAreWritten = language == Language::Mir && pipeline.isStatedAfter("si-insert-waitcnts");

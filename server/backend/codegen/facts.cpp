@@ -10,8 +10,11 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetLowering.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/GlobalAlias.h>
 #include <llvm/IR/Mangler.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <set>
@@ -21,6 +24,7 @@ namespace {
 
 /// A pixel shader's first arguments are the interpolants, which arrive only if they are enabled.
 constexpr unsigned PixelInputCount = 16;
+constexpr unsigned MostWorkItems = 1024;
 
 std::pair<FunctionKind, Stage> kindOf(llvm::CallingConv::ID convention) {
   switch (convention) {
@@ -47,6 +51,24 @@ std::pair<FunctionKind, Stage> kindOf(llvm::CallingConv::ID convention) {
   default:
     return {FunctionKind::Function, Stage::Cs};
   }
+}
+
+std::optional<std::array<unsigned, 3>> requiredWorkgroupOf(const llvm::Function& function) {
+  const llvm::MDNode* node = function.getMetadata("reqd_work_group_size");
+  std::array<unsigned, 3> size{};
+  if (!node || node->getNumOperands() != size.size())
+    return std::nullopt;
+  for (unsigned i = 0; i < size.size(); ++i)
+    if (const auto* side = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(node->getOperand(i)))
+      size[i] = side->getLimitedValue(MostWorkItems + 1);
+  const unsigned workItems = size[0] * size[1] * size[2];
+  return workItems >= 1 && workItems <= MostWorkItems ? std::optional(size) : std::nullopt;
+}
+
+std::optional<unsigned> mostWorkItemsOf(const llvm::Function& function) {
+  const llvm::StringRef range = function.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
+  const std::int64_t most = parseInteger(range.split(',').second.trim()).value_or(0);
+  return most >= 1 && most <= MostWorkItems ? std::optional<unsigned>(most) : std::nullopt;
 }
 
 std::string calleeOf(const llvm::MachineInstr& call) {
@@ -209,7 +231,25 @@ CompiledFunction headOf(const llvm::Function& function, Range name, const Machin
   facts.cpu = function.getFnAttribute("target-cpu").getValueAsString();
   facts.features = function.getFnAttribute("target-features").getValueAsString();
   facts.waveSize = machine.get().getSubtargetImpl(function)->checkFeatures("+wavefrontsize64") ? 64 : 32;
+  facts.workgroupSize = requiredWorkgroupOf(function);
+  facts.mostWorkItems = mostWorkItemsOf(function);
   return facts;
+}
+
+bool declaresDynamicLds(const llvm::Module& module) {
+  return llvm::any_of(module.globals(), [&](const llvm::GlobalVariable& variable) {
+    llvm::Type* type = variable.getValueType();
+    return variable.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS &&
+           (!type->isSized() || module.getDataLayout().getTypeAllocSize(type).isZero());
+  });
+}
+
+bool takesDynamicLds(const llvm::Function& function) {
+  return kindOf(function.getCallingConv()).first == FunctionKind::Kernel &&
+         llvm::any_of(function.args(), [](const llvm::Argument& argument) {
+           const llvm::Type* type = argument.getType();
+           return type->isPointerTy() && type->getPointerAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS;
+         });
 }
 
 void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir,

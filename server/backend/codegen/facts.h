@@ -15,8 +15,13 @@ class FunctionInfo;
 /// The name of its symbol.
 std::string symbolOf(const llvm::GlobalValue& value);
 
-/// What the IR function's head says: name, kind, stage and target.
+/// What the IR function's head says: name, kind, stage, target and workgroup.
 CompiledFunction headOf(const llvm::Function& function, Range name, const Machine& machine);
+
+/// Whether it has an LDS variable of size zero, which stands for the LDS that a launch adds.
+bool declaresDynamicLds(const llvm::Module& module);
+/// Whether it is a kernel with a pointer to LDS among its arguments, for which a launch adds LDS.
+bool takesDynamicLds(const llvm::Function& function);
 
 /// Calls, inputs and the like. Frame lowering and the passes after it blur these.
 void addBodyFacts(const llvm::MachineFunction& function, const FunctionInfo& info, bool isMir,

@@ -152,8 +152,10 @@ std::vector<CompiledFunction> functionsOf(const Outline& outline, const std::vec
   for (const PartRef& part : parts)
     for (const CompiledFunction& function : part->functions)
       if (const auto found = byPlace.find(function.range); found != byPlace.end()) {
-        functions[found->second] = function;
-        functions[found->second].statedReads = outline.functions[found->second].facts.statedReads;
+        const CompiledFunction& outlined = outline.functions[found->second].facts;
+        CompiledFunction& linked = functions[found->second] = function;
+        linked.statedReads = outlined.statedReads;
+        linked.mayHaveDynamicLds = outlined.mayHaveDynamicLds;
       } else {
         functions.push_back(function);
       }

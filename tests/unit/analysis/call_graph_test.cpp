@@ -94,7 +94,7 @@ TEST(CallGraph, TakesADeepChainAndALargeCycle) {
     }
     const Analysis analysis(std::make_shared<Program>(Program{
                                 .compilation = std::make_shared<Compilation>(std::move(compilation))}),
-                            {"amdgcn-amd-amdhsa", "gfx900"});
+                            {"amdgcn-amd-amdhsa", "gfx900"}, {});
     EXPECT_EQ(stackOf(analysis.functions[0]).backendStackSize, 8 * Count);
     EXPECT_EQ(stackOf(analysis.functions[0]).unbounded.size(), isCycle ? 1U : 0U);
   }
