@@ -30,7 +30,8 @@ bool IssueTimes::isMeasured() const { return gpu_.cdna >= Cdna::Cdna3; }
 unsigned IssueTimes::cyclesOf(IssueClass instruction) const {
   if (isMeasured() && instruction == IssueClass::Transcendental)
     return gpu_.cdna == Cdna::Cdna3 ? 16 : 8;
-  return isMeasured() && instruction == IssueClass::Barrier ? 16 : CyclesPerSlot;
+  // A barrier has no fixed time. This is what AMD's own kernels count on, and well below the usual.
+  return isMeasured() && instruction == IssueClass::Barrier ? 24 : CyclesPerSlot;
 }
 
 unsigned IssueTimes::afterMfma(IssueClass mfma, unsigned passes, IssueClass later) const {

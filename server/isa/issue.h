@@ -1,6 +1,6 @@
-// How soon a wave can issue one instruction after another, on GFX6 to GFX9. Each figure is the least that has
-// been published, for a wave alone on its SIMD with all its code in the cache; docs/timing.md gives the
-// sources. Where nothing is published for a GPU, an instruction takes one issue slot.
+// How soon a wave can issue one instruction after another, on GFX6 to GFX9. The figures are for a wave alone
+// on its SIMD with all its code in the cache; docs/timing.md gives the sources. Where nothing is published
+// for a GPU, an instruction takes one issue slot.
 #pragma once
 
 #include <cstdint>

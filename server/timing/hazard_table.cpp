@@ -186,7 +186,7 @@ std::vector<HazardRule> dependencyRules() {
   // These wait for all earlier VALU results before they start.
   const Pattern drainsValu = Vmem | Ds | Export | WaitsVaVdst;
   const Pattern drainsSgprs = Smem | (Vmem - Flat) | DsNop;
-  const std::string_view outOfOrder = "across a branch, this GPU does not keep LDS and VMEM in order";
+  const std::string_view outOfOrder = "across a branch, this GPU does not wait until that has read its VGPRs";
   // clang-format off
   return {
     {"VMEM reads an SGPR, then SALU or SMEM overwrites it", {Gfx10, "vmem-to-scalar-write-hazard"},
@@ -203,10 +203,10 @@ std::vector<HazardRule> dependencyRules() {
      Remedy::SaSdst, (Valu & WritesSgpr) | WaitsSaSdst},
     {"LDS, then a branch, then VMEM", {Gfx10, "lds-branch-vmem-war-hazard"},
      {Ds}, Link::None, {Vmem - GenericFlat}, Unlimited, hasBranchBetween,
-     Remedy::StoreWait, Vmem | Ds | WaitsForStores, outOfOrder},
+     Remedy::StoreWait, Vmem | Ds | WaitsForStores | WaitsVmVsrc | WaitsForLgkm, outOfOrder},
     {"VMEM, then a branch, then LDS", {Gfx10, "lds-branch-vmem-war-hazard"},
      {Vmem - GenericFlat}, Link::None, {Ds}, Unlimited, hasBranchBetween,
-     Remedy::StoreWait, Vmem | Ds | WaitsForStores, outOfOrder},
+     Remedy::StoreWait, Vmem | Ds | WaitsVmVsrc | WaitsForVmem, outOfOrder},
     {"v_cmpx, then v_permlane", {Gfx10 | Gfx11 | Gfx1200, "vcmpx-permlane-hazard"},
      {Valu & WritesExec}, Link::None, {Permlane}, Unlimited, nullptr,
      Remedy::VectorMove, Valu - VNop},

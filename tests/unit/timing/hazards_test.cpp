@@ -106,7 +106,7 @@ TEST(Hazards, SlowInstructionsCountForTheirTime) {
   EXPECT_EQ(timeOf("gfx942", "v_not_b32 v8, v8"), 1U);
   EXPECT_EQ(timeOf("gfx942", "v_exp_f32 v8, v8"), 4U);
   EXPECT_EQ(timeOf("gfx950", "v_exp_f32 v8, v8"), 2U);
-  EXPECT_EQ(timeOf("gfx942", "s_barrier"), 4U);
+  EXPECT_EQ(timeOf("gfx942", "s_barrier"), 6U);
   EXPECT_EQ(timeOf("gfx942", "v_pk_add_f16 v8, v8, v8"), 1U);
   EXPECT_EQ(timeOf("gfx942", "v_pk_add_f32 v[6:7], v[6:7], v[6:7]"), 18U);
   EXPECT_EQ(timeOf("gfx942", "s_nop 3\nv_pk_add_f32 v[6:7], v[6:7], v[6:7]"), 18U);
@@ -219,6 +219,9 @@ TEST(Hazards, OtherQuietCases) {
   checkTiming("gfx1250", "v_mov_b32 v0, 0\ns_getreg_b32 s1, hwreg(HW_REG_MODE)");
   checkTiming("gfx1250",
               "v_wmma_scale_f32_16x16x128_f8f6f4 v[0:7], v[8:23], v[24:39], 0, v40, v41\nv_mov_b32 v40, 0");
+  checkTiming(
+      "gfx1010",
+      "ds_write_b32 v0, v1\ns_waitcnt lgkmcnt(0)\ns_branch .L\n.L: global_store_dword v0, v1, s[4:5]");
   checkTiming("gfx1150", "v_rcp_f32 v1, v0\nv_not_b32 v2, v1");
   checkTiming("gfx1200", "s_mov_b32 s0, s9\ns_mov_b32 s2, s0");
 }
