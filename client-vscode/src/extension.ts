@@ -2,13 +2,16 @@
 
 import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
+import { addToSetting } from "./add_to_setting";
 import { FollowedDocument } from "./followed_document";
 import { GeneratedAssemblyView } from "./generated_assembly";
-import { pickGpu, showGpuStatus } from "./gpu_status";
+import { keepPicksWithFiles, pickGpu } from "./gpu_picker";
+import { showGpuStatus } from "./gpu_status";
 import { detectAssembly } from "./language_detection";
 import { assemblyLanguage, compiledLanguages, languages } from "./languages";
 import { ListingView } from "./listing";
 import { showMetadataTree } from "./metadata_tree";
+import { newKernel, offerNewKernel } from "./new_kernel";
 import type { Location } from "./protocol";
 import { ResourcePanel } from "./resource_panel";
 import { Server } from "./server";
@@ -70,6 +73,8 @@ export function activate(context: vscode.ExtensionContext): void {
     showOutput: () => {
       server.output.show();
     },
+    newKernel: () => newKernel(server),
+    addToSetting,
     openExample: () => openExample(context),
     reveal: (location: Location) => followed.reveal(location, true),
   };
@@ -80,7 +85,9 @@ export function activate(context: vscode.ExtensionContext): void {
     resources,
     assembly,
     listing,
-    detectAssembly(),
+    detectAssembly(server),
+    offerNewKernel(),
+    keepPicksWithFiles(server),
     showGpuStatus(server),
     showMetadataTree(server, followed),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`wavelens.${name}`, run)),

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { languages } from "./languages";
 import type { Location } from "./protocol";
 import type { Server } from "./server";
+import { hasTab, onDidCloseLastTab } from "./tabs";
 
 export class FollowedDocument implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
@@ -18,14 +19,13 @@ export class FollowedDocument implements vscode.Disposable {
       this.changeEmitter,
       vscode.window.onDidChangeActiveTextEditor(this.follow.bind(this)),
       vscode.window.onDidChangeVisibleTextEditors(this.follow.bind(this)),
+      vscode.window.tabGroups.onDidChangeTabs(this.follow.bind(this)),
       // Fires also when the active document is given one of our languages.
       vscode.workspace.onDidOpenTextDocument(this.follow.bind(this)),
-      vscode.workspace.onDidCloseTextDocument((document) => {
-        if (document === this.followed) {
-          this.followed = undefined;
-          this.changeEmitter.fire();
-        }
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        this.drop(uri);
       }),
+      onDidCloseLastTab(this.drop.bind(this)),
       server.onAnalysed((uri) => {
         if (uri === this.followed?.uri.toString()) {
           this.changeEmitter.fire();
@@ -37,6 +37,16 @@ export class FollowedDocument implements vscode.Disposable {
 
   get document(): vscode.TextDocument | undefined {
     return this.followed;
+  }
+
+  isIn(column: vscode.ViewColumn | undefined): boolean {
+    return this.followed !== undefined && column === this.column;
+  }
+
+  /** Where a view does not cover the document. "Beside" would count from the focus, which may be in a walkthrough. */
+  get columnBeside(): vscode.ViewColumn {
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Columns are numbered in order.
+    return this.followed && this.column ? this.column + 1 : vscode.ViewColumn.Beside;
   }
 
   /** Opens the location where the followed document is, never over the view that asked. */
@@ -58,10 +68,20 @@ export class FollowedDocument implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  private drop(uri: vscode.Uri): void {
+    if (uri.toString() === this.followed?.uri.toString()) {
+      this.followed = undefined;
+      this.changeEmitter.fire();
+      this.follow();
+    }
+  }
+
   private follow(): void {
     // A restored window may have the focus in a view, with the file only visible beside it.
     const candidates = [vscode.window.activeTextEditor, ...(this.followed ? [] : vscode.window.visibleTextEditors)];
-    const editor = candidates.find((candidate) => candidate && languages.includes(candidate.document.languageId));
+    const editor = candidates.find(
+      (candidate) => candidate && languages.includes(candidate.document.languageId) && hasTab(candidate.document.uri),
+    );
     if (!editor) {
       return;
     }

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { generatedScheme } from "./languages";
 import { linkFrom, type Link, type Side } from "./line_links";
 import type { GeneratedAssembly } from "./protocol";
+import { ReadOnlyFiles, type Texts } from "./read_only_files";
 import type { Server } from "./server";
 
 const placeholder = "; No assembly yet: the file has errors, or is not AMDGPU code.\n";
@@ -21,14 +22,19 @@ function lineRange(first: number, last = first): vscode.Range {
 }
 
 interface Shown {
-  text: string;
-  /** Null while the source does not compile. The last text then stays, so typing does not lose the reader's place. */
-  current: GeneratedAssembly | null;
+  /** While some of it does not compile, the last assembly stays, so typing does not lose the reader's place. */
+  assembly: GeneratedAssembly | null;
+  isCurrent: boolean;
 }
 
-export class GeneratedAssemblyView implements vscode.TextDocumentContentProvider, vscode.Disposable {
-  private readonly changeEmitter = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changeEmitter.event;
+/** Whether a function that is on the screen would vanish because it no longer compiles. */
+function losesFunction(shown: GeneratedAssembly | null, next: GeneratedAssembly): boolean {
+  const missing = new Set(next.missing);
+  return shown?.functions.some(({ name }) => missing.has(name)) ?? false;
+}
+
+export class GeneratedAssemblyView implements Texts, vscode.Disposable {
+  private readonly files = new ReadOnlyFiles(generatedScheme, this);
   /** By the source's URI. */
   private readonly shown = new Map<string, Shown>();
   private readonly functionMark = vscode.window.createTextEditorDecorationType({
@@ -49,14 +55,19 @@ export class GeneratedAssemblyView implements vscode.TextDocumentContentProvider
 
   constructor(private readonly server: Server) {
     this.subscriptions = vscode.Disposable.from(
-      this.changeEmitter,
+      this.files,
       this.functionMark,
       this.lineMark,
       this.staleMark,
-      vscode.workspace.registerTextDocumentContentProvider(generatedScheme, this),
       server.onAnalysed((uri) => {
         if (this.shown.has(uri)) {
-          this.changeEmitter.fire(assemblyUri(vscode.Uri.parse(uri)));
+          this.files.changed(assemblyUri(vscode.Uri.parse(uri)));
+        }
+      }),
+      // The source's analysis may have ended while this was being opened.
+      vscode.workspace.onDidOpenTextDocument(({ uri }) => {
+        if (uri.scheme === generatedScheme) {
+          this.files.changed(uri);
         }
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
@@ -82,17 +93,24 @@ export class GeneratedAssemblyView implements vscode.TextDocumentContentProvider
     });
   }
 
-  async provideTextDocumentContent({ query: uri }: vscode.Uri): Promise<string> {
-    const shown = this.shown.get(uri) ?? { text: placeholder, current: null };
+  async read({ query: uri }: vscode.Uri): Promise<string> {
+    const shown = this.shown.get(uri) ?? { assembly: null, isCurrent: false };
     this.shown.set(uri, shown);
-    // Going back in the editor's history may bring up the assembly without its source, which the server must have.
+    // A restored window may bring up the assembly without its source, which the server must have.
     const source = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
-    shown.current = this.server.analysisOf(source)
+    const next = this.server.analysisOf(source)
       ? await this.server.request("wavelens/generatedAssembly", { textDocument: { uri } })
       : null;
-    shown.text = shown.current?.text ?? shown.text;
+    shown.isCurrent = next !== null && !losesFunction(shown.assembly, next);
+    if (shown.isCurrent) {
+      shown.assembly = next;
+    }
     this.decorate();
-    return shown.text;
+    return shown.assembly?.text ?? placeholder;
+  }
+
+  changedAt(): number {
+    return Date.now();
   }
 
   dispose(): void {
@@ -100,7 +118,8 @@ export class GeneratedAssemblyView implements vscode.TextDocumentContentProvider
   }
 
   private decorate(): void {
-    for (const [uri, { current }] of this.shown) {
+    for (const [uri, { assembly, isCurrent }] of this.shown) {
+      const current = isCurrent ? assembly : null;
       const source = vscode.Uri.parse(uri);
       const editors: Record<Side, vscode.TextEditor[]> = {
         source: editorsOf(source),

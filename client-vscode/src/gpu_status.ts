@@ -1,8 +1,8 @@
-// The status bar item that names the active file's GPU, and the list from which the user picks another.
+// The status bar item that names the active file's GPU.
 
 import * as vscode from "vscode";
 import { plainText } from "./plain_text";
-import type { Gpu, Target } from "./protocol";
+import type { Target } from "./protocol";
 import type { Server } from "./server";
 
 function describe({ triple, features, waveSize, origin }: Target): string {
@@ -11,7 +11,7 @@ function describe({ triple, features, waveSize, origin }: Target): string {
     features && `Features: ${features}`,
     waveSize && `Wave size: ${waveSize}`,
     `GPU from: ${origin}`,
-    "Click to choose another GPU for this file.",
+    "Click to choose the GPU, the wave size or XNACK for this file.",
   ]
     .filter(Boolean)
     .join("\n");
@@ -38,28 +38,4 @@ export function showGpuStatus(server: Server): vscode.Disposable {
   }
 
   return vscode.Disposable.from(item, server.onAnalysed(update), vscode.window.onDidChangeActiveTextEditor(update));
-}
-
-interface GpuItem extends vscode.QuickPickItem {
-  cpu?: string;
-}
-
-function gpuItems(gpus: Gpu[], current: string | undefined): GpuItem[] {
-  return gpus.map(({ name, family }) => ({
-    label: name,
-    description: name === current ? `${family} · current` : family,
-    cpu: name,
-  }));
-}
-
-export async function pickGpu(server: Server, document: vscode.TextDocument): Promise<void> {
-  const automatic: GpuItem = { label: "Automatic", description: "what the file, its configuration or a guess gives" };
-  const gpus = await server.request("wavelens/gpus", {});
-  const choice = await vscode.window.showQuickPick(
-    [automatic, ...gpuItems(gpus, server.analysisOf(document)?.target?.cpu)],
-    { title: "GPU for this file", matchOnDescription: true },
-  );
-  if (choice) {
-    await server.pickGpu(document.uri, choice.cpu);
-  }
 }

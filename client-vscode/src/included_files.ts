@@ -10,7 +10,7 @@ import { looksLikeAmdgpu } from "./languages";
 const mostFiles = 32;
 const bytesSearched = 1 << 20;
 
-export function includedPaths(text: string, includer: string): string[] {
+function includedPaths(text: string, includer: string): string[] {
   const directives = [...text.matchAll(/^[ \t]*[.#]include[ \t]+"([^"\n]+)"/gim)];
   return directives.map(([, name = ""]) => path.resolve(path.dirname(includer), name));
 }

@@ -35,6 +35,15 @@ export function looksLikeAmdgpu(text: string): boolean {
   return signs.some((sign) => sign.test(text));
 }
 
+export const kernelWord = "kernel";
+
+/** In a text of nothing but comments and the start of the word `kernel`, which may be empty: the offsets of that. */
+export function typedKernelWord(text: string): { start: number; end: number } | undefined {
+  const comments = /^(?:\s|(?:;|\/\/|#).*[\r\n]|\/\*(?:(?!\*\/)[^])*\*\/)*/.exec(text)?.[0] ?? "";
+  const word = text.slice(comments.length).trimEnd();
+  return kernelWord.startsWith(word) ? { start: comments.length, end: comments.length + word.length } : undefined;
+}
+
 const elfMagic = "\x7fELF";
 const machineOffset = 18;
 const amdgpuMachine = 224;

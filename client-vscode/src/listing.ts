@@ -1,11 +1,15 @@
 // Shows a code object as read-only assembly, which the server then checks like any other document.
 // A custom editor would have to claim every .o and .elf, so this watches tabs and takes only AMDGPU files.
 
-import { open } from "node:fs/promises";
+import { unwatchFile, watchFile } from "node:fs";
+import { open, stat } from "node:fs/promises";
 import * as vscode from "vscode";
 import { elfHeaderPrefixSize, hasObjectExtension, isAmdgpuElf, listingScheme } from "./languages";
-import { plainText } from "./plain_text";
+import { ReadOnlyFiles, type Texts } from "./read_only_files";
 import type { Server } from "./server";
+import { allTabs } from "./tabs";
+
+const pollMs = 500;
 
 async function isCodeObject(uri: vscode.Uri): Promise<boolean> {
   if (uri.scheme !== "file" || !hasObjectExtension(uri.path)) {
@@ -23,10 +27,6 @@ async function isCodeObject(uri: vscode.Uri): Promise<boolean> {
   }
 }
 
-function allTabs(): vscode.Tab[] {
-  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-}
-
 function fileOf({ input }: vscode.Tab): vscode.Uri | undefined {
   return input instanceof vscode.TabInputText ? input.uri : undefined;
 }
@@ -35,66 +35,74 @@ function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export class ListingView implements vscode.TextDocumentContentProvider, vscode.Disposable {
-  private readonly changeEmitter = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changeEmitter.event;
-  private readonly watchers = new Map<string, vscode.Disposable>();
+function isWatched({ scheme, path }: vscode.Uri): boolean {
+  // The tab of a damaged .o shows its bytes, until a build makes it a code object.
+  return scheme === listingScheme || (scheme === "file" && hasObjectExtension(path));
+}
+
+export class ListingView implements Texts, vscode.Disposable {
+  private readonly files = new ReadOnlyFiles(listingScheme, this);
+  /** By the file's path. */
+  private readonly watchers = new Map<string, () => void>();
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly server: Server) {
     this.subscriptions = vscode.Disposable.from(
-      this.changeEmitter,
-      vscode.workspace.registerTextDocumentContentProvider(listingScheme, this),
+      this.files,
       vscode.window.tabGroups.onDidChangeTabs(({ opened }) => {
+        this.watch(allTabs());
         this.replace(opened);
       }),
-      vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
-        if (isClosed) {
-          this.watchers.get(uri.toString())?.dispose();
-          this.watchers.delete(uri.toString());
-        }
-      }),
     );
+    this.watch(allTabs());
     this.replace(allTabs());
   }
 
-  /** Returns false, after telling the user why, if the file cannot be listed. */
-  async open(file: vscode.Uri, options?: vscode.TextDocumentShowOptions): Promise<boolean> {
+  async open(file: vscode.Uri, options?: vscode.TextDocumentShowOptions): Promise<void> {
+    await vscode.commands.executeCommand("vscode.open", file.with({ scheme: listingScheme }), options);
+  }
+
+  async read(uri: vscode.Uri): Promise<string> {
+    const file = uri.with({ scheme: "file" });
     try {
-      const document = await vscode.workspace.openTextDocument(file.with({ scheme: listingScheme }));
-      await vscode.window.showTextDocument(document, options);
-      return true;
+      return (await this.server.request("wavelens/listing", { uri: file.toString() })).text;
     } catch (error) {
-      // VS Code wraps the provider's error in words about a URI that the user has never seen.
-      const cause = messageOf(error).replace(/^cannot open \S+ Detail: /, "");
-      void vscode.window.showErrorMessage(plainText(`Cannot list ${vscode.workspace.asRelativePath(file)}: ${cause}`));
-      return false;
+      const cause = `Cannot list ${vscode.workspace.asRelativePath(file)}: ${messageOf(error)}`;
+      return `; ${cause.replace(/\s+/g, " ")}\n; The listing comes back when the file is built again.\n`;
     }
   }
 
-  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    const file = uri.with({ scheme: "file" });
-    const { text } = await this.server.request("wavelens/listing", { uri: file.toString() });
-    if (!this.watchers.has(uri.toString())) {
-      this.watchers.set(uri.toString(), this.watch(file, uri));
+  async changedAt(uri: vscode.Uri): Promise<number> {
+    try {
+      return (await stat(uri.fsPath)).ctimeMs;
+    } catch {
+      return Date.now();
     }
-    return text;
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.subscriptions, ...this.watchers.values()).dispose();
+    this.watch([]);
+    this.subscriptions.dispose();
   }
 
-  /** A build replaces the object under an open listing. */
-  private watch(file: vscode.Uri, listing: vscode.Uri): vscode.Disposable {
-    const folder = vscode.Uri.joinPath(file, "..");
-    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, "*"));
-    const refresh = (changed: vscode.Uri): void => {
-      if (changed.path === file.path) {
-        this.changeEmitter.fire(listing);
+  /** By polling, since a build may delete the file's folder and make it anew, which ends the system's watches. */
+  private watch(tabs: vscode.Tab[]): void {
+    const uris = tabs.flatMap((tab) => fileOf(tab) ?? []);
+    const wanted = new Set(uris.filter(isWatched).map(({ fsPath }) => fsPath));
+    for (const [file, listener] of this.watchers) {
+      if (!wanted.delete(file)) {
+        unwatchFile(file, listener);
+        this.watchers.delete(file);
       }
-    };
-    return vscode.Disposable.from(watcher, watcher.onDidChange(refresh), watcher.onDidCreate(refresh));
+    }
+    for (const file of wanted) {
+      const listener = (): void => {
+        this.files.changed(vscode.Uri.file(file).with({ scheme: listingScheme }));
+        this.replace(allTabs().filter((tab) => fileOf(tab)?.fsPath === file));
+      };
+      watchFile(file, { interval: pollMs, persistent: false }, listener);
+      this.watchers.set(file, listener);
+    }
   }
 
   private replace(tabs: readonly vscode.Tab[]): void {
@@ -107,8 +115,9 @@ export class ListingView implements vscode.TextDocumentContentProvider, vscode.D
 
   private async replaceIfCodeObject(tab: vscode.Tab): Promise<void> {
     const file = fileOf(tab);
-    const options = { viewColumn: tab.group.viewColumn, preview: tab.isPreview };
-    if (file && (await isCodeObject(file)) && (await this.open(file, options))) {
+    const options = { viewColumn: tab.group.viewColumn, preview: tab.isPreview, preserveFocus: !tab.group.isActive };
+    if (file && (await isCodeObject(file))) {
+      await this.open(file, options);
       // VS Code may have made its tab objects anew by now.
       await vscode.window.tabGroups.close(allTabs().filter((other) => fileOf(other)?.toString() === file.toString()));
     }

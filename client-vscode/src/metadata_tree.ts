@@ -1,10 +1,11 @@
 // The descriptors and the HSA or PAL metadata of the followed document, as a tree in the panel: a side bar is too
 // narrow to show a value after a name such as .amdhsa_private_segment_fixed_size.
 
+import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { FollowedDocument } from "./followed_document";
 import { plainText } from "./plain_text";
-import type { MetadataNode } from "./protocol";
+import type { Analysed, MetadataNode } from "./protocol";
 import type { Server } from "./server";
 
 /** Up to this many children start expanded: a small file reads at a glance, and a library does not flood the view. */
@@ -30,6 +31,19 @@ function treeItem(node: MetadataNode): vscode.TreeItem {
   return item;
 }
 
+function caption(file: string, analysed: Analysed | undefined, isEmpty: boolean): string {
+  if (!analysed) {
+    return `${file} is being analysed.`;
+  }
+  if (!analysed.amdgpu) {
+    return `${file} is not AMDGPU code.`;
+  }
+  if (analysed.hasErrors) {
+    return `${file} has errors, so ${isEmpty ? "its metadata is not known" : "this may be incomplete"}.`;
+  }
+  return isEmpty ? `${file} produces no descriptor and no metadata.` : file;
+}
+
 interface PlacedNode extends MetadataNode {
   path: number[];
 }
@@ -47,8 +61,10 @@ export function showMetadataTree(server: Server, followed: FollowedDocument): vs
     const path = parent?.path ?? [];
     const nodes = parent?.children ?? (await fetch(path));
     if (!parent) {
-      const whyEmpty = followed.document ? "This file produces no descriptor and no metadata." : "Open an AMDGPU file.";
-      view.message = nodes.length > 0 ? undefined : whyEmpty;
+      const document = followed.document;
+      view.message = document
+        ? plainText(caption(posix.basename(document.uri.path), server.analysisOf(document), nodes.length === 0))
+        : "Open an AMDGPU file.";
     }
     return nodes.map((node, index) => ({ ...node, path: [...path, index] }));
   }

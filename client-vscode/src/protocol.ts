@@ -29,11 +29,16 @@ export interface Analysed {
   version: number;
   target: Target | null;
   amdgpu: boolean;
+  hasErrors: boolean;
+  /** The URIs of the other files that were assembled with it. */
+  includes: string[];
 }
 
 export interface Gpu {
   name: string;
   family: string;
+  waveSizes: number[];
+  xnack: boolean;
 }
 
 export interface FunctionFigures {
@@ -51,6 +56,7 @@ export interface FunctionFigures {
   registersAreLowerBound: boolean;
   ldsSize: number | null;
   occupancy: number | null;
+  occupancyIsUpperBound: boolean;
 }
 
 export interface Resources {
@@ -107,8 +113,27 @@ export interface OccupancyStep {
   waves: number;
 }
 
+export interface ResourceLimit {
+  resource: "vgprs" | "sgprs" | "lds" | "workgroupSize";
+  /** What a wave is given; for LDS and the workgroup size, what a workgroup has. */
+  amount: number;
+  /** How many waves this resource alone would allow. */
+  waves: number;
+  limiting: boolean;
+}
+
+export interface Occupancy {
+  waves: number;
+  mostWaves: number;
+  upperBound: boolean;
+  limitedBy: "hardware" | "attributes" | ResourceLimit["resource"];
+  nextStep: string | null;
+  limits: ResourceLimit[];
+}
+
 export interface FunctionResources {
   name: string;
+  occupancy: Occupancy | null;
   stack: Stack;
   entryRegisters: EntryRegister[];
   live: LivePoint[];
@@ -119,6 +144,8 @@ export interface GeneratedAssembly {
   text: string;
   functions: { name: string; source: LineSpan; assembly: LineSpan }[];
   lines: { source: number; assembly: number }[];
+  /** The functions that did not compile. */
+  missing: string[];
 }
 
 export interface MetadataNode {
@@ -136,6 +163,7 @@ interface DocumentParams {
 
 export interface Requests {
   "wavelens/gpus": { params: object; result: Gpu[] };
+  "wavelens/newKernel": { params: { cpu: string }; result: { snippet: string } };
   "wavelens/resources": { params: DocumentParams; result: Resources | null };
   "wavelens/functionResources": { params: DocumentParams & { name: string }; result: FunctionResources | null };
   "wavelens/generatedAssembly": { params: DocumentParams; result: GeneratedAssembly | null };

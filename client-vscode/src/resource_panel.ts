@@ -4,7 +4,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { FollowedDocument } from "./followed_document";
 import { contains } from "./line_links";
-import type { FunctionFigures, Position } from "./protocol";
+import type { FunctionFigures, Position, Target } from "./protocol";
 import type { FromWebview, ToWebview } from "./resource_messages";
 import type { Server } from "./server";
 
@@ -24,6 +24,10 @@ function page(webview: vscode.Webview, assets: vscode.Uri): string {
 </head>
 <body><script src="${asset("main.js")}"></script></body>
 </html>`;
+}
+
+function describe({ cpu, origin, triple }: Target): string {
+  return `${cpu}${origin === "guess" ? " (a guess)" : ""} · ${triple}`;
 }
 
 export class ResourcePanel implements vscode.Disposable {
@@ -60,10 +64,10 @@ export class ResourcePanel implements vscode.Disposable {
   show(name = this.selected): void {
     this.selected = name;
     if (this.panel) {
-      this.panel.reveal();
+      this.panel.reveal(this.followed.isIn(this.panel.viewColumn) ? this.followed.columnBeside : undefined);
       this.logFailure(this.refresh());
     } else {
-      this.adopt(vscode.window.createWebviewPanel(viewType, "Resources", vscode.ViewColumn.Beside));
+      this.adopt(vscode.window.createWebviewPanel(viewType, "Resources", this.followed.columnBeside));
     }
   }
 
@@ -123,7 +127,7 @@ export class ResourcePanel implements vscode.Disposable {
     this.post({
       kind: "file",
       title: document ? path.posix.basename(document.uri.path) : "Open an AMDGPU file",
-      subtitle: target ? `${target.cpu} · ${target.triple}` : document ? whyNoTarget : "",
+      subtitle: target ? describe(target) : document ? whyNoTarget : "",
       functions: this.functions,
     });
     const kept = this.functions.find(({ name }) => name === this.selected);

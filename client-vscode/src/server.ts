@@ -1,5 +1,6 @@
 // The connection to `wavelens lsp`. It starts with the first document that needs it, so other work costs nothing.
 
+import { homedir } from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import {
@@ -9,16 +10,20 @@ import {
   type LanguageClientOptions,
   type StaticFeature,
 } from "vscode-languageclient/node";
-import { generatedScheme, languages } from "./languages";
+import { GpuChoices, type GpuChoice } from "./gpu_choices";
+import { languages } from "./languages";
+import { Problems } from "./problems";
 import type { Analysed, Requests } from "./protocol";
 
 const section = "wavelens";
-const picksKey = "gpuByUri";
 
-/** Tells the server which command a click on a code lens runs. */
-const resourceViewCapability: StaticFeature = {
+/** Tells the server which commands a code lens and a fix for a setting run. */
+const ownCommands: StaticFeature = {
   fillClientCapabilities: (capabilities) => {
-    capabilities.experimental = { resourceViewCommand: "wavelens.showResources" };
+    capabilities.experimental = {
+      resourceViewCommand: "wavelens.showResources",
+      settingCommand: "wavelens.addToSetting",
+    };
   },
   initialize: () => undefined,
   clear: () => undefined,
@@ -31,7 +36,11 @@ function settings(): object | undefined {
 
 function serverCommand(context: vscode.ExtensionContext): string {
   const bundled = context.asAbsolutePath("bin/wavelens");
-  const chosen = vscode.workspace.getConfiguration(section).get<string>("server.path", "");
+  const chosen = vscode.workspace
+    .getConfiguration(section)
+    .get<string>("server.path", "")
+    .replace(/^\$\{workspaceFolder\}/, ".")
+    .replace(/^\$\{userHome\}/, homedir);
   if (chosen === "") {
     return bundled;
   }
@@ -49,13 +58,17 @@ export class Server implements vscode.Disposable {
   /** Fires with a document's URI when its analysis is new, or gone. */
   readonly onAnalysed = this.analysedEmitter.event;
   private readonly analyses = new Map<string, Analysed>();
+  readonly gpuChoices: GpuChoices;
+  private readonly problems = new Problems();
   private readonly subscriptions: vscode.Disposable;
   private client: LanguageClient | undefined;
   private command = "";
   private restarts = Promise.resolve();
 
   constructor(private readonly context: vscode.ExtensionContext) {
+    this.gpuChoices = new GpuChoices(context.globalState, context.workspaceState);
     this.subscriptions = vscode.Disposable.from(
+      this.problems,
       this.output,
       this.analysedEmitter,
       vscode.workspace.onDidOpenTextDocument(this.startFor.bind(this)),
@@ -86,13 +99,21 @@ export class Server implements vscode.Disposable {
     return this.analyses.get(document.uri.toString());
   }
 
-  pickedGpu(uri: vscode.Uri): string | undefined {
-    return this.picks()[uri.toString()];
+  /** Whether the assembler has read the file for some open document. */
+  isIncluded(file: vscode.Uri): boolean {
+    return [...this.analyses.values()].some(({ includes }) =>
+      includes.some((uri) => vscode.Uri.parse(uri).fsPath === file.fsPath),
+    );
   }
 
-  async pickGpu(uri: vscode.Uri, cpu: string | undefined): Promise<void> {
-    await this.context.globalState.update(picksKey, { ...this.picks(), [uri.toString()]: cpu });
+  async pickGpu(uri: vscode.Uri, choice: GpuChoice | undefined): Promise<void> {
+    await this.gpuChoices.set(uri.toString(), choice);
     await this.sendPick(uri);
+  }
+
+  async sendPick(uri: vscode.Uri): Promise<void> {
+    const choice = this.gpuChoices.get(uri.toString()) ?? { cpu: null };
+    await this.client?.sendNotification("wavelens/setTarget", { uri: uri.toString(), ...choice });
   }
 
   restart(): Promise<void> {
@@ -116,17 +137,6 @@ export class Server implements vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
-  }
-
-  private picks(): Record<string, string | undefined> {
-    return this.context.globalState.get(picksKey, {});
-  }
-
-  private sendPick(uri: vscode.Uri): Promise<void> {
-    return this.started().sendNotification("wavelens/setTarget", {
-      uri: uri.toString(),
-      cpu: this.pickedGpu(uri) ?? null,
-    });
   }
 
   private forget(uri: string): void {
@@ -156,7 +166,7 @@ export class Server implements vscode.Disposable {
     this.command = serverCommand(this.context);
     // The library's own error handler restarts a server that dies, and gives up after five deaths in three minutes.
     const client = new LanguageClient(section, "Wavelens", { command: this.command, args: ["lsp"] }, this.options());
-    client.registerFeature(resourceViewCapability);
+    client.registerFeature(ownCommands);
     client.onNotification("wavelens/analysed", (analysed: Analysed) => {
       const uri = vscode.Uri.parse(analysed.uri).toString();
       this.analyses.set(uri, analysed);
@@ -165,6 +175,7 @@ export class Server implements vscode.Disposable {
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) {
         [...this.analyses.keys()].forEach(this.forget.bind(this));
+        this.problems.clear();
       }
     });
     client.start().catch((error: unknown) => {
@@ -183,14 +194,11 @@ export class Server implements vscode.Disposable {
       middleware: {
         didOpen: async (document, next) => {
           await next(document);
-          if (this.pickedGpu(document.uri) !== undefined) {
+          if (this.gpuChoices.get(document.uri.toString())) {
             await this.sendPick(document.uri);
           }
         },
-        // Findings in generated assembly are already reported on the source that it came from.
-        handleDiagnostics: (uri, diagnostics, next) => {
-          next(uri, uri.scheme === generatedScheme ? [] : diagnostics);
-        },
+        handleDiagnostics: this.problems.set.bind(this.problems),
       },
     };
   }

@@ -7,8 +7,8 @@
 .type accumulate,@function
 accumulate:
   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-  v_add_nc_u32 v0, 1, v0
-  scratch_store_b32 off, v0, s32 offset:16
+  v_xor_b32 v0, 1, v0
+  scratch_store_dword off, v0, s32 offset:16
   s_setpc_b64 s[30:31]
 
 .globl main
@@ -19,7 +19,7 @@ main:
   s_mov_b32 s0, accumulate@abs32@lo
   s_mov_b32 s1, accumulate@abs32@hi
   v_mov_b32 v0, 1
-  scratch_store_b32 off, v0, off offset:12
+  scratch_store_dword off, v0, off offset:12
   s_swappc_b64 s[30:31], s[0:1]
   s_endpgm
 

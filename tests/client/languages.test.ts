@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { hasAssemblyExtension, isAmdgpuElf, looksLikeAmdgpu } from "../../client-vscode/src/languages";
+import { hasAssemblyExtension, isAmdgpuElf, looksLikeAmdgpu, typedKernelWord } from "../../client-vscode/src/languages";
 
 describe("recognising assembly", () => {
   const ours = {
@@ -41,6 +41,17 @@ describe("recognising assembly", () => {
       "a.S",
       "a.ASM",
       "a.inc",
+    ]);
+  });
+});
+
+describe("a file in which a kernel may be started", () => {
+  it("holds only comments and the start of the word", () => {
+    assert.deepEqual(typedKernelWord("; a\r\n/* b */ ker\n"), { start: 13, end: 16 });
+    assert.deepEqual(["kernel_main:", "ret\nkernel", "; kernel"].map(typedKernelWord), [
+      undefined,
+      undefined,
+      undefined,
     ]);
   });
 });

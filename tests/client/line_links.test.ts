@@ -9,6 +9,7 @@ describe("linking lines", () => {
   const assembly = { first: 10, last: 20 };
   const generated = {
     text: "",
+    missing: [],
     functions: [{ name: "f", source, assembly }],
     lines: [
       { source: 3, assembly: 12 },

@@ -1,12 +1,14 @@
 // The packaged extension in real VS Code. A window takes long to start, so all the suites share one.
 
 import { after, afterEach, before, describe } from "node:test";
+import { choosing } from "./suites/choosing";
 import { codeObjects } from "./suites/code_objects";
 import { commands } from "./suites/commands";
 import { generatedAssembly } from "./suites/generated_assembly";
 import { mainJob } from "./suites/main_job";
 import { metadataView } from "./suites/metadata_view";
 import { resourceView } from "./suites/resource_view";
+import { typing } from "./suites/typing";
 import { plantServer, workspaceTrust } from "./suites/workspace_trust";
 import { Workbench } from "./support/workbench";
 
@@ -23,7 +25,17 @@ describe("VS Code", () => {
   });
 
   // The workspace is untrusted until the last suite.
-  for (const suite of [mainJob, resourceView, metadataView, generatedAssembly, codeObjects, commands, workspaceTrust]) {
+  for (const suite of [
+    mainJob,
+    typing,
+    choosing,
+    resourceView,
+    metadataView,
+    generatedAssembly,
+    codeObjects,
+    commands,
+    workspaceTrust,
+  ]) {
     suite(vscode);
   }
 });

@@ -10,10 +10,15 @@ const mostRows = 500;
 const fewestRowsWithFilter = 12;
 
 interface Column {
-  key: Exclude<keyof FunctionFigures, "location" | "lines" | "unbounded" | "registersAreLowerBound">;
+  key: Exclude<
+    keyof FunctionFigures,
+    "location" | "lines" | "unbounded" | "registersAreLowerBound" | "occupancyIsUpperBound"
+  >;
   title: string;
   meaning: string;
   isText?: true;
+  /** Left out where no function has any, to make room beside an editor. */
+  isOptional?: true;
   /** Why the figure is only a lower bound; empty if it is exact. */
   whyBound?: (figures: FunctionFigures) => string;
 }
@@ -25,14 +30,20 @@ const registerBound = ({ registersAreLowerBound }: FunctionFigures): string =>
 const columns: Column[] = [
   { key: "name", title: "Function", meaning: "The function's symbol", isText: true },
   { key: "kind", title: "Kind", meaning: "Kernel, shader, function or chain function", isText: true },
-  { key: "frameSize", title: "Frame", meaning: "Its own frame, in bytes per lane" },
+  { key: "occupancy", title: "Waves", meaning: "Occupancy, in waves per SIMD" },
+  { key: "frameSize", title: "Frame", meaning: "Its own frame, in bytes per lane", isOptional: true },
   { key: "backendStackSize", title: "Stack", meaning: "Its frame plus its deepest callees", whyBound: stackBound },
   { key: "scratchSize", title: "Scratch", meaning: "The scratch that an entry point needs", whyBound: stackBound },
   { key: "vgprs", title: "VGPRs", meaning: "Vector registers, with its callees'", whyBound: registerBound },
-  { key: "agprs", title: "AGPRs", meaning: "Accumulation registers, with its callees'", whyBound: registerBound },
+  {
+    key: "agprs",
+    title: "AGPRs",
+    meaning: "Accumulation registers, with its callees'",
+    whyBound: registerBound,
+    isOptional: true,
+  },
   { key: "sgprs", title: "SGPRs", meaning: "Scalar registers, with its callees'", whyBound: registerBound },
-  { key: "ldsSize", title: "LDS", meaning: "Local data share, in bytes per workgroup" },
-  { key: "occupancy", title: "Waves", meaning: "Occupancy, in waves per SIMD" },
+  { key: "ldsSize", title: "LDS", meaning: "Local data share, in bytes per workgroup", isOptional: true },
 ];
 
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -57,6 +68,9 @@ function cell(figures: FunctionFigures, { key, isText, whyBound }: Column, share
   const reason = value === null ? "" : whyBound?.(figures);
   if (reason) {
     return element("td", { title: `At least ${text}: ${reason}` }, `≥ ${text}`);
+  }
+  if (key === "occupancy" && figures.occupancyIsUpperBound) {
+    return element("td", { title: `At most ${text}: some of what it takes is unknown` }, `≤ ${text}`);
   }
   const shown = key === "name" && sharedPrefix > 0 ? `…${text.slice(sharedPrefix)}` : text;
   return element("td", isText ? { className: `text ${key}`, title: text } : {}, shown);
@@ -96,7 +110,9 @@ export class FunctionTable {
   private draw(): void {
     const wanted = this.filter.value.toLowerCase();
     const matching = sorted(this.functions.filter(({ name }) => name.toLowerCase().includes(wanted)));
-    const shown = columns.filter(({ key }) => key !== "agprs" || this.functions.some(({ agprs }) => agprs));
+    const shown = columns.filter(
+      ({ key, isOptional }) => !isOptional || this.functions.some((figures) => figures[key]),
+    );
     const rows = matching.slice(0, mostRows).map((figures) => this.row(figures, shown));
     const headings = shown.map((column) => this.heading(column));
     const selectedIndex = rows.findIndex((row) => row.ariaSelected === "true");

@@ -1,14 +1,14 @@
 // Live registers along a function, with a line at each VGPR count past which fewer waves fit.
 
 import uPlot from "uplot";
-import type { LivePoint, OccupancyStep } from "../protocol";
+import type { LivePoint } from "../protocol";
 import { element, hint, indexAfterKey, onActivate } from "./dom";
 import { reveal } from "./host";
+import { drawLevels, font, themed, type Level } from "./plot_levels";
 
 const height = 220;
-const stepLabelWidth = 64;
-const stepLabelHeight = 14;
-const headroom = 1.08;
+const stepLabelWidth = 72;
+const headroom = 1.12;
 const wholeNumberSteps = [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((power) => [power, 2 * power, 5 * power]);
 
 const files = [
@@ -17,15 +17,6 @@ const files = [
   { key: "unified", label: "VGPRs + AGPRs", colour: "charts-red", dash: [] },
   { key: "sgprs", label: "SGPRs", colour: "charts-green", dash: [3, 2] },
 ] as const;
-
-/** A canvas knows no CSS variables. */
-function themed(name: string): string {
-  return getComputedStyle(document.body).getPropertyValue(`--vscode-${name}`);
-}
-
-function font(pixelRatio = 1): string {
-  return `${11 * pixelRatio}px ${themed("font-family")}`;
-}
 
 function axis(label: string): uPlot.Axis {
   const faint = { stroke: "#8882", width: 1 };
@@ -42,34 +33,6 @@ function axis(label: string): uPlot.Axis {
   };
 }
 
-function drawSteps(plot: uPlot, steps: OccupancyStep[]): void {
-  const { ctx, bbox } = plot;
-  const right = bbox.left + bbox.width;
-  ctx.save();
-  ctx.strokeStyle = themed("charts-yellow");
-  ctx.fillStyle = themed("foreground");
-  ctx.font = font(uPlot.pxRatio);
-  ctx.lineWidth = uPlot.pxRatio;
-  ctx.textAlign = "left";
-  ctx.textBaseline = "middle";
-  ctx.setLineDash([4 * uPlot.pxRatio, 4 * uPlot.pxRatio]);
-  let lastLabel = -Infinity;
-  // From the top down, so that where labels crowd, those nearest the peak are kept.
-  for (const { vgprs, waves } of steps.toReversed()) {
-    const y = Math.round(plot.valToPos(vgprs, "y", true)) + 0.5;
-    if (y < bbox.top || y - lastLabel < stepLabelHeight * uPlot.pxRatio) {
-      continue;
-    }
-    ctx.beginPath();
-    ctx.moveTo(bbox.left, y);
-    ctx.lineTo(right, y);
-    ctx.stroke();
-    ctx.fillText(waves === 1 ? "1 wave" : `${waves} waves`, right + 4 * uPlot.pxRatio, y);
-    lastLabel = y;
-  }
-  ctx.restore();
-}
-
 function peakOf(points: LivePoint[], key: (typeof files)[number]["key"]): number {
   return Math.max(...points.map((point) => point[key] ?? 0));
 }
@@ -79,11 +42,24 @@ function filesInUse(points: LivePoint[]): (typeof files)[number][] {
   return files.filter(({ key }) => key === "vgprs" || key === "sgprs" || (usesAgprs && peakOf(points, key) > 0));
 }
 
-function createPlot(points: LivePoint[], steps: OccupancyStep[], width: number): uPlot {
+/** The first point with the most vector registers, which are what occupancy depends on. */
+function vectorPeakOf(points: LivePoint[]): { point: LivePoint | undefined; count: number } {
+  const countOf = ({ vgprs, agprs, unified }: LivePoint): number => unified ?? Math.max(vgprs, agprs);
+  const count = Math.max(...points.map(countOf));
+  return { point: points.find((point) => countOf(point) === count), count };
+}
+
+function createPlot(points: LivePoint[], levels: Level[], width: number): uPlot {
   const shown = filesInUse(points);
-  const vectorPeak = Math.max(peakOf(points, "vgprs"), peakOf(points, "agprs"), peakOf(points, "unified"));
-  const nextStep = steps.find(({ vgprs }) => vgprs >= vectorPeak)?.vgprs ?? 0;
-  const top = Math.max(1, nextStep, ...shown.map(({ key }) => peakOf(points, key)));
+  const peak = vectorPeakOf(points);
+  const needed = Math.max(peak.count, levels.find(({ kind }) => kind === "allocated")?.vgprs ?? 0);
+  const nextLevel = levels.find(({ kind, vgprs }) => kind !== "allocated" && vgprs >= needed)?.vgprs ?? 0;
+  const marker = element("span", { className: "peak", title: `The peak: ${peak.count} live. Click to go there.` });
+  marker.addEventListener("click", (event) => {
+    event.stopPropagation();
+    reveal(peak.point?.location, false);
+  });
+  const top = Math.max(1, needed, nextLevel, ...shown.map(({ key }) => peakOf(points, key)));
   const lineOf = (index: number | null): number | undefined => points[index ?? -1]?.location.range.start.line;
   const options: uPlot.Options = {
     width,
@@ -106,13 +82,33 @@ function createPlot(points: LivePoint[], steps: OccupancyStep[], width: number):
     hooks: {
       drawAxes: [
         (plot) => {
-          drawSteps(plot, steps);
+          drawLevels(plot, levels, uPlot.pxRatio);
+          marker.style.left = `${plot.valToPos((peak.point?.instruction ?? 0) + 1, "x")}px`;
+          marker.style.top = `${plot.valToPos(peak.count, "y")}px`;
         },
       ],
     },
   };
   const columns = shown.map(({ key }) => points.map((point) => point[key]));
-  return new uPlot(options, [points.map(({ instruction }) => instruction + 1), ...columns]);
+  const plot = new uPlot(options, [points.map(({ instruction }) => instruction + 1), ...columns]);
+  plot.over.append(marker);
+  return plot;
+}
+
+function peakSummary(points: LivePoint[]): HTMLElement {
+  const counts = filesInUse(points).map(({ key, label }) => `${label} ${peakOf(points, key)}`);
+  const location = vectorPeakOf(points).point?.location;
+  const line = (location?.range.start.line ?? 0) + 1;
+  const link = element("span", { className: "link", role: "link", tabIndex: 0 }, `the peak at line ${line}`);
+  onActivate(link, (preserveFocus) => {
+    reveal(location, preserveFocus);
+  });
+  return element("p", {}, `Most live at once: ${counts.join(", ")}. ● marks `, link, ".");
+}
+
+function capHint(levels: Level[]): HTMLElement[] {
+  const cap = levels.find(({ kind }) => kind === "cap");
+  return cap ? [hint(`${cap.label}. In the shaded band, fewer VGPRs alone give no more waves.`)] : [];
 }
 
 /** Lets the arrow keys move the plot's cursor, and a click or Enter go to the instruction under it. */
@@ -136,7 +132,7 @@ export class LivePlot {
   readonly root = element("div", { className: "plot" });
   private plot: uPlot | undefined;
   private points: LivePoint[] = [];
-  private steps: OccupancyStep[] = [];
+  private levels: Level[] = [];
 
   constructor() {
     new ResizeObserver(() => {
@@ -146,24 +142,21 @@ export class LivePlot {
     }).observe(this.root);
     // VS Code changes the theme by rewriting the variables on the root element.
     new MutationObserver(() => {
-      this.show(this.points, this.steps);
+      this.show(this.points, this.levels);
     }).observe(document.documentElement, { attributeFilter: ["style"] });
   }
 
-  show(points: LivePoint[], steps: OccupancyStep[]): void {
+  show(points: LivePoint[], levels: Level[]): void {
     this.points = points;
-    this.steps = steps;
+    this.levels = levels;
     this.plot?.destroy();
     this.plot = undefined;
     if (points.length === 0) {
       this.root.replaceChildren(hint("Liveness is not known for this function."));
       return;
     }
-    this.plot = createPlot(points, steps, this.root.clientWidth);
+    this.plot = createPlot(points, levels, this.root.clientWidth);
     makeInteractive(this.plot, points);
-    const summary = filesInUse(points)
-      .map(({ key, label }) => `${label} ${peakOf(points, key)}`)
-      .join(", ");
-    this.root.replaceChildren(element("p", {}, `Most live at once: ${summary}.`), this.plot.root);
+    this.root.replaceChildren(peakSummary(points), this.plot.root, ...capHint(levels));
   }
 }

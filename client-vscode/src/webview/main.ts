@@ -2,13 +2,15 @@
 
 import "uplot/dist/uPlot.min.css";
 import "./style.css";
-import type { FunctionResources } from "../protocol";
+import type { FunctionFigures, FunctionResources } from "../protocol";
 import type { FileMessage, ToWebview } from "../resource_messages";
 import { callTree } from "./call_tree";
 import { element, hint, redraw } from "./dom";
 import { FunctionTable } from "./function_table";
 import { send } from "./host";
 import { LivePlot } from "./live_plot";
+import { occupancySummary } from "./occupancy";
+import { levelsOf } from "./plot_levels";
 import { registerMap } from "./register_map";
 
 function section(title: string, content: HTMLElement): HTMLElement {
@@ -18,16 +20,23 @@ function section(title: string, content: HTMLElement): HTMLElement {
 const header = element("header", {});
 const table = new FunctionTable();
 const functionName = element("h2", { className: "name" });
+const occupancy = element("div", {});
+const occupancySection = section("Occupancy", occupancy);
 const stack = element("div", {});
 const registers = element("div", {});
 const plot = new LivePlot();
+const handedIn = hint(
+  "More are live than the table counts, since that leaves out registers that are only read or passed on.",
+);
+let figures: FunctionFigures[] = [];
 const details = element(
   "div",
   {},
   functionName,
+  occupancySection,
   section("Stack", stack),
+  section("Live registers", element("div", {}, plot.root, handedIn)),
   section("Entry registers", registers),
-  section("Live registers", plot.root),
 );
 
 function showFile({ title, subtitle, functions }: FileMessage): void {
@@ -35,6 +44,7 @@ function showFile({ title, subtitle, functions }: FileMessage): void {
   if (functions.length === 0 && subtitle !== "") {
     header.append(hint("No functions to show."));
   }
+  figures = functions;
   table.show(functions);
 }
 
@@ -43,9 +53,15 @@ function showFunction(resources: FunctionResources | null): void {
   table.select(resources?.name);
   if (resources) {
     functionName.textContent = functionName.title = resources.name;
+    occupancySection.hidden = !resources.occupancy;
+    redraw(occupancy, ...(resources.occupancy ? occupancySummary(resources.occupancy) : []));
     redraw(stack, ...callTree(resources.stack));
     redraw(registers, ...registerMap(resources.entryRegisters));
-    plot.show(resources.live, resources.occupancySteps);
+    const counts = figures.find(({ name }) => name === resources.name);
+    handedIn.hidden = !resources.live.some((point) =>
+      (["vgprs", "agprs", "sgprs"] as const).some((file) => point[file] > (counts?.[file] ?? Infinity)),
+    );
+    plot.show(resources.live, levelsOf(resources.occupancySteps, resources.occupancy));
   }
 }
 

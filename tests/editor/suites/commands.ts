@@ -51,18 +51,46 @@ export function commands(vscode: Workbench): void {
     await shows(vscode.page.locator(".part.panel .view-lines"), /will\s+restart/);
   });
 
-  it("walks through the example and fixes it", async () => {
+  it("walks through all the steps in order, and again", async () => {
+    const walkthrough = vscode.page.locator(".gettingStartedContainer");
+    async function step(title: string, button: string): Promise<void> {
+      const start = walkthrough.getByRole("button", { name: button, exact: true });
+      if (!(await start.isVisible())) {
+        await walkthrough.getByText(title, { exact: true }).click();
+      }
+      await start.click();
+    }
     await vscode.command("Welcome: Open Walkthrough...");
     await vscode.choose("Get Started with Wavelens");
-    const walkthrough = vscode.page.locator(".gettingStartedContainer");
-    await walkthrough.getByRole("button", { name: "Open Example", exact: true }).click();
+    await step("Open an example", "Open Example");
     await shows(vscode.gpu, /gfx1100 · \.amdgcn_target/);
-    await walkthrough.getByText("Fix the sizes").click();
-    await walkthrough.getByRole("button", { name: "Fix All", exact: true }).click();
-    await shows(
-      vscode.lines(1),
-      /\.backend_stack_size: 36[^]*\.scratch_memory_size: 48|\.scratch_memory_size: 48[^]*\.backend_stack_size: 36/,
-    );
+
+    await step("See where the stack goes", "Show Resources");
+    const view = vscode.page
+      .locator("iframe.webview.ready")
+      .last()
+      .contentFrame()
+      .frameLocator("#active-frame")
+      .locator("main");
+    await shows(view, /Needs 36 bytes per lane; \S+ declares 16/);
+    await shows(vscode.lines(1), /accumulate:/);
+    await vscode.screenshot("walkthrough-resources");
+
+    await step("Fix the sizes", "Fix All");
+    await shows(view, /Needs 36 bytes per lane; \S+ declares 36/);
+
+    await step("Choose the GPU", "Choose GPU");
+    await vscode.choose("gfx1201");
+    await shows(vscode.gpu, /gfx1201 · your choice/);
+    await shows(view, /gfx1201[^]*Needs 36 bytes per lane/);
+    await shows(vscode.page.locator('[id="status.problems"]'), /^\s*0\s+0\b/);
+    await vscode.screenshot("walkthrough-gpu");
+
+    await vscode.command("View: Revert and Close Editor");
+    await step("Open an example", "Open Example");
+    await shows(vscode.page.locator(".tab.dirty"), /Untitled-1/);
+    await shows(vscode.editor(1).locator(".codelens-decoration"), /stack 36/);
+    await shows(vscode.gpu, /gfx1100 · \.amdgcn_target/);
   });
 
   it("fixes on save", async () => {

@@ -34,6 +34,19 @@ export function generatedAssembly(vscode: Workbench): void {
     await links(0, /call\svoid/);
   });
 
+  it("keeps a function that stops compiling, dimmed", async () => {
+    await vscode.openAnalysed("calls.ll");
+    await vscode.command("Wavelens: Show Generated Assembly");
+    await shows(vscode.lines(1), /scratch_store_b32/);
+    await vscode.goTo(10);
+    await shows(vscode.lines(1), /s_swappc_b64/);
+    await vscode.page.keyboard.insertText("  %self = add i32 %self, 1\n");
+    await eventually(async () => {
+      const call = vscode.lines(1).getByText("s_swappc_b64");
+      assert.equal(await call.evaluate((word) => getComputedStyle(word).opacity, null, { timeout: 1000 }), "0.45");
+    });
+  });
+
   it("updates the assembly of MIR on each edit", async () => {
     await vscode.openAnalysed("empty.mir");
     await vscode.command("Wavelens: Show Generated Assembly");

@@ -1,6 +1,8 @@
 // Open a file, and see its stack figures and what is wrong with it.
 
 import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
+import * as path from "node:path";
 import { it } from "node:test";
 import { eventually } from "../support/eventually";
 import { shows, textOf, type Workbench } from "../support/workbench";
@@ -47,14 +49,20 @@ export function mainJob(vscode: Workbench): void {
     await shows(vscode.language, /AMDGPU Assembly/);
   });
 
-  it("leaves x86 assembly alone", async () => {
-    await vscode.open("x86.s");
-    // Once a later file has been recognised, the extension has had its look at this one.
-    await vscode.openAnalysed("spill.s");
-    await vscode.open("x86.s");
-    await vscode.gpu.waitFor({ state: "hidden" });
-    await eventually(async () => {
-      assert.doesNotMatch(await textOf(vscode.language), /AMDGPU/);
-    });
+  it("leaves x86 assembly alone, also under the name of an included file", async () => {
+    mkdirSync(path.join(vscode.workspace, "host"));
+    vscode.write("host/sizes.inc", "  xorl %eax, %eax\n");
+    await vscode.openAnalysed("wrapper.s");
+    for (const file of ["x86.s", "host/sizes.inc"]) {
+      await vscode.open(file);
+      // Once a later file has been recognised, the extension has had its look at this one.
+      await vscode.openAnalysed("spill.s");
+      await vscode.open(file);
+      await shows(vscode.lines(), /xorl/);
+      await vscode.gpu.waitFor({ state: "hidden" });
+      await eventually(async () => {
+        assert.doesNotMatch(await textOf(vscode.language), /AMDGPU/);
+      });
+    }
   });
 }

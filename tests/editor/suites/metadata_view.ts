@@ -19,6 +19,22 @@ export function metadataView(vscode: Workbench): void {
     await shows(vscode.cursor, /Ln 37,/);
   });
 
+  it("names its file, says when that has errors, and lets go of it with its tab", async () => {
+    const panel = vscode.page.locator(".part.panel");
+    await vscode.openAnalysed("calls.ll");
+    await vscode.command("Wavelens: Show Metadata");
+    await shows(panel, /calls\.ll[^]*Kernel descriptor/);
+    await vscode.lines().click();
+    await vscode.goTo(2);
+    await vscode.page.keyboard.insertText("!");
+    await shows(panel, /calls\.ll has errors, so its metadata is not known/);
+    await vscode.page.keyboard.press("Control+Z");
+    await rows().filter({ hasText: ".amdhsa_private_segment_fixed_size" }).click();
+    await vscode.page.locator(".tab.active").click({ button: "middle" });
+    await shows(panel, /Open an AMDGPU file/);
+    assert.equal(await rows().count(), 0);
+  });
+
   it("fetches a library's descriptors as they are expanded", async () => {
     const directives = ["next_free_vgpr 7", "next_free_sgpr 8", "ieee_mode 1", "dx10_clamp 1"].map(
       (text) => `.amdhsa_${text}\n`,

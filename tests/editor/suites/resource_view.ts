@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import type { Locator } from "playwright-core";
+import { linkKernel } from "../support/code_object";
 import { eventually } from "../support/eventually";
 import { shows, themes, type Workbench } from "../support/workbench";
 
@@ -24,7 +25,7 @@ export function resourceView(vscode: Workbench): void {
 
   it("sorts the functions and goes to the one that is clicked", async () => {
     await showFor("merged.s");
-    await shows(inView("tbody tr"), /leaf\D+20\s+20\s+–[^]*entry\D+16\s+36\s+48/);
+    await shows(inView("tbody tr"), /leaf\D+20\s+20\s+–[^]*entry\D+20\s+16\s+36\s+48/);
     await vscode.webview.getByRole("button", { name: "Stack" }).click();
     await shows(names(), /^entry\nleaf$/);
     await vscode.webview.getByRole("button", { name: "Stack" }).click();
@@ -32,6 +33,7 @@ export function resourceView(vscode: Workbench): void {
     await names().first().click();
     await shows(vscode.cursor, /Ln 6,/);
     await shows(inView("h2"), /^leaf$/);
+    await shows(inView(".hint:visible"), /More are live than the table counts/);
   });
 
   it("stacks the frames against the declared size", async () => {
@@ -54,7 +56,7 @@ export function resourceView(vscode: Workbench): void {
     await vscode.goTo(11, 100);
     await shows(inView("h2"), /^accumulate$/);
     await vscode.page.keyboard.type("0");
-    await shows(inView("tbody tr"), /main\D+16\s+180\s+192/);
+    await shows(inView("tbody tr"), /main\D+16\s+16\s+180\s+192/);
     await vscode.open("spill.s");
     await shows(names(), /^spill$/);
   });
@@ -65,10 +67,52 @@ export function resourceView(vscode: Workbench): void {
     await shows(inView("h2"), /^leaf$/);
   });
 
-  it("comes back with the window", async () => {
-    await showFor("merged.s");
-    await Promise.all([vscode.page.waitForEvent("load"), vscode.command("Developer: Reload Window")]);
-    await shows(names(), /leaf/);
+  it("comes back with the window, as listings and generated assembly do", async () => {
+    linkKernel(vscode.workspace, "spill");
+    await vscode.openAnalysed("spill.hsaco");
+    await vscode.page.locator(".tab.active").dblclick();
+    await vscode.openAnalysed("calls.ll");
+    await vscode.command("Wavelens: Show Generated Assembly");
+    await shows(vscode.lines(1), /scratch_store_b32/);
+    await vscode.lines(1).click();
+    await vscode.command("Wavelens: Show Resources");
+    await inView("canvas").waitFor();
+    await vscode.reload();
+    await shows(names(), /caller/);
+    await shows(vscode.lines(1), /scratch_store_b32/);
+    await vscode.page.locator(".tab", { hasText: "spill.hsaco" }).click();
+    await shows(vscode.lines(), /scratch_store_dwordx4/);
+  });
+
+  it("leads with what limits occupancy, and goes to the peak", async () => {
+    await showFor("gemm.s");
+    await shows(inView("h1"), /gfx942 \(a guess\)/);
+    await shows(
+      inView(".verdict"),
+      /^1 wave per SIMD of 8, limited by LDS\. Using 32768 fewer bytes of LDS gives 2 waves/,
+    );
+    await shows(inView(".plot .hint"), /^LDS limit: 1 wave/);
+    const [waves, table] = [await edges(inView("th:has-text('Waves')")), await edges(inView(".table"))];
+    assert.ok(waves.right <= table.right);
+    await inView(".peak").click();
+    await shows(vscode.cursor, /Ln 7,/);
+  });
+
+  it("keeps a name whole beside its note", async () => {
+    vscode.write(
+      "twice.ll",
+      ["a_leaf", "the_middle_one", "left", "top"]
+        .map((name, index, all) => {
+          const calls = all.slice(Math.max(0, index - 2), index).map((callee) => `call void @${callee}()`);
+          return `define void @${name}() noinline "target-cpu"="gfx1100" {\n${calls.join("\n")}\nret void\n}\n`;
+        })
+        .join(""),
+    );
+    await showFor("twice.ll");
+    await names().last().click();
+    const noted = inView(".call:has(small) .name").first();
+    await shows(noted, /the_middle_one/);
+    assert.ok(await noted.evaluate((name) => name.scrollWidth <= name.clientWidth));
   });
 
   it("works from the keyboard", async () => {

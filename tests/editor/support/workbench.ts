@@ -74,6 +74,14 @@ export class Workbench {
     writeFileSync(path.join(this.workspace, ".vscode/settings.json"), JSON.stringify(this.settings));
   }
 
+  write(file: string, content: string | Buffer): void {
+    writeFileSync(path.join(this.workspace, file), content);
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
   async useTheme(theme: keyof typeof themes): Promise<void> {
     this.configure({ "workbench.colorTheme": themes[theme].name });
     await this.page.locator(`.monaco-workbench.${themes[theme].className}`).waitFor();
@@ -84,9 +92,13 @@ export class Workbench {
     const input = this.page.locator(".quick-input-widget input");
     const row = this.page.locator(".quick-input-list .monaco-list-row.focused .label-name").first();
     await eventually(async () => {
+      // A view that is still loading takes the focus, which closes the palette.
+      if (text.startsWith(">") && !(await input.isVisible())) {
+        await this.openQuickInput();
+      }
       // Filling it afresh searches again, for a command or a file that was not there yet.
-      await input.fill(text.slice(0, 1));
-      await input.fill(text);
+      await input.fill(text.slice(0, 1), { timeout: 3000 });
+      await input.fill(text, { timeout: 3000 });
       await row.filter({ hasText: label }).waitFor({ timeout: 3000 });
     });
     await input.press("Enter");
