@@ -100,6 +100,7 @@ bool letsValuRunOn(const Encounter& e) {
 std::vector<HazardRule> waitStateRules() {
   using enum Part;
   const Pattern vector = Valu | Vmem | Ds | Export, laneAccess = ReadLane | ReadFirstLane | WriteLane;
+  const std::string_view inOneRun = "XNACK may replay the run of memory instructions that both are in";
   const std::string_view replayed = "one of them overwrites its own address, and XNACK may replay both";
   const std::string_view spoilt = "a scalar load that lands spoils VCCZ until VCC is written again";
   // clang-format off
@@ -165,9 +166,9 @@ std::vector<HazardRule> waitStateRules() {
 
     // With XNACK on, a run of memory instructions may be replayed from its start.
     {"SMEM reads an SGPR, then SMEM of the same clause overwrites it", {Gfx8 | Gfx9, "xnack"},
-     {Smem, Sources}, Link::Sgpr, {Smem, Results}, Unlimited, nullptr, Remedy::Nop, Pattern::anything() - Smem},
+     {Smem, Sources}, Link::Sgpr, {Smem, Results}, Unlimited, nullptr, Remedy::Nop, Pattern::anything() - Smem, inOneRun},
     {"VMEM reads a VGPR, then VMEM of the same clause overwrites it", {Gfx8 | Gfx9, "xnack"},
-     {Vmem & ReturnsData, Sources}, Link::Vector, {Vmem, Results}, Unlimited, nullptr, Remedy::Nop, Pattern::anything() - Vmem},
+     {Vmem & ReturnsData, Sources}, Link::Vector, {Vmem, Results}, Unlimited, nullptr, Remedy::Nop, Pattern::anything() - Vmem, inOneRun},
     {"SMEM overwrites its own source in a clause", {Gfx8 | Gfx9, "xnack"},
      {Smem & WritesSgpr}, Link::None, {Smem}, Unlimited, oneOverwritesOwnSource, Remedy::Nop, Pattern::anything() - Smem, replayed},
     {"VMEM overwrites its own source in a clause", {Gfx8 | Gfx9, "xnack"},
