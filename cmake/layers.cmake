@@ -11,8 +11,9 @@ set(layers
     "flow program"
     "analysis flow"
     "timing analysis"
+    "workgroup timing"
     "fixes timing"
-    "checks fixes"
+    "checks fixes workgroup"
     "syntax isa"
     "reference isa"
     "backend program reference"
@@ -42,7 +43,7 @@ foreach(file IN LISTS files)
       endif()
     elseif(line MATCHES "AMDGPU {" AND NOT file STREQUAL "target/llvm_private.h")
       message(SEND_ERROR "server/${file}: LLVM's private functions are declared in target/llvm_private.h")
-    elseif(layer MATCHES "^(flow|analysis|timing|checks)$" AND line MATCHES "textAt|text\\(\\)|mnemonic(\\.| [=!]= \"|, [{]?\"[a-z_])")
+    elseif(layer MATCHES "^(flow|analysis|timing|workgroup|checks)$" AND line MATCHES "textAt|text\\(\\)|mnemonic(\\.| [=!]= \"|, [{]?\"[a-z_])")
       message(SEND_ERROR "server/${file}: ask isa/ or program/, not the text:\n${line}")
     endif()
   endforeach()

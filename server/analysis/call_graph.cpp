@@ -6,6 +6,8 @@
 #include <set>
 #include <unordered_map>
 
+#include <llvm/ADT/SetVector.h>
+
 namespace wavelens {
 namespace {
 
@@ -108,6 +110,16 @@ void CallTreeWalk::walk(const Function& root,
 }
 
 // Tarjan's algorithm, with its own stack, since a call chain may be deeper than ours.
+std::vector<const Function*> reachableFrom(const Function& function) {
+  llvm::SetVector<const Function*, std::vector<const Function*>> found;
+  found.insert(&function);
+  for (std::size_t i = 0; i < found.size(); ++i)
+    for (const Call& call : callsOf(*found[i]))
+      if (call.callee != NoFunction)
+        found.insert(&function.analysis->functions[call.callee]);
+  return found.takeVector();
+}
+
 std::vector<std::vector<FunctionId>> componentsOf(const Analysis& analysis, bool followChainCalls) {
   const std::vector<Function>& functions = analysis.functions;
   constexpr std::uint32_t Unseen = 0;

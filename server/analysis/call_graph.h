@@ -28,6 +28,9 @@ const std::vector<Call>& callsOf(const Function& function);
 /// One call for each callee and kind of call, in the order of the code.
 std::vector<const Call*> distinctCallsOf(const Function& function);
 
+/// The function itself and all that it may call within the file, each once.
+std::vector<const Function*> reachableFrom(const Function& function);
+
 /// The strongly connected components, callees before their callers. Within one, a function comes after those
 /// that a depth-first search reached through it.
 std::vector<std::vector<FunctionId>> componentsOf(const Analysis& analysis, bool followChainCalls);

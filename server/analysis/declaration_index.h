@@ -48,6 +48,9 @@ private:
 /// times these.
 std::uint32_t resourceRegisterOf(Stage stage);
 
+/// What a map of PAL's registers says of one of them.
+Stated registerValue(const Setting* map, std::uint32_t number);
+
 /// Sets the function's wave size and the figures of Function::declared.
 void readDeclared(Function& function, const DeclarationIndex& index);
 

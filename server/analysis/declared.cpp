@@ -34,16 +34,6 @@ Stated field(Stated word, std::uint8_t shift, std::uint8_t width, std::uint8_t b
 
 Stated either(Stated first, Stated second) { return first ? first : second; }
 
-/// Keys are numbers, which PAL may follow with the register's name: '0x2e13 (COMPUTE_PGM_RSRC2)'.
-Stated registerValue(const Setting* map, std::uint32_t number) {
-  for (const Setting& pair : map ? std::span(map->children) : std::span<const Setting>{}) {
-    if (parseInteger(std::string_view(pair.key).substr(0, pair.key.find(' '))) != number || !pair.number)
-      continue;
-    return {&pair, static_cast<std::uint32_t>(*pair.number)};
-  }
-  return {};
-}
-
 class Reader {
 public:
   explicit Reader(Function& function)
@@ -191,6 +181,16 @@ private:
 };
 
 } // namespace
+
+/// Keys are numbers, which PAL may follow with the register's name: '0x2e13 (COMPUTE_PGM_RSRC2)'.
+Stated registerValue(const Setting* map, std::uint32_t number) {
+  for (const Setting& pair : map ? std::span(map->children) : std::span<const Setting>{}) {
+    if (parseInteger(std::string_view(pair.key).substr(0, pair.key.find(' '))) != number || !pair.number)
+      continue;
+    return {&pair, static_cast<std::uint32_t>(*pair.number)};
+  }
+  return {};
+}
 
 void readDeclared(Function& function, const DeclarationIndex& index) {
   Reader reader(function);

@@ -95,12 +95,6 @@ Demand demandOf(const Function& function) {
   return demand;
 }
 
-bool isInCuMode(const Function& function) {
-  const Setting* descriptor = function.declared.descriptor ? &function.declared.descriptor->root : nullptr;
-  const std::optional<std::int64_t> stated = numberOf(descriptor, ".amdhsa_workgroup_processor_mode");
-  return stated ? *stated == 0 : function.gpu->has("cumode");
-}
-
 /// The largest amount below `now` that gives more waves; `wavesWith` never rises with the amount.
 template <typename WavesWith>
 std::uint64_t largestBetter(std::uint64_t now, unsigned waves, WavesWith wavesWith) {
@@ -261,6 +255,12 @@ std::optional<Occupancy> findOccupancy(const Function& function) {
 
 const std::optional<Occupancy>& occupancyOf(const Function& function) {
   return function.results.get("occupancy", [&] { return findOccupancy(function); });
+}
+
+bool isInCuMode(const Function& function) {
+  const Setting* descriptor = function.declared.descriptor ? &function.declared.descriptor->root : nullptr;
+  const std::optional<std::int64_t> stated = numberOf(descriptor, ".amdhsa_workgroup_processor_mode");
+  return stated ? *stated == 0 : function.gpu->has("cumode");
 }
 
 std::optional<std::uint64_t> ldsSizeOf(const Function& function) {

@@ -35,6 +35,8 @@ struct Occupancy {
 
 /// For an entry point whose registers are counted.
 const std::optional<Occupancy>& occupancyOf(const Function& function);
+/// Its workgroups stay on one compute unit of a workgroup processor.
+bool isInCuMode(const Function& function);
 /// In bytes, where the file says.
 std::optional<std::uint64_t> ldsSizeOf(const Function& function);
 

@@ -2,6 +2,9 @@
 
 #include "support/cancellation.h"
 #include "text/strings.h"
+#include "workgroup/workgroup.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <future>
 
@@ -13,6 +16,8 @@ constexpr std::size_t WorthAThread = 5000;
 
 constexpr unsigned bitOf(Language language) { return 1U << static_cast<unsigned>(language); }
 constexpr unsigned Assembly = bitOf(Language::Assembly), Mir = bitOf(Language::Mir), Ir = bitOf(Language::Ir);
+/// Such checks share one run of each kernel, which may take long.
+constexpr unsigned RunsWorkgroup = 1 << 8;
 
 struct Check {
   std::string_view code;
@@ -25,6 +30,20 @@ constexpr Check Checks[]{
 #define CHECK(code, repeats, summary, help, languages, function) {code, languages, function},
 #include "diagnostics/registry.def"
 };
+
+/// Does the jobs on two threads. The last checks take longest, so it starts from the last job.
+void share(const Analysis& analysis, std::size_t jobs, llvm::function_ref<void(std::size_t)> doJob) {
+  std::atomic<std::ptrdiff_t> left = jobs;
+  const auto work = [&, cancellation = CancellationScope::current] {
+    const CancellationScope scope(cancellation);
+    for (std::ptrdiff_t index = 0; (index = --left) >= 0;)
+      doJob(index);
+  };
+  const bool isLarge = jobs > 1 && analysis.program->instructions.size() >= WorthAThread;
+  std::future<void> helper = std::async(isLarge ? std::launch::async : std::launch::deferred, work);
+  work();
+  helper.get();
+}
 
 } // namespace
 
@@ -51,31 +70,31 @@ void Checker::relate(Diagnostic& diagnostic, Site site, std::string message) con
 }
 
 std::string Checker::mention(InstructionId id) const {
-  return concat(program.instructions[id].info().mnemonic, " (", program.describe(siteOf(id)), ')');
+  const std::string_view mnemonic = program.instructions[id].info().mnemonic;
+  const std::string place = program.describe(siteOf(id));
+  return program.instructions[id].opcode == Opcode::Opaque ? place : concat(mnemonic, " (", place, ')');
 }
 
-std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options) {
-  std::array<std::vector<Diagnostic>, std::size(Checks)> byCheck;
-  // The last checks take longest, so they start first.
-  std::atomic<int> left = std::size(Checks);
-  const auto work = [&, cancellation = CancellationScope::current] {
-    const CancellationScope scope(cancellation);
-    for (int index = 0; (index = --left) >= 0;) {
-      const Check& check = Checks[index];
-      if ((check.languages & bitOf(language)) == 0 ||
-          options.disabledChecks.contains(std::string(check.code)))
-        continue;
-      const trace::Span span(check.code);
-      for (const Function& function : analysis.functions) {
-        checkCancelled();
-        check.run({function, *analysis.program, check.code, byCheck[index]});
-      }
+Round roundOf(std::string_view code) {
+  const Check* check = std::ranges::find(Checks, code, &Check::code);
+  return check != std::end(Checks) && (check->languages & RunsWorkgroup) != 0 ? Round::Workgroup : Round::Quick;
+}
+
+std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options, Round round) {
+  std::vector<const Check*> checks;
+  for (const Check& check : Checks)
+    if ((check.languages & bitOf(language)) != 0 && roundOf(check.code) == round && !options.disabledChecks.contains(std::string(check.code)))
+      checks.push_back(&check);
+  if (round == Round::Workgroup && !checks.empty())
+    share(analysis, analysis.functions.size(), [&](std::size_t index) { workgroup::findingsOf(analysis.functions[index]); });
+  std::vector<std::vector<Diagnostic>> byCheck(checks.size());
+  share(analysis, checks.size(), [&](std::size_t index) {
+    const trace::Span span(checks[index]->code);
+    for (const Function& function : analysis.functions) {
+      checkCancelled();
+      checks[index]->run({function, *analysis.program, checks[index]->code, byCheck[index]});
     }
-  };
-  const bool isLarge = analysis.program->instructions.size() >= WorthAThread;
-  std::future<void> helper = std::async(isLarge ? std::launch::async : std::launch::deferred, work);
-  work();
-  helper.get();
+  });
   std::vector<Diagnostic> all;
   for (std::vector<Diagnostic>& found : byCheck)
     std::ranges::move(found, std::back_inserter(all));

@@ -14,9 +14,6 @@ namespace {
 
 using namespace timing;
 
-/// How far before a use we look for a wait to tighten.
-constexpr InstructionId FarthestWait = 64;
-
 /// A numeric operand of s_waitcnt has its fields in other bits on other generations.
 bool hasNumericWaits(const FunctionBody& body) {
   for (InstructionId id = body.function.first; id < body.function.end; ++id)
@@ -199,33 +196,12 @@ private:
     return false;
   }
 
-  /// The nearest wait on these counters with none of their operations after it, or any wait just before the
-  /// use.
-  std::optional<Fix> tighten(const MissingWait& missing, const Wait& needed) const {
-    const InstructionId farthest = missing.use - std::min(missing.use - missing.straightFrom, FarthestWait);
-    for (InstructionId id = missing.use; id-- > farthest;) {
-      const auto isNeeded = [&](QueueEntry t) { return needed.covers(counters_.counterOf(t.queue)); };
-      if (std::ranges::any_of(counters_.entriesOf(body_[id]), isNeeded))
-        break;
-      const std::optional<Wait> wait = counters_.waitOf(body_[id]);
-      const auto coversIfNeeded = [&](Counter c) { return !needed.covers(c) || wait->covers(c); };
-      if (!wait || (id + 1 != missing.use && !std::ranges::all_of(AllCounters, coversIfNeeded)))
-        continue;
-      // In a macro or a repetition the count may be an argument, which other expansions need as it is.
-      if (body_[id].site.context != TopLevel || body_.program.isListing)
-        break;
-      if (std::optional<std::string> text = tightenedWait(body_, counters_, id, needed, insertions_.isMir()))
-        return Fix{concat("Change the wait to ", *text), {{body_.program.spelling(body_[id].site), *text}}};
-    }
-    return std::nullopt;
-  }
-
   std::optional<Fix> fixOf(const MissingWait& missing) const {
     const std::optional<Location> place = insertions_.placeBefore(missing.use);
     const bool isRepeated =
         body_.program.contexts[body_[missing.use].site.context].kind == Context::Kind::Repetition;
     if (!isRepeated)
-      if (std::optional<Fix> fix = tighten(missing, missing.needed))
+      if (std::optional<Fix> fix = tighteningBefore(body_, counters_, missing.use, missing.straightFrom, missing.needed))
         return fix;
     if (!place)
       return std::nullopt;

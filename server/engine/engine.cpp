@@ -10,6 +10,8 @@
 #include "engine/trials.h"
 #include "text/strings.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <set>
 
@@ -75,6 +77,23 @@ void applyLimit(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
                          concat("more than the limit of ", most, " diagnostics; the rest are not shown")});
 }
 
+/// Where a range of the old text is in the new one, if all the changes are on one side of it.
+std::optional<Range> moved(Range range, const SourceFile& from, const SourceFile& to) {
+  const std::string_view old = from.text(), now = to.text();
+  if (now.starts_with(old.substr(0, range.end)))
+    return range;
+  const auto shift = static_cast<Offset>(now.size() - old.size());
+  return now.ends_with(old.substr(range.begin)) ? std::optional(Range{range.begin + shift, range.end + shift}) : std::nullopt;
+}
+
+bool mayRunLong(const Program& program) {
+  constexpr std::size_t RunsInAnInstant = 300;
+  return program.instructions.size() > RunsInAnInstant &&
+         std::ranges::any_of(program.instructions, [](const Instruction& i) { return i.info().memory.touchesLds(); });
+}
+
+using OnEarlyResult = std::function<void(const std::shared_ptr<Snapshot>&)>;
+
 class Pass {
 public:
   Pass(const Request& request, WorkerHost& workers)
@@ -100,10 +119,14 @@ public:
     Job job = job_;
     job.target = previous->analysis.target;
     std::optional<Program> program = patched(previous->program(), job);
-    return program ? conclude(std::move(*program), job.target) : nullptr;
+    if (!program)
+      return nullptr;
+    const trace::Span span("analyse");
+    const std::shared_ptr<Snapshot> snapshot = snapshotOf(std::make_shared<const Program>(std::move(*program)), job.target);
+    return beforeWorkgroupsRun(snapshot, check(snapshot->analysis, Round::Quick));
   }
 
-  std::shared_ptr<Snapshot> full() {
+  std::shared_ptr<Snapshot> full(const OnEarlyResult& onEarlyResult = {}) {
     const Snapshot* previous = reusable();
     Reading reading = read(job_, configuration_, previous ? &previous->program() : nullptr,
                            previous ? previous->analysis.target : Target{});
@@ -111,14 +134,14 @@ public:
         !(reading.program && viewFromFragment(*reading.program, request_.file->path()))) {
       Request alone = request_;
       alone.includer = nullptr;
-      return Pass(alone, workers_).full();
+      return Pass(alone, workers_).full(onEarlyResult);
     }
     if (!reading.program)
       return foreign();
     if (!request_.includer)
       explainLoneFragment(*reading.program);
     reading.program->countsAreRounded = request_.isDisassembly;
-    return conclude(std::move(*reading.program), reading.target);
+    return conclude(std::move(*reading.program), reading.target, onEarlyResult);
   }
 
 private:
@@ -150,12 +173,35 @@ private:
     return snapshot;
   }
 
-  std::shared_ptr<Snapshot> conclude(Program program, const Target& target) const {
+  std::vector<Diagnostic> check(const Analysis& analysis, Round round) const {
+    return runChecks(analysis, request_.language, configuration_.options, round);
+  }
+
+  std::shared_ptr<Snapshot> conclude(Program read, const Target& target, const OnEarlyResult& onEarlyResult) const {
     const trace::Span span("analyse");
-    std::shared_ptr<Snapshot> snapshot(new Snapshot{
-        request_.file, request_.language, true, configuration_.options,
-        Analysis(std::make_shared<Program>(std::move(program)), target, configuration_.options.launches)});
-    snapshot->diagnostics = diagnosticsOf(snapshot->analysis);
+    const auto program = std::make_shared<const Program>(std::move(read));
+    std::shared_ptr<Snapshot> snapshot = snapshotOf(program, target);
+    std::vector<Diagnostic> found = check(snapshot->analysis, Round::Quick);
+    if (onEarlyResult && mayRunLong(*program))
+      onEarlyResult(beforeWorkgroupsRun(snapshotOf(program, target), found));
+    llvm::append_range(found, check(snapshot->analysis, Round::Workgroup));
+    snapshot->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
+    return snapshot;
+  }
+
+  /// The last findings of the workgroups stay where their text is unchanged, so that they do not flicker.
+  std::shared_ptr<Snapshot> beforeWorkgroupsRun(std::shared_ptr<Snapshot> snapshot, std::vector<Diagnostic> found) const {
+    std::vector<Diagnostic>& all = snapshot->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
+    const Snapshot* previous = reusable();
+    for (const Diagnostic& old : previous ? std::span(previous->diagnostics) : std::span<const Diagnostic>{})
+      if (const std::optional<Range> range = roundOf(old.code) == Round::Workgroup ? moved(old.range, *previous->file, *request_.file) : std::nullopt)
+        all.insert(std::ranges::upper_bound(all, *range, {}, &Diagnostic::range), {old.code, old.severity, *range, old.message});
+    return snapshot;
+  }
+
+  std::shared_ptr<Snapshot> snapshotOf(std::shared_ptr<const Program> program, const Target& target) const {
+    std::shared_ptr<Snapshot> snapshot(new Snapshot{request_.file, request_.language, true, configuration_.options,
+        Analysis(std::move(program), target, configuration_.options.launches)});
     std::vector<std::string>& dependencies = snapshot->dependencies = configuration_.consulted;
     dependencies.insert(dependencies.end(), snapshot->program().missingFiles.begin(),
                         snapshot->program().missingFiles.end());
@@ -164,10 +210,10 @@ private:
     return snapshot;
   }
 
-  std::vector<Diagnostic> diagnosticsOf(const Analysis& analysis) const {
+  std::vector<Diagnostic> diagnosticsOf(const Analysis& analysis, std::vector<Diagnostic> findings) const {
     const Program& program = *analysis.program;
     std::vector<Diagnostic> all = program.diagnostics;
-    for (Diagnostic& found : runChecks(analysis, request_.language, configuration_.options)) {
+    for (Diagnostic& found : findings) {
       if (analysis.target.guessed && found.dependsOnGpu && found.severity == Severity::Warning) {
         found.severity = Severity::Information;
         found.message = concat("if this is for ", analysis.gpu->name, ": ", found.message);
@@ -211,11 +257,14 @@ SnapshotRef Engine::analyse(const Request& request) {
   const CancellationScope scope(&request.cancellation);
   try {
     Pass pass(request, workers_);
-    if (const std::shared_ptr<Snapshot> quick = request.onQuickResult ? pass.quick() : nullptr) {
-      dropUntriedFixes(*quick);
-      request.onQuickResult(quick);
-    }
-    const std::shared_ptr<Snapshot> snapshot = pass.full();
+    const OnEarlyResult publish = [&](const std::shared_ptr<Snapshot>& early) {
+      dropUntriedFixes(*early);
+      request.onQuickResult(early);
+    };
+    const std::shared_ptr<Snapshot> quick = request.onQuickResult ? pass.quick() : nullptr;
+    if (quick)
+      publish(quick);
+    const std::shared_ptr<Snapshot> snapshot = pass.full(request.onQuickResult && !quick ? publish : nullptr);
     const trace::Span trials("try fixes");
     tryFixes(request, *snapshot, [&](const Request& changed) { return Pass(changed, workers_).full(); });
     return snapshot;

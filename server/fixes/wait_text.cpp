@@ -98,4 +98,26 @@ std::optional<std::string> tightenedWait(const timing::FunctionBody& body, const
   return lines.size() == 1 ? std::optional(lines[0]) : std::nullopt;
 }
 
+std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timing::Counters& counters, InstructionId use,
+                                    InstructionId straightFrom, const timing::Wait& needed) {
+  using namespace timing;
+  constexpr InstructionId FarthestWait = 64;
+  const InstructionId farthest = use - std::min(use - straightFrom, FarthestWait);
+  for (InstructionId id = use; id-- > farthest;) {
+    const auto isNeeded = [&](QueueEntry t) { return needed.covers(counters.counterOf(t.queue)); };
+    if (std::ranges::any_of(counters.entriesOf(body[id]), isNeeded))
+      break;
+    const std::optional<Wait> wait = counters.waitOf(body[id]);
+    const auto coversIfNeeded = [&](Counter c) { return !needed.covers(c) || wait->covers(c); };
+    if (!wait || (id + 1 != use && !std::ranges::all_of(AllCounters, coversIfNeeded)))
+      continue;
+    // In a macro or a repetition the count may be an argument, which other expansions need as it is.
+    if (body[id].site.context != TopLevel || body.program.isListing)
+      break;
+    if (std::optional<std::string> text = tightenedWait(body, counters, id, needed, body.program.compilation != nullptr))
+      return Fix{concat("Change the wait to ", *text), {{body.program.spelling(body[id].site), *text}}};
+  }
+  return std::nullopt;
+}
+
 } // namespace wavelens

@@ -230,7 +230,7 @@ OpcodeInfo describeOpcode(Opcode opcode) {
   // "V_DUAL_ADD_F32_e32_X_MOV_B32_e32_gfx11".
   if (const std::size_t between = info.name.find("_X_"); info.is(Operation::Dual)) {
     const auto half = [](std::string_view name) {
-      return describeSemantics("v_" + lowerCase(name.substr(0, name.rfind("_e"))));
+      return describeSemantics("v_" + lowerCase(name.substr(0, name.find("_e"))));
     };
     info.halves = {half(info.name.substr(0, between).substr(sizeof "V_DUAL")),
                    half(info.name.substr(between + 3))};

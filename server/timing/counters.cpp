@@ -12,14 +12,6 @@ Queue exportQueueOf(std::int64_t target) {
   return FirstPosition <= target && target <= LastPosition ? Queue::PositionExport : Queue::ColorExport;
 }
 
-bool readsLdsAperture(const Program& program, const Instruction& instruction) {
-  constexpr unsigned SharedBase = 235;
-  if (instruction.operandCount != 2 || instruction.size < 4)
-    return false;
-  const RegRange source = program.operandsOf(instruction)[1].registers();
-  return source.contains(Reg::Other) && (program.encodingOf(instruction)[0] & 0xFF) == SharedBase;
-}
-
 /// Flat is the only way to global memory before GFX9, and hand-written kernels still use it for that, with
 /// waits on vmcnt alone. A flat address can point into LDS only if a caller or the aperture supplied it.
 bool flatMayReachLds(const FunctionBody& body) {
@@ -36,6 +28,14 @@ bool flatMayReachLds(const FunctionBody& body) {
 }
 
 } // namespace
+
+bool readsLdsAperture(const Program& program, const Instruction& instruction) {
+  constexpr unsigned SharedBase = 235;
+  if (instruction.operandCount != 2 || instruction.size < 4)
+    return false;
+  const RegRange source = program.operandsOf(instruction)[1].registers();
+  return source.contains(Reg::Other) && (program.encodingOf(instruction)[0] & 0xFF) == SharedBase;
+}
 
 Counters::Counters(const Program& program, const Gpu& gpu) : program_(program), gpu_(gpu) {
   for (const Counter counter : AllCounters)

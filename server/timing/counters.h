@@ -53,6 +53,9 @@ private:
   std::array<std::uint8_t, AllCounters.size()> counts_{};
 };
 
+/// It takes the upper half of the flat addresses that lead to LDS.
+bool readsLdsAperture(const Program& program, const Instruction& instruction);
+
 class Counters {
 public:
   /// For any instruction of this GPU.
@@ -64,6 +67,7 @@ public:
   /// The hardware holds an instruction back until its counter has room, so this is a wait of its own.
   unsigned largest(Counter counter) const { return largest_[static_cast<std::size_t>(counter)]; }
   Counter counterOf(Queue queue) const;
+  bool flatReachesLds() const { return flatReachesLds_; }
 
   QueueEntries entriesOf(const Instruction& instruction) const;
   /// What an instruction waits for before it runs.

@@ -27,7 +27,7 @@ std::vector<std::string> examplesIn(std::string_view page) {
 TEST(Manual, ShowsEachCheckWrongAndRight) {
   std::set<std::string> shown{"llvm",          "compiler-crash", "limit",
                               "configuration", "target-unknown", "incomplete"};
-  for (const std::string_view page : {"docs/diagnostics.md", "docs/timing.md"}) {
+  for (const std::string_view page : {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md"}) {
     std::size_t clean = 0;
     const std::vector<std::string> examples = examplesIn(page);
     for (const std::string& example : examples) {

@@ -80,7 +80,7 @@ TEST(UndefinedRead, FollowsSpills) {
 
 TEST(UndefinedRead, FindsWhatOnlyTheLoopWrites) {
   const auto loop = [](std::string_view before, std::string_view trip, std::string_view after) {
-    return body(concat(before, "\n.Ltrip:\n", trip,
+    return body(concat(before, "\nv_lshlrev_b32 v0, 2, v0\n.Ltrip:\n", trip,
                        "\ns_add_u32 s0, s0, 1\ns_cmp_lg_u32 s0, 9\ns_cbranch_scc1 .Ltrip\n", after));
   };
   EXPECT_THAT(

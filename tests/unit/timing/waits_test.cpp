@@ -236,7 +236,7 @@ TEST(Waits, AFunctionWaitsWhenItStartsAndBeforeItReturns) {
 }
 
 TEST(Waits, UnreadCodeMayHaveWaited) {
-  check(inFunction("ds_read_b32 v1, v0\ns_waitcn lgkmcnt(0) ; expect: llvm\nv_not_b32 v2, v1"),
+  check(inFunction("global_load_dword v1, v0, s[0:1]\ns_waitcn vmcnt(0) ; expect: llvm\nv_not_b32 v2, v1"),
         onGpu("gfx900"));
 }
 

@@ -1,0 +1,92 @@
+#include "workgroup/conditions.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace wavelens::workgroup {
+namespace {
+
+/// Past this many, the oldest fact is forgotten.
+constexpr std::size_t MostFacts = 32;
+constexpr unsigned DeepestCondition = 4;
+
+std::uint64_t keyOf(const Fact& fact) { return mix(mix(fact.symbol, fact.low), mix(fact.high, fact.isOutside * 2 + fact.isDoubtful)); }
+
+} // namespace
+
+bool Fact::contradicts(const Fact& other) const {
+  if (symbol != other.symbol || (isOutside && other.isOutside))
+    return false;
+  if (isOutside || other.isOutside)
+    return isOutside ? low <= other.low && other.high <= high : other.contradicts(*this);
+  return high < other.low || other.high < low;
+}
+
+bool Facts::allow(const Fact& fact) const {
+  return llvm::none_of(facts_, [&](const Fact& own) { return own.contradicts(fact); });
+}
+
+bool Facts::allow(const Facts& others) const {
+  return llvm::all_of(others, [&](const Fact& fact) { return allow(fact); });
+}
+
+bool Facts::areDoubtful() const {
+  return llvm::any_of(facts_, [](const Fact& fact) { return fact.isDoubtful; });
+}
+
+void Facts::add(const Fact& fact) {
+  if (llvm::is_contained(facts_, fact))
+    return;
+  if (facts_.size() == MostFacts)
+    facts_.erase(facts_.begin());
+  facts_.push_back(fact);
+}
+
+void Facts::keepCommon(const Facts& others) {
+  llvm::erase_if(facts_, [&](const Fact& fact) { return !llvm::is_contained(others, fact); });
+}
+
+ConditionId Conditions::intern(std::uint64_t key, const Condition& condition) {
+  const auto [entry, isNew] = ids_.try_emplace(key, all_.size());
+  if (isNew)
+    all_.push_back(condition);
+  return entry->second;
+}
+
+ConditionId Conditions::simple(Fact ifTrue, Fact ifFalse) { return intern(mix(keyOf(ifTrue), keyOf(ifFalse)), {ifTrue, ifFalse}); }
+
+ConditionId Conditions::combined(ConditionId first, ConditionId second, std::uint8_t table) {
+  const std::uint64_t key = mix(mix(first, second), table);
+  const std::uint8_t depth = std::max(all_[first].depth, all_[second].depth) + 1;
+  if (depth > DeepestCondition)
+    return simple({key, 1, 1, false, true}, {key, 0, 0, false, true});
+  return intern(key, {{.isDoubtful = isDoubtful(first) || isDoubtful(second)}, {}, first, second, table, depth});
+}
+
+std::optional<bool> Conditions::outcomeOf(ConditionId id, const Facts& facts) const {
+  const Condition& condition = all_[id];
+  if (condition.depth == 0)
+    return !facts.allow(condition.ifTrue) ? false : !facts.allow(condition.ifFalse) ? std::optional(true) : std::nullopt;
+  const std::optional<bool> first = outcomeOf(condition.first, facts), second = outcomeOf(condition.second, facts);
+  const unsigned rows = (!first ? 0b1111 : *first ? 0b1100 : 0b0011) & (!second ? 0b1111 : *second ? 0b1010 : 0b0101);
+  return (condition.table & rows) == 0 ? false : (condition.table & rows) == rows ? std::optional(true) : std::nullopt;
+}
+
+bool Conditions::assume(ConditionId id, bool outcome, Facts& facts) const {
+  const Condition& condition = all_[id];
+  if (const std::optional<bool> known = outcomeOf(id, facts))
+    return *known == outcome;
+  if (condition.depth == 0) {
+    facts.add(outcome ? condition.ifTrue : condition.ifFalse);
+    return true;
+  }
+  for (unsigned row = 4; row-- > 0;) {
+    Facts more = facts;
+    if ((condition.table >> row & 1) == outcome && assume(condition.first, row >= 2, more) && assume(condition.second, row % 2 == 1, more)) {
+      facts = std::move(more);
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace wavelens::workgroup

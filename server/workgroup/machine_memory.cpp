@@ -1,0 +1,335 @@
+// Memory instructions: the bytes that they touch, what they load, and how long they are in flight.
+#include "workgroup/machine.h"
+
+#include "workgroup/races.h"
+
+namespace wavelens::workgroup {
+namespace {
+
+using enum Operation;
+using Kind = Term::Kind;
+
+/// Code turns an access off by giving it an address far beyond any LDS.
+constexpr std::int64_t LargestLds = 320 << 10;
+/// glc or sc0, sc1, and GFX12's scope: the access is meant to be seen by others while they run.
+constexpr std::int64_t CoherentAccess = 1 | 8 | 16;
+
+RegRange dataOf(const Program& program, const Instruction& instruction) {
+  for (const Role role : {Role::Data0, Role::Vdata, Role::Vdst, Role::Sdst})
+    if (instruction.info().has(role))
+      return program.registers(instruction, role);
+  return {};
+}
+
+unsigned sizeOf(const Program& program, const Instruction& instruction) {
+  const Memory& memory = instruction.info().memory;
+  const unsigned words = dataOf(program, instruction).count - (memory.hasStatusWord ? 1 : 0);
+  return memory.bytes != 0 ? memory.bytes
+                           : std::max(words / (memory.pairStride != 0 && !memory.readsData ? 2 : 1), 1U) * 4;
+}
+
+/// Sorts the spans. Those that touch are joined, unless it matters which lane has which.
+void finish(MemoryAccess& access, bool joins) {
+  std::vector<MemoryAccess::Span>& spans = access.spans;
+  if (!std::ranges::is_sorted(spans, {}, &MemoryAccess::Span::bytes))
+    std::ranges::stable_sort(spans, {}, &MemoryAccess::Span::bytes);
+  access.extent = spans.empty() ? Bytes{} : spans.front().bytes;
+  std::size_t kept = 0;
+  for (const MemoryAccess::Span span : spans) {
+    access.extent.end = std::max(access.extent.end, span.bytes.end);
+    if (joins && kept > 0 && span.bytes.begin <= spans[kept - 1].bytes.end)
+      spans[kept - 1].bytes.end = access.extent.end;
+    else
+      spans[kept++] = span;
+  }
+  spans.resize(kept);
+}
+
+} // namespace
+
+void Machine::await(Wave& wave, InstructionId id) const {
+  if (wave.inFlight.empty())
+    return;
+  const timing::Counters& counters = wave.stack.back().slice->counters;
+  std::optional<timing::Wait> wait = counters.waitOf(program_.instructions[id]);
+  if (const auto mended = mended_.find(id); mended != mended_.end())
+    (wait = wait.value_or(mended->second))->tighten(mended->second);
+  if (wait)
+    std::erase_if(wave.inFlight, [&](const InFlight& entry) {
+      return entry.younger >= counters.leftBy(*wait, entry.queue);
+    });
+}
+
+void Machine::issue(Wave& wave, const Instruction& instruction, std::optional<MemoryAccess> access) {
+  const timing::Counters& counters = wave.stack.back().slice->counters;
+  const timing::QueueEntries entries = counters.entriesOf(instruction);
+  if (access && !wave.mayBeOrdered) {
+    access->facts = wave.facts;
+    for (const InFlight& older : wave.inFlight)
+      if (std::optional<Race> race = ownRaceOf(older, *access))
+        mend(ownRaces.emplace_back(*race));
+    await(wave, access->instruction);
+  }
+  for (const timing::QueueEntry entry : entries)
+    if (isOrdered(entry.queue))
+      std::erase_if(wave.inFlight, [&](InFlight& older) {
+        return older.queue == entry.queue && ++older.younger >= counters.largest(older.counter);
+      });
+  if (!access || access->spans.empty() || wave.mayBeOrdered)
+    return;
+  const AccessRef made = accesses.emplace_back(std::make_shared<MemoryAccess>(std::move(*access)));
+  // The waves of one compute unit share a cache, which keeps their global accesses in order.
+  if (made->isLds || (made->writes && spansComputeUnits(kernel_))) {
+    const Queue queue = made->isLds && instruction.info().memory.space == Space::Flat
+                            ? std::prev(entries.end())->queue
+                            : entries.begin()->queue;
+    wave.inFlight.push_back({.access = made, .queue = queue, .counter = counters.counterOf(queue)});
+  }
+  if (wave.signal != NoInstruction)
+    wave.unordered.push_back({made});
+}
+
+void Machine::addSpans(MemoryAccess& access, const Term& address, LaneMask lanes, std::int64_t offset,
+                       unsigned size, unsigned part) {
+  const LaneMask known = address.is(Kind::Sum) && !address.isPerWave ? address.known() & lanes : 0;
+  isDecided_ &= lanes == 0 || (known == lanes && address.symbol == 0);
+  dependsOnInput_ |= address.isFromInput;
+  access.base = address.symbol;
+  forEachLane(known, [&](unsigned lane) {
+    const std::int64_t begin = static_cast<std::int32_t>(address.at(lane) + offset);
+    if (address.symbol != 0 || (access.isLds && begin >= 0 && begin < LargestLds))
+      access.spans.push_back(
+          {{begin, begin + size}, static_cast<std::uint8_t>(lane), static_cast<std::uint8_t>(part)});
+  });
+}
+
+// The low word of an address stands for all of it.
+Term Machine::addressOf(const Wave& wave, const Instruction& instruction) {
+  const Memory& memory = instruction.info().memory;
+  const LaneMask active = memory.isVector ? wave.exec : 1;
+  Term address = Term::constant(0);
+  for (const Role role : {Role::Sbase, Role::Srsrc, Role::Saddr, Role::Soffset, Role::Vaddr, Role::Offset}) {
+    if (!instruction.info().has(role))
+      continue;
+    const Term part = read(wave, instruction, role).within(active);
+    address = alu.apply(
+        Add, address,
+        role == Role::Offset ? alu.apply(Multiply, part, Term::constant(memory.offsetUnit), active) : part,
+        active);
+  }
+  // A buffer's index counts in its stride, and its last word can make it swizzled or add the lane to it.
+  constexpr std::uint32_t AddsLane = 1 << 23, ScalesOffset = 1 << 11;
+  const Term format = read(wave, instruction, Role::Srsrc, 3);
+  const bool isScaled = kernel_.gpu->generation == Generation::Gfx125 &&
+                        (program_.immediate(instruction, Role::Cpol).value_or(0) & ScalesOffset) != 0;
+  const bool isPlain =
+      !memory.isIndexed && !isScaled && format.isConstant() && (format.number & AddsLane) == 0;
+  return isPlain ? address
+                 : alu.functionOf(5, std::array{address, read(wave, instruction, Role::Vaddr, 1)}, active);
+}
+
+// Memory is taken not to change while it is read, so a load from one address gives every wave the same
+// symbol.
+Term Machine::loaded(const Term& address, const Instruction& instruction, unsigned word, bool isLds,
+                     LaneMask active) {
+  const Memory& memory = instruction.info().memory;
+  if (memory.isAtomic || memory.space == Space::Scratch)
+    return Term::lost(true);
+  const unsigned size = memory.bytes != 0 ? memory.bytes : 4;
+  std::uint32_t number = 0;
+  bool isKnown = address.isUniform() && !isLds && memory.dataHalf == Half::Whole;
+  for (unsigned i = 0; i < size && isKnown; ++i) {
+    const auto byte = knownBytes_.find({address.symbol, address.number + word * 4 + i});
+    isKnown = byte != knownBytes_.end();
+    number |= isKnown ? std::uint32_t{byte->second} << 8 * i : 0;
+  }
+  // Whether a narrow load extends its sign does not matter while that is 0.
+  if (isKnown && (size >= 4 || number >> (8 * size - 1) == 0))
+    return Term::constant(number);
+  const Term place = alu.apply(Add, address, Term::constant(word * 4), active);
+  const std::uint64_t form =
+      size < 4 || memory.pairStride != 0 ? static_cast<unsigned>(instruction.opcode) : 0;
+  Term value = alu.functionOf(mix(isLds ? phase + 1 : 0, form), std::array{place}, active);
+  value.isFromInput = true;
+  return value;
+}
+
+void Machine::describeTensor(const Wave& wave, const Instruction& instruction, MemoryAccess& access) {
+  const std::span<const Operand> operands = program_.operandsOf(instruction);
+  const auto word = [&](unsigned group, unsigned index) {
+    return read(wave, instruction, operands[group], index);
+  };
+  const auto bits = [&](unsigned group, unsigned index, unsigned offset, unsigned width) {
+    const Term part = field(word(group, index), offset, width, false, 1);
+    isDecided_ &= part.isConstant();
+    dependsOnInput_ |= part.isFromInput;
+    return part.number;
+  };
+  // Gathering, iterating and signalling a barrier in LDS are not followed. Of further dimensions, the first
+  // plane is certain.
+  isDecided_ &= bits(0, 0, 31, 1) == 0 && bits(1, 0, 18, 2) == 0;
+  const bool isOn = bits(0, 0, 0, 2) != 0;
+  std::int64_t size = std::int64_t{bits(1, 3, 16, 16)} << bits(1, 0, 16, 2);
+  size *= std::max(bits(1, 4, 0, 16), 1U);
+  const bool isPadded = access.writes && bits(1, 0, 20, 1) != 0;
+  const std::int64_t piece = isPadded ? 8 << bits(1, 0, 22, 3) : size,
+                     gap = isPadded ? 4 * (bits(1, 0, 25, 7) + 1) : 0;
+  for (std::int64_t done = 0; isDecided_ && isOn && done < std::min(size, LargestLds); done += piece)
+    addSpans(access, word(0, 1), 1, done / piece * (piece + gap), std::min(piece, size - done));
+}
+
+void Machine::describeLds(const Wave& wave, const Instruction& instruction, const Term& global,
+                          MemoryAccess& access) {
+  const OpcodeInfo& info = instruction.info();
+  const Memory& memory = info.memory;
+  const unsigned size = sizeOf(program_, instruction);
+  const auto number = [&](Role role) { return program_.immediate(instruction, role).value_or(0); };
+  const auto fromM0 = [&](unsigned stride) {
+    const Term base = alu.apply(
+        And, read(wave, Reg::M0),
+        Term::constant(kernel_.gpu->cdna >= Cdna::Cdna3 || kernel_.gpu->generation == Generation::Gfx125
+                           ? 0x3FFFF
+                           : 0xFFFF),
+        1);
+    return alu.apply(
+        Add, base, Term::constant(0).with(wave.exec, wave.exec, [&](unsigned lane) { return lane * stride; }),
+        wave.exec);
+  };
+  if (memory.queue == Queue::Tensor)
+    return describeTensor(wave, instruction, access);
+  if (wave.exec == 0)
+    return;
+  if (memory.space == Space::Flat)
+    return addSpans(access, global, wave.exec, 0, size);
+  if (memory.queue == Queue::AsyncLoad || memory.queue == Queue::AsyncStore) {
+    const Role role = memory.space == Space::Lds ? Role::Addr : memory.readsData ? Role::Vdata : Role::Vdst;
+    return addSpans(access, read(wave, instruction, role), wave.exec, number(Role::Offset), size);
+  }
+  if (!info.has(Role::Addr))
+    return addSpans(access, fromM0(size > 4 ? 16 : 4), wave.exec, number(Role::Offset),
+                    memory.loadsToLds ? std::max(size, 4U) : size);
+  const Term address = read(wave, instruction, Role::Addr);
+  if (memory.pairStride == 0)
+    return addSpans(access, address, wave.exec, number(Role::Offset), size);
+  for (const unsigned part : {0, 1})
+    addSpans(access, address, wave.exec,
+             number(part == 0 ? Role::Offset0 : Role::Offset1) * memory.pairStride * size, size, part);
+}
+
+void Machine::noteLds(const Wave& wave, const MemoryAccess& access) {
+  const auto [entry, isNew] =
+      findings_.ldsAccesses.try_emplace(access.instruction, LdsAccess{.isDecided = true});
+  LdsAccess& noted = entry->second;
+  // After skipped trips, what a loop counts is unknown by our own doing.
+  if (isNew || wave.widenings == 0) {
+    noted.isDecided &= isDecided_ && !wave.mayBeOrdered;
+    noted.dependsOnInput |= !isDecided_ && dependsOnInput_;
+  }
+  if (access.spans.empty() || access.base != 0)
+    return;
+  if (const auto [first, isFirst] = noted.firstBytes.try_emplace(wave.number, access.extent, 0); isFirst)
+    for (const MemoryAccess::Span& span : access.spans)
+      first->second.second += span.bytes.end - span.bytes.begin;
+  if (access.extent.end > noted.furthest && !wave.hasLooped && !wave.facts.areDoubtful())
+    std::tie(noted.furthest, noted.furthestWave) = std::pair(access.extent.end, wave.number);
+}
+
+bool Machine::spill(Wave& wave, const Slice::Step& step, Writes& writes) {
+  const Instruction& instruction = program_.instructions[step.instruction];
+  const OpcodeInfo& info = instruction.info();
+  const auto uses = std::ranges::equal_range(valuesOf(wave.stack.back().slice->body.function).accesses,
+                                             step.instruction, {}, &ScratchAccess::instruction);
+  if (uses.empty())
+    return false;
+  const ScratchUse& use = uses.front().use;
+  const RegRange data = dataOf(program_, instruction);
+  if (!use.position && info.mayStore)
+    wave.frame.clear();
+  for (unsigned word = 0; word < data.count && wave.exec != 0; ++word) {
+    const auto blend = [&](const Term& term, const Term& old) {
+      return wave.exec == wave.launched || wave.exec == AllLanes >> (64 - kernel_.waveSize)
+                 ? term
+                 : term.over(old, wave.exec);
+    };
+    Term none;
+    Term& slot = use.position
+                     ? wave.frame[{wave.stack.size(), frameWord(static_cast<unsigned>(use.position->base),
+                                                                use.position->offset / 4 + word)}]
+                     : none;
+    const bool isWhole = use.position && use.size == data.count * 4U && use.position->offset % 4 == 0 &&
+                         info.mayLoad != info.mayStore;
+    if (info.mayStore)
+      slot = isWhole ? blend(read(wave, data[word]), slot) : Term::lost(true);
+    if (info.hasResult() && step.computes)
+      writes.emplace_back(data[word], blend(isWhole ? slot : Term::lost(true), read(wave, data[word])));
+  }
+  return true;
+}
+
+void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
+  const Instruction& instruction = program_.instructions[step.instruction];
+  const OpcodeInfo& info = instruction.info();
+  const Memory& memory = info.memory;
+  if (memory.mayBeScratch() && spill(wave, step, writes))
+    return issue(wave, instruction, std::nullopt);
+  const bool isLds =
+      isLdsAccess(program_, instruction) ||
+      (memory.space == Space::Flat && read(wave, instruction, Role::Vaddr, 1).symbol == LdsApertureSymbol);
+  const bool isWatched =
+      isLds || (wanted_.globalAddresses && isGlobalAccess(info) && !wave.facts.areDoubtful());
+  const bool hasAddress = info.has(Role::Sbase) || (info.has(Role::Offset) && memory.space != Space::None &&
+                                                    memory.space != Space::Image);
+  const LaneMask active = info.has(Role::Sbase) ? 1 : wave.exec;
+  Term address;
+  if (hasAddress && active != 0 && (isWatched || step.computes))
+    address = memory.space == Space::Lds ? alu.apply(Add, read(wave, instruction, Role::Addr).within(active),
+                                                     read(wave, instruction, Role::Offset), active)
+                                         : addressOf(wave, instruction);
+
+  std::optional<MemoryAccess> made;
+  if (isWatched) {
+    const bool isTransfer = memory.loadsToLds || memory.queue == Queue::Tensor;
+    made = {step.instruction, wave.number, ++wave.sequence, isLds, memory.readsData != isTransfer,
+            memory.isAtomic,  isTransfer};
+    made->isAtomic |=
+        !isLds && (program_.immediate(instruction, Role::Cpol).value_or(0) & CoherentAccess) != 0;
+    std::tie(isDecided_, dependsOnInput_) = std::pair(true, false);
+    // A buffer drops what passes its size, so only one without a limit is sure to touch its bytes.
+    const Term records =
+        memory.space == Space::Buffer ? read(wave, instruction, Role::Srsrc, 2) : Term::constant(~0U);
+    if (isLds)
+      describeLds(wave, instruction, address, *made);
+    else if (records.isConstant() && records.number >= 1U << 30)
+      addSpans(*made, address, wave.exec, 0, sizeOf(program_, instruction));
+    finish(*made, !wanted_.storedData);
+    if (isLds)
+      noteLds(wave, *made);
+    for (unsigned part = 0; part < 2 && wanted_.storedData && made->writes; ++part) {
+      const RegRange data =
+          part == 0 ? dataOf(program_, instruction) : program_.registers(instruction, Role::Data1);
+      if (isTransfer && part == 0)
+        made->data[0] = {
+            memory.queue == Queue::Tensor
+                ? alu.functionOf(
+                      6, std::array{read(wave, instruction, program_.operandsOf(instruction)[0], 2)}, 1)
+                : address};
+      for (unsigned word = 0; word < data.count && !isTransfer; ++word)
+        made->data[part].push_back(read(wave, data[word]));
+    }
+  }
+  if (step.computes && info.hasResult() && (!hasAddress || memory.space == Space::None) &&
+      !info.has(Role::Sbase)) {
+    compute(wave, instruction, writes);
+  } else if (step.computes && info.hasResult() && active != 0) {
+    const RegRange result = program_.operandsOf(instruction)[0].registers();
+    for (unsigned word = 0; word < result.count; ++word) {
+      const Term value = loaded(address, instruction, word, isLds, active);
+      writes.emplace_back(result[word], isScalar(result.first) || active == wave.launched
+                                            ? value
+                                            : value.over(read(wave, result[word]), active));
+    }
+  }
+  issue(wave, instruction, std::move(made));
+}
+
+} // namespace wavelens::workgroup

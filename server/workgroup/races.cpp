@@ -1,0 +1,195 @@
+#include "workgroup/races.h"
+
+#include "analysis/occupancy.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace wavelens::workgroup {
+namespace {
+
+using Span = MemoryAccess::Span;
+
+/// For one span. Only bytes that one wave writes again and again have more.
+constexpr unsigned MostOverlaps = 64;
+
+struct Party {
+  const MemoryAccess* access;
+  /// Null unless it comes from before the barrier.
+  const InFlight* carried;
+
+  /// Those from before the barrier are earliest.
+  auto order() const { return std::pair(carried == nullptr, access->sequence); }
+};
+
+struct Written {
+  bool isLds;
+  std::uint64_t base;
+  const Span* span;
+  Party party;
+
+  auto key() const { return std::tuple(isLds, base, span->bytes.begin); }
+};
+
+Race raceOf(const MemoryAccess& earlier, const MemoryAccess& later, Bytes a, Bytes b) {
+  constexpr std::int64_t Word = 4;
+  const std::int64_t begin = std::max(a.begin, b.begin);
+  return {{earlier.instruction, earlier.wave, earlier.writes},
+          {later.instruction, later.wave, later.writes},
+          {begin, std::min({a.end, b.end, begin + Word})},
+          later.isLds,
+          later.base != 0};
+}
+
+bool storeTheSame(const MemoryAccess& a, const Span& ofA, const MemoryAccess& b, const Span& ofB) {
+  const std::vector<Term>&ours = a.data[ofA.part], &theirs = b.data[ofB.part];
+  const auto isSame = [&](const Term& x, const Term& y) {
+    // One instruction may store the same in both waves, where the run has told their values apart only by
+    // losing track.
+    if (a.instruction == b.instruction && (x.isPerWave || y.isPerWave || a.facts != b.facts))
+      return true;
+    return (x.known() >> ofA.lane & y.known() >> ofB.lane & 1) != 0 &&
+           x.identityAt(ofA.lane) == y.identityAt(ofB.lane);
+  };
+  if (a.isAtomic || b.isAtomic || ours.empty() || theirs.empty() || a.isTransfer != b.isTransfer)
+    return false;
+  if (ofA.bytes == ofB.bytes)
+    return std::ranges::equal(ours, theirs, isSame);
+  const std::int64_t shift = ofB.bytes.begin - ofA.bytes.begin;
+  if (!a.isTransfer &&
+      (shift | (ofA.bytes.end - ofA.bytes.begin) | (ofB.bytes.end - ofB.bytes.begin)) % 4 == 0) {
+    const auto from = [](const std::vector<Term>& words, std::int64_t byte) {
+      return std::span(words).subspan(std::clamp<std::int64_t>(byte / 4, 0, words.size()));
+    };
+    return llvm::all_of(llvm::zip(from(ours, shift), from(theirs, -shift)),
+                        [&](const auto& pair) { return std::apply(isSame, pair); });
+  }
+  // Narrower stores, as when several waves clear an array.
+  const auto isZero = [](unsigned lane) {
+    return [=](const Term& term) { return term.lane(lane) == Term::constant(0); };
+  };
+  return std::ranges::all_of(ours, isZero(ofA.lane)) && std::ranges::all_of(theirs, isZero(ofB.lane));
+}
+
+/// In LDS, an access under a doubtful condition needs one that is sure to meet it. In global memory such a
+/// condition is mostly the bound that keeps the two apart, so both must be sure.
+bool canMeet(const MemoryAccess& a, const MemoryAccess& b) {
+  const int doubts = a.facts.areDoubtful() + b.facts.areDoubtful();
+  return !(a.isAtomic && b.isAtomic) && doubts <= (a.isLds ? 1 : 0) && a.facts.allow(b.facts);
+}
+
+struct Found {
+  Party earlier;
+  Party later;
+  Race race;
+};
+
+/// Goes on as if each race that it keeps were mended: by a wait before the barrier, or by a barrier before
+/// the later access.
+std::vector<Race> causesOf(std::vector<Found> found) {
+  std::ranges::stable_sort(found, {},
+                           [](const Found& f) { return std::tuple(f.later.order(), f.race.later.wave); });
+  std::vector<Race> races;
+  std::optional<std::uint64_t> mendedAt;
+  for (Found& one : found) {
+    const InFlight* carried = one.earlier.carried;
+    if (carried && carried->passed != NoInstruction) {
+      auto same = std::ranges::find(races, carried->passed, &Race::waitBefore);
+      if (same == races.end())
+        same = races.insert(same, one.race);
+      same->waitBefore = carried->passed;
+      same->wait.tighten(carried->counter, carried->younger);
+    } else if (!mendedAt || (!carried && one.earlier.access->sequence >= *mendedAt)) {
+      mendedAt = one.later.access->sequence;
+      races.push_back(one.race);
+    }
+  }
+  return races;
+}
+
+} // namespace
+
+Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<InFlight>& unordered,
+                      bool hasData) {
+  std::vector<Party> parties;
+  parties.reserve(unordered.size() + accesses.size());
+  for (const InFlight& entry : unordered)
+    parties.push_back({entry.access.get(), &entry});
+  for (const AccessRef& access : accesses)
+    parties.push_back({access.get(), nullptr});
+  std::vector<Written> writes;
+  for (const Party party : parties)
+    for (const Span& span : party.access->writes ? std::span(party.access->spans) : std::span<const Span>{})
+      writes.push_back({party.access->isLds, party.access->base, &span, party});
+  std::ranges::stable_sort(writes, {}, &Written::key);
+  // The highest end so far behind each base, which tells a search backwards when to stop.
+  std::vector<std::int64_t> reach(writes.size());
+  for (std::size_t i = 0; i < writes.size(); ++i) {
+    const bool goesOn =
+        i > 0 && writes[i - 1].isLds == writes[i].isLds && writes[i - 1].base == writes[i].base;
+    reach[i] = std::max(writes[i].span->bytes.end, goesOn ? reach[i - 1] : Fact::Least);
+  }
+
+  Conflicts conflicts;
+  std::vector<Found> found;
+  std::set<std::pair<InstructionId, InstructionId>> seen;
+  const auto meet = [&](Party party, const Span& span, const Written& write) {
+    const MemoryAccess &access = *party.access, &other = *write.party.access;
+    if (access.wave == other.wave || (party.carried && write.party.carried))
+      return;
+    const auto [earlier, later] =
+        party.order() < write.party.order() ? std::pair(party, write.party) : std::pair(write.party, party);
+    const std::pair pair(earlier.access->instruction, later.access->instruction);
+    if (seen.contains(pair) || !canMeet(access, other) ||
+        (access.writes && hasData && storeTheSame(access, span, other, *write.span)))
+      return;
+    seen.insert(pair);
+    conflicts.needsData |= access.writes && !hasData;
+    found.push_back({earlier, later, raceOf(*earlier.access, *later.access, span.bytes, write.span->bytes)});
+  };
+  for (const Party party : writes.empty() ? std::span<const Party>{} : parties) {
+    const MemoryAccess& access = *party.access;
+    for (const Span& span : access.spans) {
+      std::size_t next =
+          std::ranges::lower_bound(writes, std::tuple(access.isLds, access.base, span.bytes.end), {},
+                                   &Written::key) -
+          writes.begin();
+      for (unsigned left = MostOverlaps; next-- > 0 && left-- > 0 && writes[next].isLds == access.isLds &&
+                                         writes[next].base == access.base && reach[next] > span.bytes.begin;)
+        if (writes[next].span->bytes.end > span.bytes.begin)
+          meet(party, span, writes[next]);
+    }
+  }
+  conflicts.races = causesOf(std::move(found));
+  return conflicts;
+}
+
+std::optional<Race> ownRaceOf(const InFlight& entry, const MemoryAccess& later) {
+  const MemoryAccess& earlier = *entry.access;
+  if (earlier.isTransfer == later.isTransfer || !earlier.isLds || !later.isLds ||
+      earlier.base != later.base || !(earlier.writes || later.writes) ||
+      earlier.extent.end <= later.extent.begin || later.extent.end <= earlier.extent.begin ||
+      !canMeet(earlier, later))
+    return std::nullopt;
+  for (auto a = earlier.spans.begin(), b = later.spans.begin();
+       a != earlier.spans.end() && b != later.spans.end(); ++(a->bytes.end <= b->bytes.end ? a : b)) {
+    if (a->bytes.begin >= b->bytes.end || b->bytes.begin >= a->bytes.end)
+      continue;
+    Race race = raceOf(earlier, later, a->bytes, b->bytes);
+    race.waitBefore = later.instruction;
+    race.wait.tighten(entry.counter, entry.younger);
+    return race;
+  }
+  return std::nullopt;
+}
+
+bool spansComputeUnits(const Function& kernel) {
+  return kernel.results.get("compute units", [&] {
+    const Setting* split =
+        kernel.declared.descriptor ? kernel.declared.descriptor->root.find(".amdhsa_tg_split") : nullptr;
+    return (kernel.gpu->hasWorkgroupProcessors && !isInCuMode(kernel)) || (split && split->number == 1);
+  });
+}
+
+} // namespace wavelens::workgroup

@@ -1,0 +1,58 @@
+// The part of a function that the run has to look at: what can reach an address, EXEC or a branch, and what
+// counts or waits.
+#pragma once
+
+#include "flow/structure.h"
+#include "timing/counters.h"
+
+namespace wavelens::workgroup {
+
+/// What else the slice must hold.
+struct Wanted {
+  bool globalAddresses = false;
+  bool storedData = false;
+  /// The function is a callee, and its caller may need any result.
+  bool results = false;
+  /// A register at one instruction.
+  InstructionId probe = NoInstruction;
+  Reg probed = Reg::Vgpr0;
+};
+
+class Slice {
+public:
+  struct Step {
+    InstructionId instruction = NoInstruction;
+    /// Its results are needed; and for an address in LDS.
+    bool computes = false;
+    bool feedsLds = false;
+  };
+
+  struct BlockFacts {
+    std::vector<Step> steps;
+    /// At its start.
+    RegSet needed;
+    RegSet neededForLds;
+    /// For the head of a loop: the loop's last block.
+    BlockIndex loopEnd = 0;
+  };
+
+  Slice(const Function& function, const Wanted& wanted);
+
+  bool isInLoop(BlockIndex block, BlockIndex head) const;
+  /// The loop has no barrier, and loads something that is needed.
+  bool turnsOnMemory(BlockIndex head) const;
+
+  const timing::FunctionBody body;
+  const timing::Counters counters;
+  const flow::Loops loops;
+  std::vector<BlockFacts> blocks;
+};
+
+/// It takes part in a barrier.
+bool isBarrier(const OpcodeInfo& info);
+/// It reaches memory that other waves may write, other than LDS.
+bool isGlobalAccess(const OpcodeInfo& info);
+/// It is an access to LDS, and not to GDS.
+bool isLdsAccess(const Program& program, const Instruction& instruction);
+
+} // namespace wavelens::workgroup
