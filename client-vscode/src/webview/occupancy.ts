@@ -16,10 +16,11 @@ export function wavesText(waves: number): string {
 }
 
 function amountText({ resource, amount }: ResourceLimit): string {
+  const plural = amount === 1 ? "" : "s";
   const texts = {
-    vgprs: `${amount} VGPRs allocated`,
-    sgprs: `${amount} SGPRs allocated`,
-    lds: `${amount} bytes of LDS`,
+    vgprs: `${amount} VGPR${plural} allocated`,
+    sgprs: `${amount} SGPR${plural} allocated`,
+    lds: `${amount} byte${plural} of LDS`,
     workgroupSize: `workgroups of ${amount}`,
   };
   return texts[resource];
