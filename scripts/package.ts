@@ -41,7 +41,13 @@ function stageServer(folder: string, notices: string): void {
 
 async function packageExtension(notices: string): Promise<string> {
   const bundled = [
-    ...(await bundle("extension.ts", "out/extension.js", { platform: "node", target: "node20", external: ["vscode"] })),
+    ...(await bundle("extension.ts", "out/extension.js", {
+      platform: "node",
+      target: "node20",
+      external: ["vscode"],
+      // Its default build loads its parts in a way that no bundler follows.
+      alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    })),
     ...(await bundle("webview/main.ts", "out/webview/main.js", { target: "chrome122" })),
   ];
   stageServer(extension, notices + npmNotices(bundled));

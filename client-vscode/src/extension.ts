@@ -9,6 +9,7 @@ import { keepPicksWithFiles, pickGpu } from "./gpu_picker";
 import { showGpuStatus } from "./gpu_status";
 import { detectAssembly } from "./language_detection";
 import { assemblyLanguage, compiledLanguages, languages } from "./languages";
+import { setLaunch } from "./launch_picker";
 import { ListingView } from "./listing";
 import { showMetadataTree } from "./metadata_tree";
 import { newKernel, offerNewKernel } from "./new_kernel";
@@ -68,6 +69,7 @@ export function activate(context: vscode.ExtensionContext): void {
       return file && listing.open(file);
     },
     pickGpu: onDocument(languages, "an AMDGPU file", (document) => pickGpu(server, document)),
+    setLaunch: onDocument(languages, "an AMDGPU file", (document) => setLaunch(server, document)),
     fixAll: onDocument(languages, "an AMDGPU file", fixAll),
     restartServer: () => server.restart(),
     showOutput: () => {

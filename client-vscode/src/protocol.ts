@@ -55,6 +55,9 @@ export interface FunctionFigures {
   sgprs: number | null;
   registersAreLowerBound: boolean;
   ldsSize: number | null;
+  /** With what the launch adds. */
+  ldsTotal: number | null;
+  ldsIsLowerBound: boolean;
   occupancy: number | null;
   occupancyIsUpperBound: boolean;
 }
@@ -140,6 +143,44 @@ export interface FunctionResources {
   occupancySteps: OccupancyStep[];
 }
 
+/** Without its end. */
+export interface ByteRange {
+  begin: number;
+  end: number;
+}
+
+export interface Coverage {
+  bytes: number;
+  /** Where there are many, the narrowest gaps are closed. */
+  ranges: ByteRange[];
+}
+
+export interface Stretch {
+  afterBarrier: boolean;
+  location: Location;
+  written: Coverage;
+  read: Coverage;
+}
+
+export interface WorkgroupRun {
+  workgroupSize: number[];
+  isGuess: boolean;
+  waves: number;
+  declaredLds: number | null;
+  dynamicLds: number | null;
+  neededLds: number;
+  accesses: number;
+  decided: number;
+  shortfall: { reason: string; location: Location } | null;
+  stretches: Stretch[];
+  truncated: boolean;
+}
+
+export interface Workgroup {
+  options: { workgroupSize: number[] | null; dynamicLds: number | null; args: Record<string, string> };
+  run: WorkgroupRun | null;
+}
+
 export interface GeneratedAssembly {
   text: string;
   functions: { name: string; source: LineSpan; assembly: LineSpan }[];
@@ -166,6 +207,7 @@ export interface Requests {
   "wavelens/newKernel": { params: { cpu: string }; result: { snippet: string } };
   "wavelens/resources": { params: DocumentParams; result: Resources | null };
   "wavelens/functionResources": { params: DocumentParams & { name: string }; result: FunctionResources | null };
+  "wavelens/workgroup": { params: DocumentParams & { name: string }; result: Workgroup | null };
   "wavelens/generatedAssembly": { params: DocumentParams; result: GeneratedAssembly | null };
   "wavelens/metadata": { params: DocumentParams & { path: number[] }; result: MetadataNode[] | null };
   "wavelens/listing": { params: { uri: string }; result: { text: string } };

@@ -1,6 +1,6 @@
 // What the resource panel and its webview say to each other.
 
-import type { FunctionFigures, FunctionResources, Location } from "./protocol";
+import type { FunctionFigures, FunctionResources, Location, WorkgroupRun } from "./protocol";
 
 export interface FileMessage {
   kind: "file";
@@ -9,7 +9,13 @@ export interface FileMessage {
   functions: FunctionFigures[];
 }
 
-export type ToWebview = FileMessage | { kind: "function"; resources: FunctionResources | null };
+export type ToWebview =
+  | FileMessage
+  | { kind: "function"; resources: FunctionResources | null }
+  | { kind: "workgroup"; run: WorkgroupRun | null };
 
 export type FromWebview =
-  { kind: "ready" } | { kind: "select"; name: string } | { kind: "reveal"; location: Location; preserveFocus: boolean };
+  | { kind: "ready" }
+  | { kind: "setLaunch" }
+  | { kind: "select"; name: string }
+  | { kind: "reveal"; location: Location; preserveFocus: boolean };

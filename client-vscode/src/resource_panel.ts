@@ -3,6 +3,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { FollowedDocument } from "./followed_document";
+import { setLaunch } from "./launch_picker";
 import { contains } from "./line_links";
 import type { FunctionFigures, Position, Target } from "./protocol";
 import type { FromWebview, ToWebview } from "./resource_messages";
@@ -100,6 +101,10 @@ export class ResourcePanel implements vscode.Disposable {
         return this.refresh();
       case "select":
         return this.select(message.name);
+      case "setLaunch":
+        return this.followed.document
+          ? setLaunch(this.server, this.followed.document, this.selected)
+          : Promise.resolve();
       case "reveal":
         this.revealed = message.location.range.start;
         return this.followed.reveal(message.location, message.preserveFocus);
@@ -163,8 +168,15 @@ export class ResourcePanel implements vscode.Disposable {
     }
     const textDocument = { uri: document.uri.toString() };
     const resources = await this.server.request("wavelens/functionResources", { textDocument, name });
-    if (name === this.selected && document === this.followed.document) {
-      this.post({ kind: "function", resources });
+    const isStillWanted = (): boolean => name === this.selected && document === this.followed.document;
+    if (!isStillWanted()) {
+      return;
+    }
+    this.post({ kind: "function", resources });
+    // The map of LDS takes a run of the workgroup, which the rest does not wait for.
+    const workgroup = await this.server.request("wavelens/workgroup", { textDocument, name });
+    if (isStillWanted()) {
+      this.post({ kind: "workgroup", run: workgroup?.run ?? null });
     }
   }
 }

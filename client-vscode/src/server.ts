@@ -12,6 +12,7 @@ import {
 } from "vscode-languageclient/node";
 import { GpuChoices, type GpuChoice } from "./gpu_choices";
 import { languages } from "./languages";
+import type { Launch } from "./launch_text";
 import { Problems } from "./problems";
 import type { Analysed, Requests } from "./protocol";
 
@@ -59,6 +60,8 @@ export class Server implements vscode.Disposable {
   readonly onAnalysed = this.analysedEmitter.event;
   private readonly analyses = new Map<string, Analysed>();
   readonly gpuChoices: GpuChoices;
+  /** By URI and kernel: the launches that are set and not written down. They end with their document. */
+  private readonly launches = new Map<string, Record<string, Launch | undefined>>();
   private readonly problems = new Problems();
   private readonly subscriptions: vscode.Disposable;
   private client: LanguageClient | undefined;
@@ -74,6 +77,7 @@ export class Server implements vscode.Disposable {
       vscode.workspace.onDidOpenTextDocument(this.startFor.bind(this)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => {
         this.forget(uri.toString());
+        this.launches.delete(uri.toString());
       }),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration(section)) {
@@ -116,6 +120,11 @@ export class Server implements vscode.Disposable {
     await this.client?.sendNotification("wavelens/setTarget", { uri: uri.toString(), ...choice });
   }
 
+  async pickLaunch(uri: vscode.Uri, kernel: string, launch: Launch | undefined): Promise<void> {
+    this.launches.set(uri.toString(), { ...this.launches.get(uri.toString()), [kernel]: launch });
+    await this.sendLaunches(uri);
+  }
+
   restart(): Promise<void> {
     this.restarts = this.restarts.then(async () => {
       await this.stop();
@@ -137,6 +146,13 @@ export class Server implements vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  private async sendLaunches(uri: vscode.Uri): Promise<void> {
+    const kernels = this.launches.get(uri.toString());
+    if (kernels) {
+      await this.client?.sendNotification("wavelens/setLaunch", { uri: uri.toString(), kernels });
+    }
   }
 
   private forget(uri: string): void {
@@ -194,6 +210,7 @@ export class Server implements vscode.Disposable {
       middleware: {
         didOpen: async (document, next) => {
           await next(document);
+          await this.sendLaunches(document.uri);
           if (this.gpuChoices.get(document.uri.toString())) {
             await this.sendPick(document.uri);
           }

@@ -57,7 +57,7 @@ void findGroupSizes(const Function& function, Demand& demand) {
     demand.smallestGroup = demand.largestGroup = size;
 }
 
-Demand demandOf(const Function& function) {
+Demand demandOf(const Function& function, const LaunchDemand& launch) {
   const Gpu& gpu = *function.gpu;
   const Declared& declared = function.declared;
   const RegisterCounts& counts = countsOf(function);
@@ -65,8 +65,7 @@ Demand demandOf(const Function& function) {
     return Registers{used, used, stated && !function.compiled};
   };
   Demand demand{start(totalVgprs(gpu, *counts.vgprs, *counts.agprs), declared.vgprs.primary),
-                start(*counts.sgprs, declared.sgprs.primary), gpu.has("sgpr-init-bug"),
-                ldsSizeOf(function).value_or(0)};
+                start(*counts.sgprs, declared.sgprs.primary), gpu.has("sgpr-init-bug"), launch.lds};
   // What llc declares rests on its own count, which has registers that are only read, and those of unknown
   // callees.
   if (function.compiled) {
@@ -76,6 +75,8 @@ Demand demandOf(const Function& function) {
   }
   demand.dynamicBlock = dynamicVgprBlock(function);
   findGroupSizes(function, demand);
+  if (launch.workItems)
+    demand.smallestGroup = demand.largestGroup = *launch.workItems;
   if (declared.vgprs.primary)
     demand.vgprs.allocated = std::min(declared.vgprs.primary.value, MoreThanAnyFile);
   // The exact count is nearer to llc's than one that is rounded up to 8, since the steps are not multiples of
@@ -225,36 +226,35 @@ private:
   Demand demand_;
 };
 
-std::optional<Occupancy> findOccupancy(const Function& function) {
+} // namespace
+
+std::optional<Occupancy> occupancyUnder(const Function& function, const LaunchDemand& launch) {
   if (!function.isEntryPoint() || !countsOf(function).vgprs)
     return std::nullopt;
   const Gpu& gpu = function.gpu->hasWave32 ? variantOf(*function.gpu, function.waveSize, isInCuMode(function))
                                            : *function.gpu;
-  const Demand demand = demandOf(function);
+  const Demand demand = demandOf(function, launch);
   const Budget budget(gpu, demand);
   const bool isUpperBound = function.compiled
                                 ? stackOf(function).has(Unbounded::Reason::UnreadCode)
                                 : function.declared.descriptorIsBroken ||
                                       (countsOf(function).isLowerBound && !demand.vgprs.isDeclared);
   Occupancy occupancy{budget.waves(),    mostWaves(gpu),     budget.limit(),
-                      budget.nextStep(), budget.vgprSteps(), isUpperBound};
+                      budget.nextStep(), budget.vgprSteps(), isUpperBound || launch.ldsIsLowerBound};
   occupancy.resources = budget.resources();
   // The code generator also knows the smallest workgroup and "amdgpu-waves-per-eu", which no descriptor
-  // states.
-  if (function.compiled && function.compiled->occupancy && function.compiled->occupancy != occupancy.waves) {
-    occupancy.waves = *function.compiled->occupancy;
+  // states. It does not know the launch, which can only leave fewer waves.
+  const unsigned compiled =
+      function.compiled ? function.compiled->occupancy.value_or(occupancy.waves) : occupancy.waves;
+  const bool launchAddsDemand = launch.workItems || launch.lds > ldsSizeOf(function).value_or(0);
+  if (compiled < occupancy.waves || (compiled > occupancy.waves && !launchAddsDemand)) {
+    occupancy.waves = compiled;
     occupancy.limit = occupancy.waves == occupancy.mostWaves ? Limit::Hardware : Limit::Attribute;
     occupancy.nextStep.clear();
     for (Occupancy::Resource& resource : occupancy.resources)
       resource.isLimiting = false;
   }
   return occupancy;
-}
-
-} // namespace
-
-const std::optional<Occupancy>& occupancyOf(const Function& function) {
-  return function.results.get("occupancy", [&] { return findOccupancy(function); });
 }
 
 bool isInCuMode(const Function& function) {

@@ -33,8 +33,17 @@ struct Occupancy {
   std::vector<Resource> resources;
 };
 
+/// What a launch asks for. occupancyOf() in workgroup/figures.h works it out.
+struct LaunchDemand {
+  /// All the LDS of a workgroup, in bytes.
+  std::uint64_t lds = 0;
+  bool ldsIsLowerBound = false;
+  /// Where the user states the workgroup.
+  std::optional<unsigned> workItems;
+};
+
 /// For an entry point whose registers are counted.
-const std::optional<Occupancy>& occupancyOf(const Function& function);
+std::optional<Occupancy> occupancyUnder(const Function& function, const LaunchDemand& launch);
 /// Its workgroups stay on one compute unit of a workgroup processor.
 bool isInCuMode(const Function& function);
 /// In bytes, where the file says.

@@ -1,5 +1,4 @@
 // The JSON that scripts rely on; docs/command-line.md describes each field.
-#include "analysis/occupancy.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
@@ -7,6 +6,7 @@
 #include "cli/json_text.h"
 #include "cli/output.h"
 #include "target/arguments.h"
+#include "workgroup/figures.h"
 
 namespace wavelens::cli {
 namespace {
@@ -92,12 +92,29 @@ Json reasonsOf(const StackFigures& stack) {
   return reasons;
 }
 
+std::uint32_t lineOf(const Checked& checked, Site site) {
+  return checked.snapshot.file->lineOf(checked.snapshot.program().anchor(site).begin) + 1;
+}
+
+Json launchOf(const workgroup::Launch& launch) {
+  return {
+      {"workgroupSize", launch.size}, {"isGuess", launch.isGuess}, {"dynamicLds", orNull(launch.dynamicLds)}};
+}
+
+Json ldsAccessesOf(const Checked& checked, const workgroup::Findings& findings) {
+  return listOf(findings.ldsAccesses, [&](const auto& entry) -> Json {
+    return {{"line", lineOf(checked, checked.snapshot.program().instructions[entry.first].site)},
+            {"decided", entry.second.isDecided},
+            {"dependsOnInput", !entry.second.isDecided && entry.second.dependsOnInput}};
+  });
+}
+
 Json functionOf(const Checked& checked, const Function& function) {
   constexpr std::size_t LongestPath = 16;
-  const Analysis& analysis = checked.snapshot.analysis;
+  const workgroup::Findings* findings = workgroup::findingsOf(function);
   const StackFigures& stack = stackOf(function);
   return {{"name", function.name},
-          {"line", checked.snapshot.file->lineOf(analysis.program->anchor(function.site).begin) + 1},
+          {"line", lineOf(checked, function.site)},
           {"kind", nameOf(function.kind)},
           {"waveSize", function.waveSize},
           {"frameSize", orNull(stack.frameSize)},
@@ -119,6 +136,9 @@ Json functionOf(const Checked& checked, const Function& function) {
           {"sgprs", orNull(countsOf(function).sgprs)},
           {"registersAreLowerBound", countsOf(function).isLowerBound},
           {"ldsSize", orNull(ldsSizeOf(function))},
+          {"launch", findings ? launchOf(findings->launch) : Json()},
+          {"ldsNeeded", findings ? Json(ldsFiguresOf(function).needed) : Json()},
+          {"ldsAccesses", findings ? ldsAccessesOf(checked, *findings) : Json::array()},
           {"occupancy", occupancyOf(function) ? Json(occupancyOf(function)->waves) : Json()},
           {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
           {"occupancyLimit", occupancyLimitOf(function)},

@@ -1,5 +1,4 @@
 // `report` for people: a table of functions, then what explains each one's figures, then the diagnostics.
-#include "analysis/occupancy.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
@@ -8,6 +7,8 @@
 #include "cli/terminal.h"
 #include "target/arguments.h"
 #include "text/strings.h"
+#include "workgroup/figures.h"
+#include "workgroup/words.h"
 
 namespace wavelens::cli {
 namespace {
@@ -22,6 +23,7 @@ std::string cell(const std::optional<Number>& value, bool isLowerBound = false) 
 Row rowOf(const Analysis& analysis, const Function& function) {
   const StackFigures& stack = stackOf(function);
   const RegisterCounts& counts = countsOf(function);
+  const LdsFigures lds = ldsFiguresOf(function);
   const bool isOpen = !stack.unbounded.empty();
   return {harmless(function.name),
           std::string(nameOf(function.kind)),
@@ -32,7 +34,8 @@ Row rowOf(const Analysis& analysis, const Function& function) {
           cell(counts.vgprs, counts.isLowerBound),
           cell(analysis.gpu->hasAgprs ? counts.agprs : std::nullopt, counts.isLowerBound),
           cell(counts.sgprs, counts.isLowerBound),
-          cell(ldsSizeOf(function), function.compiled && stack.has(Unbounded::Reason::UnreadCode)),
+          cell(lds.total() > 0 ? lds.total() : lds.declared,
+               lds.isOpen || (function.compiled && stack.has(Unbounded::Reason::UnreadCode))),
           occupancyOf(function) ? concat(occupancyOf(function)->isUpperBound ? "<=" : "",
                                          occupancyOf(function)->waves, '/', occupancyOf(function)->mostWaves)
                                 : "-"};
@@ -120,6 +123,29 @@ std::string placement(const Placement& placement) {
   return join(places, "; ");
 }
 
+std::string launch(const Function& function) {
+  const workgroup::Findings* findings = workgroup::findingsOf(function);
+  if (!findings)
+    return {};
+  return concat("a workgroup of ", workgroup::describeSize(findings->launch), " in ",
+                counted(findings->waves, "wave"),
+                findings->launch.isGuess ? ", a guess; --workgroup-size states it" : "");
+}
+
+std::string ldsUse(const LdsFigures& lds) {
+  std::vector<std::string> parts;
+  if (lds.accesses > 0)
+    parts.push_back(
+        concat(lds.decided, " of ", lds.accesses, lds.accesses == 1 ? " access" : " accesses", " decided"));
+  if (lds.needed > 0)
+    parts.push_back(concat("the code needs at least ", counted(lds.needed, "byte")));
+  if (lds.added > 0U)
+    parts.push_back(concat(lds.declared.value_or(0), " declared and ", *lds.added, " added at launch"));
+  if (lds.isOpen)
+    parts.push_back(concat(lds.declared.value_or(0), " declared; --dynamic-lds states what the launch adds"));
+  return join(parts, "; ");
+}
+
 std::string details(const Analysis& analysis, const Function& function) {
   const std::pair<std::string_view, std::string> entries[] = {
       {"deepest path", stackOf(function).deepestCall ? describeDeepestPath(function) : ""},
@@ -129,6 +155,8 @@ std::string details(const Analysis& analysis, const Function& function) {
        stackOf(function).backendStackSize.value_or(0) > 0 ? declaredSizes(function.declared) : ""},
       {"LLVM 22 says", llvmFigures(function)},
       {"registers   ", function.isEntryPoint() ? placement(placementOf(function)) : ""},
+      {"launch      ", launch(function)},
+      {"LDS         ", ldsUse(ldsFiguresOf(function))},
       {"occupancy   ", occupancyOf(function) ? occupancyOf(function)->nextStep : ""}};
   std::string text;
   for (const auto& [label, value] : entries)

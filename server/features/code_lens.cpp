@@ -1,10 +1,10 @@
 #include "features/code_lens.h"
 
-#include "analysis/occupancy.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "features/anchors.h"
 #include "text/strings.h"
+#include "workgroup/figures.h"
 
 namespace wavelens {
 namespace {

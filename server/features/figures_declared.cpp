@@ -1,12 +1,12 @@
 // The hover on a declared figure: what is declared, what the code needs, and why.
 #include "features/figures_hover.h"
 
-#include "analysis/occupancy.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "features/figures_text.h"
 #include "text/markdown.h"
 #include "text/strings.h"
+#include "workgroup/figures.h"
 
 namespace wavelens {
 namespace {
@@ -82,7 +82,8 @@ private:
   }
 
   std::string frameDetails() const {
-    return concat("Own frame: ", stack_.frameIsLowerBound ? "at least " : "", counted(*stack_.frameSize, "byte"),
+    return concat("Own frame: ", stack_.frameIsLowerBound ? "at least " : "",
+                  counted(*stack_.frameSize, "byte"),
                   stack_.padding > 0 ? concat(", ", stack_.padding, " of them padding") : "", ", ",
                   frameSource(analysis_, function_), ".\n\n");
   }

@@ -2,7 +2,6 @@
 #include "features/figures_hover.h"
 
 #include "analysis/liveness.h"
-#include "analysis/occupancy.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
@@ -11,6 +10,7 @@
 #include "target/arguments.h"
 #include "text/markdown.h"
 #include "text/strings.h"
+#include "workgroup/figures.h"
 
 #include <algorithm>
 
@@ -22,6 +22,14 @@ using Rows = std::vector<std::vector<std::string>>;
 constexpr std::size_t MostListed = 10;
 /// Liveness is worked out for the hover, which must not keep an editor waiting.
 constexpr InstructionId LargestForLiveness = 30'000;
+
+std::string ldsText(const LdsFigures& lds) {
+  if (lds.total() == 0)
+    return "what the launch adds, which is not known";
+  const std::string total = concat("**", lds.isOpen ? "at least " : "", counted(lds.total(), "byte"), "**");
+  const std::uint64_t declared = lds.declared.value_or(0);
+  return declared == lds.total() ? total : concat(total, ", of which ", declared, " are declared");
+}
 
 std::string heading(const Snapshot& snapshot, const Function& function) {
   constexpr std::array<std::string_view, 7> Stages{"compute", "pixel",  "vertex", "geometry",
@@ -128,8 +136,8 @@ std::string registerSection(const Function& function) {
                    : "",
                '\n');
   }
-  if (ldsSizeOf(function) > 0U)
-    text += concat("- LDS: **", counted(*ldsSizeOf(function), "byte"), "**\n");
+  if (const LdsFigures lds = ldsFiguresOf(function); lds.total() > 0 || lds.isOpen)
+    text += concat("- LDS: ", ldsText(lds), '\n');
   if (occupancyOf(function))
     text += concat("- Occupancy: ", occupancyText(*occupancyOf(function)), '\n');
   return text;

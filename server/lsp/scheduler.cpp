@@ -2,6 +2,7 @@
 // the keystroke, since its quick result is what the user waits for.
 #include "lsp/scheduler.h"
 
+#include "target/launch_options.h"
 #include "text/strings.h"
 
 #include <utility>
@@ -119,12 +120,22 @@ void Scheduler::changedOnDisk(const std::vector<std::string>& paths) {
 
 void Scheduler::pickGpu(const std::string& path, const std::string& cpu, const std::string& features) {
   const std::scoped_lock lock(mutex_);
-  Entry* entry = entryAt(path);
-  const Options picked{.cpu = cpu, .features = features};
-  if (!entry || std::exchange(entry->picked, picked) == picked)
+  if (const Entry* entry = entryAt(path))
+    pick(path, {.cpu = cpu, .features = features, .launches = entry->picked.launches});
+}
+
+void Scheduler::pickLaunches(const std::string& path, const Launches& launches) {
+  const std::scoped_lock lock(mutex_);
+  if (const Entry* entry = entryAt(path))
+    pick(path, {.cpu = entry->picked.cpu, .features = entry->picked.features, .launches = launches});
+}
+
+void Scheduler::pick(const std::string& path, const Options& picked) {
+  Entry& entry = *entryAt(path);
+  if (std::exchange(entry.picked, picked) == picked)
     return;
-  entry->owesDiagnostics = true;
-  invalidate(*entry);
+  entry.owesDiagnostics = true;
+  invalidate(entry);
   invalidateDependents(path, /*checkNow=*/true);
 }
 
@@ -274,8 +285,12 @@ Scheduler::Run Scheduler::start(Entry& entry) {
           .includer = entry.includer,
           .previousIsFinal = entry.isFinal,
           .previousStamps = entry.stamps};
-  if (const Entry* includer = entryAt(entry.includer); includer && entry.picked == Options{})
+  if (const Entry* includer = entryAt(entry.includer);
+      includer && entry.picked.cpu.empty() && entry.picked.features.empty()) {
     run.request.chosen = includer->picked;
+    run.request.chosen.launches = entry.picked.launches;
+    inheritLaunches(run.request.chosen.launches, includer->picked.launches);
+  }
   entry.queuedAt = 0;
   entry.isUrgent = false;
   entry.running = run.request.cancellation;

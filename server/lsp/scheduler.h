@@ -49,6 +49,8 @@ public:
   void changedOnDisk(const std::vector<std::string>& paths);
   /// Empty words take the user's pick back. `features` is as for --mattr.
   void pickGpu(const std::string& path, const std::string& cpu, const std::string& features = {});
+  /// Replaces the launches that the user has set for the document.
+  void pickLaunches(const std::string& path, const Launches& launches);
   void analyseAgain(const std::string& path);
   void configure(const Settings& settings);
   /// Cancels all runs and starts no more.
@@ -106,6 +108,7 @@ private:
   // Under the lock.
   Entry* entryAt(const std::string& path);
   void schedule(Entry& entry);
+  void pick(const std::string& path, const Options& picked);
   void invalidate(Entry& entry);
   void analyseForWaiters(Entry& entry);
   void invalidateDependents(const std::string& path, bool checkNow);

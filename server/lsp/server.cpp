@@ -224,6 +224,7 @@ private:
         {"workspace/didChangeConfiguration", &Server::didChangeConfiguration},
         {"workspace/didChangeWatchedFiles", &Server::didChangeWatchedFiles},
         {"workspace/didChangeWorkspaceFolders", &Server::didChangeWorkspaceFolders},
+        {"wavelens/setLaunch", &Server::setLaunch},
         {"wavelens/setTarget", &Server::setTarget}};
     for (const auto& [method, handler] : handlers)
       onNotification(method, std::bind_front(handler, this));
@@ -319,6 +320,15 @@ private:
   void setTarget(const json::Object& params) {
     scheduler_.pickGpu(pathOfUri(stringAt(params, "uri")), params.getString("cpu").value_or("").str(),
                        params.getString("features").value_or("").str());
+  }
+
+  void setLaunch(const json::Object& params) {
+    const json::Value* kernels = params.get("kernels");
+    const json::Object section{{"launch", json::Object{{"kernels", kernels ? *kernels : nullptr}}}};
+    std::vector<std::string> complaints;
+    scheduler_.pickLaunches(pathOfUri(stringAt(params, "uri")),
+                            readSettings(section, {}, complaints).fallback.launches);
+    complain(complaints);
   }
 
   void changeFolders(const std::vector<std::string>& added, const std::vector<std::string>& removed) {

@@ -1,5 +1,4 @@
 // The requests behind the editor's views, as docs/protocol.md describes them.
-#include "analysis/occupancy.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "backend/object/disassemble.h"
@@ -8,9 +7,11 @@
 #include "features/views/call_tree.h"
 #include "features/views/function_lines.h"
 #include "features/views/gpu_list.h"
+#include "features/views/lds_map.h"
 #include "features/views/metadata_tree.h"
 #include "features/views/register_use.h"
 #include "lsp/session.h"
+#include "workgroup/figures.h"
 
 #include <algorithm>
 
@@ -21,6 +22,8 @@ namespace {
 constexpr std::size_t MostCallRows = 500;
 constexpr std::size_t MostLivePoints = 2000;
 constexpr std::size_t MostMetadataNodes = 5000;
+constexpr std::size_t MostStretches = 200;
+constexpr std::size_t MostLdsRanges = 128;
 
 template <typename Items, typename Convert>
 json::Value arrayOf(const Items& items, Convert convert) {
@@ -35,6 +38,25 @@ json::Value orNull(const std::string& text) {
 }
 
 json::Value toSpan(LineSpan span) { return json::Object{{"first", span.first}, {"last", span.last}}; }
+
+json::Value toCoverage(const std::vector<workgroup::Bytes>& ranges) {
+  const LdsCoverage coverage = coverageOf(ranges, MostLdsRanges);
+  const auto toRange = [](workgroup::Bytes range) {
+    return json::Object{{"begin", range.begin}, {"end", range.end}};
+  };
+  return json::Object{{"bytes", coverage.bytes}, {"ranges", arrayOf(coverage.ranges, toRange)}};
+}
+
+json::Value toLaunchOptions(const LaunchOptions& options) {
+  json::Object arguments;
+  // As text, since JavaScript's numbers do not hold 64 bits.
+  for (const auto& [name, value] : options.arguments)
+    arguments[name] = std::to_string(value);
+  return json::Object{
+      {"workgroupSize", options.workgroupSize ? json::Value(json::Array(*options.workgroupSize)) : nullptr},
+      {"dynamicLds", options.dynamicLds},
+      {"args", std::move(arguments)}};
+}
 
 const char* roleOf(Input input) {
   switch (input) {
@@ -83,20 +105,20 @@ public:
   }
 
   json::Value functionResources() const {
-    const std::vector<Function>& functions = snapshot_.analysis.functions;
-    const std::string name = stringAt(query_.params, "name");
-    // Names reach the editor as valid UTF-8, whatever the file holds.
-    const auto function = std::find_if(functions.begin(), functions.end(), [&](const Function& f) {
-      return f.name == name || (!json::isUTF8(f.name) && json::fixUTF8(f.name) == name);
-    });
-    if (function == functions.end())
+    const Function* function = namedFunction();
+    if (!function)
       return nullptr;
-    return json::Object{{"name", name},
-                        {"occupancy", occupancy(*function)},
-                        {"stack", stack(*function)},
-                        {"entryRegisters", entryRegisters(*function)},
-                        {"live", live(*function)},
-                        {"occupancySteps", occupancySteps(*function)}};
+    return json::Object{{"name", function->name},    {"occupancy", occupancy(*function)},
+                        {"stack", stack(*function)}, {"entryRegisters", entryRegisters(*function)},
+                        {"live", live(*function)},   {"occupancySteps", occupancySteps(*function)}};
+  }
+
+  json::Value workgroup() const {
+    const Function* function = namedFunction();
+    if (!function || !function->isEntryPoint() || function->stage != Stage::Cs)
+      return nullptr;
+    return json::Object{{"options", toLaunchOptions(snapshot_.analysis.launches.of(function->name))},
+                        {"run", workgroupRun(*function)}};
   }
 
   json::Value generatedAssembly() const {
@@ -131,6 +153,16 @@ public:
   }
 
 private:
+  const Function* namedFunction() const {
+    const std::vector<Function>& functions = snapshot_.analysis.functions;
+    const std::string name = stringAt(query_.params, "name");
+    // Names reach the editor as valid UTF-8, whatever the file holds.
+    const auto function = std::find_if(functions.begin(), functions.end(), [&](const Function& f) {
+      return f.name == name || (!json::isUTF8(f.name) && json::fixUTF8(f.name) == name);
+    });
+    return function == functions.end() ? nullptr : &*function;
+  }
+
   /// The line of this document that led to the site, so that a click leaves the file only for its includer.
   json::Value locate(Site site) const {
     const auto [file, range] = anchorOf(program_, site);
@@ -140,6 +172,7 @@ private:
   json::Value figures(const Function& function, LineSpan lines) const {
     const Location label = anchorOf(program_, function.site);
     const Range start = label.file == CheckedFile ? label.range : snapshot_.file->lineRange(lines.first);
+    const LdsFigures lds = ldsFiguresOf(function);
     const auto toReason = [](const Unbounded& why) { return std::string(nameOf(why.reason)); };
     return json::Object{
         {"name", function.name},
@@ -154,9 +187,44 @@ private:
         {"agprs", countsOf(function).agprs},
         {"sgprs", countsOf(function).sgprs},
         {"registersAreLowerBound", countsOf(function).isLowerBound},
-        {"ldsSize", ldsSizeOf(function)},
+        {"ldsSize", lds.declared},
+        {"ldsTotal", lds.total() > 0 ? lds.total() : lds.declared},
+        {"ldsIsLowerBound", lds.isOpen},
         {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
         {"occupancy", occupancyOf(function) ? json::Value(occupancyOf(function)->waves) : nullptr}};
+  }
+
+  json::Value toShortfall(const workgroup::Shortfall& shortfall) const {
+    return json::Object{{"reason", std::string(shortfall.reason)},
+                        {"location", locate(program_.instructions[shortfall.instruction].site)}};
+  }
+
+  json::Value workgroupRun(const Function& function) const {
+    const workgroup::Findings* findings = workgroup::findingsOf(function);
+    if (!findings)
+      return nullptr;
+    const LdsFigures lds = ldsFiguresOf(function);
+    const std::vector<workgroup::Stretch> map = workgroup::ldsMapOf(function);
+    const auto toStretch = [&](const workgroup::Stretch& stretch) {
+      const bool isFirst = stretch.after == NoInstruction;
+      return json::Object{
+          {"afterBarrier", !isFirst},
+          {"location", locate(isFirst ? function.site : program_.instructions[stretch.after].site)},
+          {"written", toCoverage(stretch.written)},
+          {"read", toCoverage(stretch.read)}};
+    };
+    return json::Object{
+        {"workgroupSize", json::Array(findings->launch.size)},
+        {"isGuess", findings->launch.isGuess},
+        {"waves", findings->waves},
+        {"declaredLds", lds.declared},
+        {"dynamicLds", lds.added},
+        {"neededLds", lds.needed},
+        {"accesses", lds.accesses},
+        {"decided", lds.decided},
+        {"shortfall", findings->shortfall ? toShortfall(*findings->shortfall) : nullptr},
+        {"stretches", arrayOf(std::span(map).first(std::min(map.size(), MostStretches)), toStretch)},
+        {"truncated", map.size() > MostStretches}};
   }
 
   json::Value declaredStack(const Function& function) const {
@@ -281,6 +349,7 @@ void registerViews(Session& session) {
   };
   onDocument("wavelens/resources", &Views::resources);
   onDocument("wavelens/functionResources", &Views::functionResources);
+  onDocument("wavelens/workgroup", &Views::workgroup);
   onDocument("wavelens/generatedAssembly", &Views::generatedAssembly);
   onDocument("wavelens/metadata", &Views::metadata);
   session.onRequest("wavelens/gpus", Prerequisite::Nothing, gpus);

@@ -5,6 +5,7 @@ import { choosing } from "./suites/choosing";
 import { codeObjects } from "./suites/code_objects";
 import { commands } from "./suites/commands";
 import { generatedAssembly } from "./suites/generated_assembly";
+import { launch } from "./suites/launch";
 import { mainJob } from "./suites/main_job";
 import { metadataView } from "./suites/metadata_view";
 import { resourceView } from "./suites/resource_view";
@@ -30,6 +31,7 @@ describe("VS Code", () => {
     typing,
     choosing,
     resourceView,
+    launch,
     metadataView,
     generatedAssembly,
     codeObjects,

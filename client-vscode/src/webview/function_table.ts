@@ -12,7 +12,7 @@ const fewestRowsWithFilter = 12;
 interface Column {
   key: Exclude<
     keyof FunctionFigures,
-    "location" | "lines" | "unbounded" | "registersAreLowerBound" | "occupancyIsUpperBound"
+    "location" | "lines" | "unbounded" | "registersAreLowerBound" | "occupancyIsUpperBound" | "ldsIsLowerBound"
   >;
   title: string;
   meaning: string;
@@ -43,7 +43,13 @@ const columns: Column[] = [
     isOptional: true,
   },
   { key: "sgprs", title: "SGPRs", meaning: "Scalar registers, with its callees'", whyBound: registerBound },
-  { key: "ldsSize", title: "LDS", meaning: "Local data share, in bytes per workgroup", isOptional: true },
+  {
+    key: "ldsTotal",
+    title: "LDS",
+    meaning: "Local data share, in bytes per workgroup",
+    whyBound: ({ ldsIsLowerBound }) => (ldsIsLowerBound ? "the launch adds an unknown amount" : ""),
+    isOptional: true,
+  },
 ];
 
 const collator = new Intl.Collator(undefined, { numeric: true });

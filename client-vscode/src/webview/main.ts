@@ -2,12 +2,13 @@
 
 import "uplot/dist/uPlot.min.css";
 import "./style.css";
-import type { FunctionFigures, FunctionResources } from "../protocol";
+import type { FunctionFigures, FunctionResources, WorkgroupRun } from "../protocol";
 import type { FileMessage, ToWebview } from "../resource_messages";
 import { callTree } from "./call_tree";
 import { element, hint, redraw } from "./dom";
 import { FunctionTable } from "./function_table";
 import { send } from "./host";
+import { ldsMap } from "./lds_map";
 import { LivePlot } from "./live_plot";
 import { occupancySummary } from "./occupancy";
 import { levelsOf } from "./plot_levels";
@@ -22,6 +23,8 @@ const table = new FunctionTable();
 const functionName = element("h2", { className: "name" });
 const occupancy = element("div", {});
 const occupancySection = section("Occupancy", occupancy);
+const lds = element("div", { className: "lds" });
+const ldsSection = section("LDS", lds);
 const stack = element("div", {});
 const registers = element("div", {});
 const plot = new LivePlot();
@@ -34,6 +37,7 @@ const details = element(
   {},
   functionName,
   occupancySection,
+  ldsSection,
   section("Stack", stack),
   section("Live registers", element("div", {}, plot.root, handedIn)),
   section("Entry registers", registers),
@@ -52,6 +56,8 @@ function showFunction(resources: FunctionResources | null): void {
   details.hidden = !resources;
   table.select(resources?.name);
   if (resources) {
+    // The map of the function that was shown before must not stand under this name.
+    ldsSection.hidden ||= functionName.textContent !== resources.name;
     functionName.textContent = functionName.title = resources.name;
     occupancySection.hidden = !resources.occupancy;
     redraw(occupancy, ...(resources.occupancy ? occupancySummary(resources.occupancy) : []));
@@ -65,6 +71,11 @@ function showFunction(resources: FunctionResources | null): void {
   }
 }
 
+function showWorkgroup(run: WorkgroupRun | null): void {
+  ldsSection.hidden = !run?.accesses;
+  redraw(lds, ...(run ? ldsMap(run) : []));
+}
+
 table.show([]);
 showFunction(null);
 document.body.append(element("main", {}, header, table.root, details));
@@ -72,6 +83,8 @@ document.body.append(element("main", {}, header, table.root, details));
 window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
   if (data.kind === "file") {
     showFile(data);
+  } else if (data.kind === "workgroup") {
+    showWorkgroup(data.run);
   } else {
     showFunction(data.resources);
   }

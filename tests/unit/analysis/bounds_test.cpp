@@ -1,9 +1,9 @@
 // Figures that are only bounds, and what is blamed for an occupancy.
-#include "analysis/occupancy.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "unit/support/check.h"
 #include "unit/support/kernels.h"
+#include "workgroup/figures.h"
 
 #include <gtest/gtest.h>
 

@@ -1,9 +1,9 @@
 #include "analysis/entry_state.h"
 #include "analysis/liveness.h"
-#include "analysis/occupancy.h"
 #include "analysis/register_counts.h"
 #include "unit/support/check.h"
 #include "unit/support/kernels.h"
+#include "workgroup/figures.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // Results on demand.
 #include "analysis/liveness.h"
-#include "analysis/occupancy.h"
 #include "unit/timing/snippets.h"
+#include "workgroup/figures.h"
 
 namespace wavelens::testing {
 namespace {

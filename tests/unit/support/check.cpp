@@ -1,10 +1,10 @@
 #include "unit/support/check.h"
 
-#include "analysis/occupancy.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "text/strings.h"
+#include "workgroup/figures.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/StringExtras.h>
