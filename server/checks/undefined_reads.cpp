@@ -4,6 +4,7 @@
 
 #include "analysis/undefined_values.h"
 #include "analysis/values.h"
+#include "flow/structure.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -55,6 +56,24 @@ std::string describeEffect(const Checker& checker, const UndefinedRead& read) {
   }
 }
 
+/// A pipelined loop fills LDS on its first trip with what it has not loaded yet, and may never use those
+/// bytes.
+void excuseWarmUp(const Function& function, std::vector<UndefinedRead>& reads) {
+  const FlowGraph& graph = graphOf(function);
+  std::optional<flow::Loops> loops;
+  for (UndefinedRead& read : reads) {
+    if (!read.isOnFirstTrip || read.effect != Effect::Memory ||
+        function.program().instructions[read.affected].info().memory.space != Space::Lds)
+      continue;
+    if (!loops)
+      loops.emplace(graph);
+    const auto block =
+        std::ranges::find_if(graph.blocks, [&](const Block& b) { return b.holds(read.affected); });
+    if (loops->loopOf(block - graph.blocks.begin()) != NoBlock)
+      read.effect = Effect::Uncertain;
+  }
+}
+
 void report(const Checker& checker, const UndefinedRead& read, RegRange registers) {
   const Function& function = checker.function;
   const std::string_view fault =
@@ -75,6 +94,7 @@ void report(const Checker& checker, const UndefinedRead& read, RegRange register
 void checkUndefinedReads(const Checker& checker) {
   std::vector<UndefinedRead> reads = findUndefinedReads(checker.function);
   std::erase_if(reads, [&](const UndefinedRead& read) { return !isWorthReporting(checker.function, read); });
+  excuseWarmUp(checker.function, reads);
   // A register is reported once, at its first harmful read if it has one, and an instruction once.
   std::ranges::stable_partition(reads, &UndefinedRead::isHarmful);
   RegSet reported;

@@ -110,6 +110,12 @@ Term Alu::choose(ConditionId condition, const Term& ifTrue, const Term& ifFalse)
   }
   if ((ifTrue.isNumber() || hasNumbers(ifTrue)) && (ifFalse.isNumber() || hasNumbers(ifFalse)))
     unsettled = condition;
+  // The same step in every lane is one unknown that is added to all.
+  if (ifTrue.is(Kind::Sum) && ifFalse.is(Kind::Sum) && ifTrue.lanes && ifFalse.lanes &&
+      ifTrue.known() == ifFalse.known() && ifTrue.lanes->spilled.empty() && ifFalse.lanes->spilled.empty())
+    if (const Term step = apply(Subtract, ifTrue, ifFalse, ifTrue.known()); step.isUniform())
+      return apply(Add, ifFalse, functionOf(0, std::array{Term::choice(condition, 1, 0), step}, 1),
+                   ifTrue.known());
   // Lanes that both agree on stay known.
   if (ifTrue.is(Kind::Sum) && ifFalse.is(Kind::Sum) && ifTrue.symbol == ifFalse.symbol &&
       (ifTrue.lanes || ifFalse.lanes)) {
@@ -285,8 +291,14 @@ std::optional<Pair> Alu::compare(const Semantics& semantics, const Inputs& in, L
                   (unequal & ~equal) | (holdsIf(Comparison::Equal) ? equal : 0), unequal);
   }
   const int equalIsLow = holdsIf(Comparison::Equal) == holdsIf(Comparison::Less) ? 1 : 0;
+  // An unsigned value that is below a number is not below 0.
+  const bool isBounded = semantics.type == Type::Unsigned && !a.lanes && !b.lanes;
+  const std::int64_t lowest =
+      isBounded && b.isNumber() ? -std::int64_t{static_cast<std::int32_t>(a.number)} : -Fact::Most;
+  const std::int64_t highest = isBounded && a.isNumber() ? static_cast<std::int32_t>(b.number) : Fact::Most;
   const ConditionId isLow =
-      conditions_.simple(fact(-Fact::Most, least - 1 + equalIsLow), fact(most + equalIsLow, Fact::Most));
+      conditions_.simple(fact(std::min(lowest, least - 1 + equalIsLow), least - 1 + equalIsLow),
+                         fact(most + equalIsLow, std::max(highest, most + equalIsLow)));
   return holdsIf(Comparison::Less) ? maskOf(isLow, active, 0) : maskOf(isLow, 0, active);
 }
 

@@ -9,7 +9,9 @@ namespace {
 constexpr std::size_t MostFacts = 32;
 constexpr unsigned DeepestCondition = 4;
 
-std::uint64_t keyOf(const Fact& fact) { return mix(mix(fact.symbol, fact.low), mix(fact.high, fact.isOutside * 2 + fact.isDoubtful)); }
+std::uint64_t keyOf(const Fact& fact) {
+  return mix(mix(fact.symbol, fact.low), mix(fact.high, fact.isOutside * 2 + fact.isDoubtful));
+}
 
 } // namespace
 
@@ -33,6 +35,27 @@ bool Facts::areDoubtful() const {
   return llvm::any_of(facts_, [](const Fact& fact) { return fact.isDoubtful; });
 }
 
+std::optional<std::int64_t> Facts::valueOf(std::uint64_t symbol) const {
+  // Facts are about whichever of a symbol and its negation is less.
+  const bool isNegated = -symbol < symbol;
+  Fact range;
+  for (const Fact& fact : facts_)
+    if (fact.symbol == (isNegated ? -symbol : symbol) && !fact.isOutside && !fact.isDoubtful)
+      std::tie(range.low, range.high) =
+          std::pair(std::max(range.low, fact.low), std::min(range.high, fact.high));
+  for (bool hasShrunk = true; std::exchange(hasShrunk, false) && range.low < range.high;)
+    for (const Fact& fact : facts_) {
+      if (fact.symbol != (isNegated ? -symbol : symbol) || !fact.isOutside || range.low >= range.high)
+        continue;
+      const bool coversLow = fact.low <= range.low && range.low <= fact.high,
+                 coversHigh = fact.low <= range.high && range.high <= fact.high;
+      range.low = coversLow ? fact.high + 1 : range.low;
+      range.high = coversHigh ? fact.low - 1 : range.high;
+      hasShrunk |= coversLow || coversHigh;
+    }
+  return range.low == range.high ? std::optional(isNegated ? -range.low : range.low) : std::nullopt;
+}
+
 void Facts::add(const Fact& fact) {
   if (llvm::is_contained(facts_, fact))
     return;
@@ -52,23 +75,36 @@ ConditionId Conditions::intern(std::uint64_t key, const Condition& condition) {
   return entry->second;
 }
 
-ConditionId Conditions::simple(Fact ifTrue, Fact ifFalse) { return intern(mix(keyOf(ifTrue), keyOf(ifFalse)), {ifTrue, ifFalse}); }
+ConditionId Conditions::simple(Fact ifTrue, Fact ifFalse) {
+  return intern(mix(keyOf(ifTrue), keyOf(ifFalse)), {ifTrue, ifFalse});
+}
 
 ConditionId Conditions::combined(ConditionId first, ConditionId second, std::uint8_t table) {
   const std::uint64_t key = mix(mix(first, second), table);
   const std::uint8_t depth = std::max(all_[first].depth, all_[second].depth) + 1;
   if (depth > DeepestCondition)
     return simple({key, 1, 1, false, true}, {key, 0, 0, false, true});
-  return intern(key, {{.isDoubtful = isDoubtful(first) || isDoubtful(second)}, {}, first, second, table, depth});
+  return intern(key,
+                {{.isDoubtful = isDoubtful(first) || isDoubtful(second)}, {}, first, second, table, depth});
 }
 
 std::optional<bool> Conditions::outcomeOf(ConditionId id, const Facts& facts) const {
   const Condition& condition = all_[id];
   if (condition.depth == 0)
-    return !facts.allow(condition.ifTrue) ? false : !facts.allow(condition.ifFalse) ? std::optional(true) : std::nullopt;
-  const std::optional<bool> first = outcomeOf(condition.first, facts), second = outcomeOf(condition.second, facts);
-  const unsigned rows = (!first ? 0b1111 : *first ? 0b1100 : 0b0011) & (!second ? 0b1111 : *second ? 0b1010 : 0b0101);
-  return (condition.table & rows) == 0 ? false : (condition.table & rows) == rows ? std::optional(true) : std::nullopt;
+    return !facts.allow(condition.ifTrue)    ? false
+           : !facts.allow(condition.ifFalse) ? std::optional(true)
+                                             : std::nullopt;
+  const std::optional<bool> first = outcomeOf(condition.first, facts),
+                            second = outcomeOf(condition.second, facts);
+  const unsigned rows = (!first   ? 0b1111
+                         : *first ? 0b1100
+                                  : 0b0011) &
+                        (!second   ? 0b1111
+                         : *second ? 0b1010
+                                   : 0b0101);
+  return (condition.table & rows) == 0      ? false
+         : (condition.table & rows) == rows ? std::optional(true)
+                                            : std::nullopt;
 }
 
 bool Conditions::assume(ConditionId id, bool outcome, Facts& facts) const {
@@ -81,7 +117,8 @@ bool Conditions::assume(ConditionId id, bool outcome, Facts& facts) const {
   }
   for (unsigned row = 4; row-- > 0;) {
     Facts more = facts;
-    if ((condition.table >> row & 1) == outcome && assume(condition.first, row >= 2, more) && assume(condition.second, row % 2 == 1, more)) {
+    if ((condition.table >> row & 1) == outcome && assume(condition.first, row >= 2, more) &&
+        assume(condition.second, row % 2 == 1, more)) {
       facts = std::move(more);
       return true;
     }

@@ -13,7 +13,8 @@ namespace wavelens::workgroup {
 
 /// A symbol lies in a range, or outside it.
 struct Fact {
-  static constexpr std::int64_t Least = std::numeric_limits<std::int64_t>::min(), Most = std::numeric_limits<std::int64_t>::max();
+  static constexpr std::int64_t Least = std::numeric_limits<std::int64_t>::min(),
+                                Most = std::numeric_limits<std::int64_t>::max();
 
   std::uint64_t symbol = 0;
   std::int64_t low = Least;
@@ -33,6 +34,8 @@ public:
   bool allow(const Fact& fact) const;
   bool allow(const Facts& others) const;
   bool areDoubtful() const;
+  /// The one value that they leave a symbol, as when a loop has ended after so many trips.
+  std::optional<std::int64_t> valueOf(std::uint64_t symbol) const;
   void add(const Fact& fact);
   void keepCommon(const Facts& others);
   bool operator==(const Facts&) const = default;
@@ -46,7 +49,8 @@ using ConditionId = std::uint32_t;
 /// The tests whose outcome is open, for one run.
 class Conditions {
 public:
-  /// The two facts need not cover all values: for a test that differs between lanes, they are where all lanes agree.
+  /// The two facts need not cover all values: for a test that differs between lanes, they are where all lanes
+  /// agree.
   ConditionId simple(Fact ifTrue, Fact ifFalse);
   /// Bit `2 * first + second` of the table is its outcome.
   ConditionId combined(ConditionId first, ConditionId second, std::uint8_t table);

@@ -34,6 +34,11 @@ const Block& blockOf(const Frame& frame) { return frame.slice->body.graph.blocks
 /// Of two waves at one place, the one with the lower rank is dropped first.
 auto rankOf(const Wave& wave) { return std::pair(wave.exec != 0, !wave.facts.areDoubtful()); }
 
+auto inLds(const std::vector<InFlight>& entries) {
+  return llvm::make_filter_range(entries, [](const InFlight& entry) { return entry.access->isLds; });
+}
+auto placeOf(const InFlight& entry) { return std::pair(entry.access->instruction, entry.younger); }
+
 void addInFlight(std::vector<InFlight>& into, const std::vector<InFlight>& others) {
   for (const InFlight& other : others) {
     const auto same = std::ranges::find(into, other.access, &InFlight::access);
@@ -124,6 +129,11 @@ bool Explorer::merge(Wave& into, const Wave& other) {
         condition = machine_.conditions.simple(ours, theirs);
   if (!condition)
     condition = machine_.alu.maskWhere(Term{}, 1, true)[0].condition;
+  // What follows may turn on the same condition, and wait for just what its own path has left in flight.
+  if (!machine_.conditions.isDoubtful(*condition) &&
+      !llvm::equal(llvm::map_range(inLds(into.inFlight), placeOf),
+                   llvm::map_range(inLds(other.inFlight), placeOf)))
+    return false;
   const Slice::BlockFacts& block = frame.slice->blocks[frame.block];
   RegSet forLds = block.neededForLds;
   for (const BlockIndex next :
@@ -133,8 +143,12 @@ bool Explorer::merge(Wave& into, const Wave& other) {
   const std::vector<Reg>& slots = machine_.slots();
   into.registers.resize(slots.size());
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    const Term& held = into.registers[slot];
+    // Both paths may know the value of one symbol, which is lost with their facts.
+    const bool isKnownToBoth = held.symbol != 0 && !held.lanes && into.facts.valueOf(held.symbol) &&
+                               other.facts.valueOf(held.symbol);
     if ((frame.step == 0 && !block.needed.has(slots[slot])) ||
-        (slot < other.registers.size() && into.registers[slot] == other.registers[slot]))
+        (slot < other.registers.size() && held == other.registers[slot] && !isKnownToBoth))
       continue;
     const Term ours = machine_.read(into, slots[slot]), theirs = machine_.read(other, slots[slot]);
     const Term both = machine_.alu.choose(*condition, ours, theirs);

@@ -89,6 +89,10 @@ Term Machine::read(const Wave& wave, Reg reg) {
   if (const std::optional<bool> outcome =
           term.is(Kind::Choice) ? conditions.outcomeOf(term.condition, wave.facts) : std::nullopt)
     return Term::constant(*outcome ? term.number : term.otherwise);
+  if (const std::optional<std::int64_t> value = term.is(Kind::Sum) && term.symbol != 0 && !term.lanes
+                                                    ? wave.facts.valueOf(term.symbol)
+                                                    : std::nullopt)
+    return Term::constant(*value + term.number);
   return isScalar(reg) && !term.isUniform() ? alu.fresh(term.isFromInput) : term;
 }
 

@@ -47,7 +47,9 @@ bool storeTheSame(const MemoryAccess& a, const Span& ofA, const MemoryAccess& b,
   const auto isSame = [&](const Term& x, const Term& y) {
     // One instruction may store the same in both waves, where the run has told their values apart only by
     // losing track.
-    if (a.instruction == b.instruction && (x.isPerWave || y.isPerWave || a.facts != b.facts))
+    if (a.instruction == b.instruction &&
+        (x.isPerWave || y.isPerWave || a.facts != b.facts ||
+         (a.isTransfer && (x.is(Term::Kind::Lost) || y.is(Term::Kind::Lost)))))
       return true;
     return (x.known() >> ofA.lane & y.known() >> ofB.lane & 1) != 0 &&
            x.identityAt(ofA.lane) == y.identityAt(ofB.lane);

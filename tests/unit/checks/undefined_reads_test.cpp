@@ -88,7 +88,8 @@ TEST(UndefinedRead, FindsWhatOnlyTheLoopWrites) {
       HasSubstr("first trip"));
   loop("v_mov_b32 v1, 0", "v_add_f32 v1, v1, v0", "ds_write_b32 v0, v1");
   loop("v_mov_b32 v1, 0", "v_add_f32 v1, v1, v2 !\nds_read_b32 v2, v0", "ds_write_b32 v0, v1");
-  loop("", "ds_write_b32 v0, v2 !\nds_read_b32 v2, v0", "");
+  // A pipeline may never use what its first trip puts in LDS.
+  loop("", "ds_write_b32 v0, v2 ?\nds_read_b32 v2, v0", "");
   // The first trip may skip the read, and the last one may not be the first.
   loop("", "s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .L\nds_write_b32 v0, v2\n.L: ds_read_b32 v2, v0", "");
   loop("", "v_mov_b32 v1, v2 ?\nds_read_b32 v2, v0", "ds_write_b32 v0, v1");

@@ -77,6 +77,22 @@ TEST(Races, AreFoundAfterALongLoop) {
       "ds_write_b32 v1, v0\nds_read_b32 v3, v2 ; expect: data-race"));
 }
 
+TEST(Races, KnowTheCountOnceALoopHasEnded) {
+  // Each trip leaves its own buffer in flight, and the parity of the count picks the other one.
+  const auto tail = [](std::string_view branch, std::string_view mark) {
+    return exchange(concat(
+        LoadArguments,
+        "s_mov_b32 s4, 0\ns_cmp_lt_u32 s8, 1\ns_cbranch_scc1 .Lend\n.Lloop:\ns_waitcnt lgkmcnt(0)\n"
+        "ds_write_b32 v1, v0\ns_add_u32 s4, s4, 1\ns_cmp_lt_u32 s4, s8\ns_cbranch_scc0 .Ltail\ns_waitcnt "
+        "lgkmcnt(0)\n"
+        "ds_write_b32 v1, v0 offset:1024\ns_add_u32 s4, s4, 1\ns_cmp_lt_u32 s4, s8\ns_cbranch_scc1 .Lloop\n"
+        ".Ltail:\ns_barrier\ns_bitcmp1_b32 s8, 0\n",
+        branch, " .Lend\nds_read_b32 v3, v2", mark, "\n.Lend:"));
+  };
+  check(tail("s_cbranch_scc1", ""));
+  check(tail("s_cbranch_scc0", " ; expect: data-race"));
+}
+
 TEST(Races, NeedBothAccessesOnOnePath) {
   const auto guarded = [](std::string_view second, std::string_view mark) {
     return exchange(concat(LoadArguments,
