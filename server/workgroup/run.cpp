@@ -160,8 +160,8 @@ private:
     for (const std::vector<Stop>& ofWave : ways) {
       const Stop* best = nullptr;
       const auto rank = [&](const Stop& s) {
-        return std::tuple(&s == &seed, s.barrier == seed.barrier, s.barrier != NoInstruction,
-                          s.wave.exec != 0);
+        return std::tuple(&s == &seed, s.barrier == seed.barrier, s.wave.facts == seed.wave.facts,
+                          s.barrier != NoInstruction, s.wave.exec != 0);
       };
       for (const Stop& stop : ofWave)
         if (facts.allow(stop.wave.facts) && (!best || rank(*best) < rank(stop)))
