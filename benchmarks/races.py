@@ -2,7 +2,8 @@
 """Reports how many accesses to LDS wavelens decides, and how many kernels draw `data-race` without their barriers.
 
 A kernel counts for the second figure if it has a barrier, both reads and writes LDS, and has more than one wave. That
-is read from the text and the metadata, so it owes nothing to the check that it measures.
+is read from the text and the metadata, so it owes nothing to the check that it measures. Many such kernels keep each
+wave to its own bytes, and have no race to find. So those that draw none although every access is decided are counted too.
 """
 
 from __future__ import annotations
@@ -62,7 +63,12 @@ def measure(binary: str, path: Path, options: list[str]) -> tuple[Counter[str], 
         x, y, z = kernel["launch"]["workgroupSize"]
         if x * y * z > kernel["waveSize"] and BARRIER.search(code) and READ.search(code) and WRITE.search(code):
             counts["kernels"] += 1
-            if not any(first <= line <= end for line in races):
+            if any(first <= line <= end for line in races):
+                counts["caught"] += 1
+            elif all(access["decided"] for access in kernel["ldsAccesses"]):
+                counts["private"] += 1
+                missed.append(f"{path}:{first}: every access is decided")
+            else:
                 missed.append(f"{path}:{first}")
     return counts, missed
 
@@ -81,7 +87,8 @@ def main() -> None:
     for place in missed if arguments.missed else []:
         print(place)
     for part, whole, what in ((total["decided"], total["accesses"], "accesses that depend on no input are decided"),
-                              (total["kernels"] - len(missed), total["kernels"], "kernels draw a race without barriers")):
+                              (total["caught"], total["kernels"], "kernels draw a race without barriers"),
+                              (total["private"], total["kernels"], "draw none, with every access decided")):
         print(f"{part} of {whole} ({part / max(whole, 1):.1%}) {what}")
 
 

@@ -162,7 +162,7 @@ public:
         (byBlocks(blocks) > now ? blocks : largestBetter(blocks, now, byBlocks)) * block;
     if (lds < demand_.lds)
       cuts.push_back(fewerBytes(demand_.lds - lds));
-    return concat(listed(cuts), " gives ",
+    return concat(join(cuts, ", and "), cuts.size() > 1 ? "," : "", " gives ",
                   counted(std::min({byVgprs(vgprs), bySgprs(sgprs), byLds(lds)}), "wave"));
   }
 

@@ -4,6 +4,7 @@
 #include "analysis/occupancy.h"
 #include "fixes/insertion.h"
 #include "fixes/wait_text.h"
+#include "target/resources.h"
 #include "text/strings.h"
 #include "workgroup/words.h"
 
@@ -135,7 +136,9 @@ void checkLdsRange(const Checker& checker) {
                     access.furthest - 1, " of LDS, but the kernel declares ", counted(*declared, "byte"),
                     added.value_or(0) > 0 ? concat(" and the launch adds ", *added) : "",
                     "; the code needs at least ", findings->neededLds));
-  if (!added) {
+  if (const unsigned most = mostLds(*checker.function.gpu); findings->neededLds > most) {
+    diagnostic.message += concat(", and ", checker.function.gpu->name, " has ", most);
+  } else if (!added) {
     diagnostic.severity = Severity::Information;
     diagnostic.message += ", so the launch must add the rest; --dynamic-lds says how much it adds";
   }

@@ -32,6 +32,8 @@ unsigned allocatedSgprs(const Gpu& gpu, unsigned declared) {
 
 unsigned ldsGranule(const Gpu& gpu) { return llvm::AMDGPU::getLdsDwGranularity(gpu.subtarget()) * 4; }
 
+unsigned mostLds(const Gpu& gpu) { return isa::getAddressableLocalMemorySize(&gpu.subtarget()); }
+
 unsigned scratchGranule(const Gpu& gpu) { return gpu.isAtLeast(Generation::Gfx11) ? 256 : 1024; }
 
 std::uint64_t mostScratchPerWave(const Gpu& gpu) {

@@ -15,6 +15,8 @@ constexpr unsigned SgprEncodingGranule = 8;
 unsigned allocatedVgprs(const Gpu& gpu, unsigned waveSize, unsigned declared);
 unsigned allocatedSgprs(const Gpu& gpu, unsigned declared);
 unsigned ldsGranule(const Gpu& gpu);
+/// The bytes that one workgroup can have.
+unsigned mostLds(const Gpu& gpu);
 /// In bytes for each wave: what scratch is allocated in multiples of, and the most that a wave can get.
 unsigned scratchGranule(const Gpu& gpu);
 std::uint64_t mostScratchPerWave(const Gpu& gpu);

@@ -115,7 +115,11 @@ bool Conditions::assume(ConditionId id, bool outcome, Facts& facts) const {
     facts.add(outcome ? condition.ifTrue : condition.ifFalse);
     return true;
   }
-  for (unsigned row = 4; row-- > 0;) {
+  // The two outcomes assume opposites where they can, so that nothing is left of either once their paths have
+  // met.
+  const unsigned first = (std::bit_width(condition.table) - 1) ^ (outcome ? 0 : 3);
+  for (unsigned flipped = 0; flipped < 4; ++flipped) {
+    const unsigned row = (first ^ flipped) % 4;
     Facts more = facts;
     if ((condition.table >> row & 1) == outcome && assume(condition.first, row >= 2, more) &&
         assume(condition.second, row % 2 == 1, more)) {

@@ -39,6 +39,12 @@ auto inLds(const std::vector<InFlight>& entries) {
 }
 auto placeOf(const InFlight& entry) { return std::pair(entry.access->instruction, entry.younger); }
 
+/// The register holds a symbol whose value the wave's path has decided, and a merge would lose that.
+bool isPinned(const Wave& wave, std::size_t slot) {
+  const Term* term = slot < wave.registers.size() ? &wave.registers[slot] : nullptr;
+  return term && term->symbol != 0 && !term->lanes && wave.facts.valueOf(term->symbol);
+}
+
 void addInFlight(std::vector<InFlight>& into, const std::vector<InFlight>& others) {
   for (const InFlight& other : others) {
     const auto same = std::ranges::find(into, other.access, &InFlight::access);
@@ -127,13 +133,13 @@ bool Explorer::merge(Wave& into, const Wave& other) {
     for (const Fact& theirs : other.facts)
       if (!condition && ours.contradicts(theirs))
         condition = machine_.conditions.simple(ours, theirs);
-  if (!condition)
-    condition = machine_.alu.maskWhere(Term{}, 1, true)[0].condition;
   // What follows may turn on the same condition, and wait for just what its own path has left in flight.
-  if (!machine_.conditions.isDoubtful(*condition) &&
+  if (!(condition && machine_.conditions.isDoubtful(*condition)) &&
       !llvm::equal(llvm::map_range(inLds(into.inFlight), placeOf),
                    llvm::map_range(inLds(other.inFlight), placeOf)))
     return false;
+  if (!condition)
+    condition = machine_.alu.maskWhere(Term{}, 1, true)[0].condition;
   const Slice::BlockFacts& block = frame.slice->blocks[frame.block];
   RegSet forLds = block.neededForLds;
   for (const BlockIndex next :
@@ -143,18 +149,17 @@ bool Explorer::merge(Wave& into, const Wave& other) {
   const std::vector<Reg>& slots = machine_.slots();
   into.registers.resize(slots.size());
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-    const Term& held = into.registers[slot];
-    // Both paths may know the value of one symbol, which is lost with their facts.
-    const bool isKnownToBoth = held.symbol != 0 && !held.lanes && into.facts.valueOf(held.symbol) &&
-                               other.facts.valueOf(held.symbol);
+    const bool isSame = slot < other.registers.size() && into.registers[slot] == other.registers[slot];
     if ((frame.step == 0 && !block.needed.has(slots[slot])) ||
-        (slot < other.registers.size() && held == other.registers[slot] && !isKnownToBoth))
+        (isSame && !(isPinned(into, slot) && isPinned(other, slot))))
       continue;
     const Term ours = machine_.read(into, slots[slot]), theirs = machine_.read(other, slots[slot]);
     const Term both = machine_.alu.choose(*condition, ours, theirs);
     const bool losesAddress = forLds.has(slots[slot]) && ours.isNumber() && theirs.isNumber() &&
                               !both.is(Kind::Choice) && both != ours;
-    if (losesAddress && !machine_.conditions.isDoubtful(*condition))
+    const bool losesCount = (isPinned(into, slot) || isPinned(other, slot)) && ours.symbol == 0 &&
+                            theirs.symbol == 0 && both.symbol != 0;
+    if (losesCount || (losesAddress && !machine_.conditions.isDoubtful(*condition)))
       return false;
     changes.emplace_back(slot, both);
   }
@@ -179,8 +184,7 @@ bool Explorer::merge(Wave& into, const Wave& other) {
 
 void Explorer::fork(const Wave& wave, ConditionId condition, unsigned forks) {
   for (const bool outcome : {true, false})
-    if (Wave copy = wave;
-        machine_.conditions.assume(condition, outcome, copy.facts) && copy.facts != wave.facts)
+    if (Wave copy = wave; machine_.conditions.assume(condition, outcome, copy.facts))
       run(std::move(copy), forks + 1);
 }
 

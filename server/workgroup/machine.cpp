@@ -81,14 +81,17 @@ Wave Machine::launch(unsigned number) {
   return wave;
 }
 
+Term Machine::settled(const Wave& wave, Term term) const {
+  const std::optional<bool> outcome =
+      term.is(Kind::Choice) ? conditions.outcomeOf(term.condition, wave.facts) : std::nullopt;
+  return outcome ? Term::constant(*outcome ? term.number : term.otherwise) : std::move(term);
+}
+
 Term Machine::read(const Wave& wave, Reg reg) {
   if (Exec.contains(reg))
     return Term::constant(wave.exec >> (reg == Reg::ExecHi ? 32 : 0));
   const unsigned slot = slotNumbers_[indexOf(reg)] - 1U;
-  const Term term = slot < wave.registers.size() ? wave.registers[slot] : Term{};
-  if (const std::optional<bool> outcome =
-          term.is(Kind::Choice) ? conditions.outcomeOf(term.condition, wave.facts) : std::nullopt)
-    return Term::constant(*outcome ? term.number : term.otherwise);
+  const Term term = settled(wave, slot < wave.registers.size() ? wave.registers[slot] : Term{});
   if (const std::optional<std::int64_t> value = term.is(Kind::Sum) && term.symbol != 0 && !term.lanes
                                                     ? wave.facts.valueOf(term.symbol)
                                                     : std::nullopt)
@@ -406,8 +409,8 @@ std::optional<Machine::Obstacle> Machine::execute(Wave& wave, const Slice::Step&
     if (step.feedsLds && alu.unsettled && !conditions.isDoubtful(*alu.unsettled))
       return Obstacle{alu.unsettled};
   }
-  for (const auto& [reg, term] : writes)
-    if (Exec.contains(reg) && !term.isConstant())
+  for (auto& [reg, term] : writes)
+    if (term = settled(wave, std::move(term)); Exec.contains(reg) && !term.isConstant())
       return Obstacle{term.is(Kind::Choice) ? std::optional(term.condition) : std::nullopt};
   wave.firstTry.reset();
   if (!info.memory.queue)

@@ -48,6 +48,8 @@ private:
   using Writes = llvm::SmallVector<std::pair<Reg, Term>, 4>;
 
   // machine.cpp
+  /// A choice becomes a number once the wave's path has decided its condition.
+  Term settled(const Wave& wave, Term term) const;
   Term read(const Wave& wave, const Instruction& instruction, Role role, unsigned word = 0) {
     return read(wave, instruction, program_.operand(instruction, role), word);
   }
@@ -71,10 +73,13 @@ private:
   void access(Wave& wave, const Slice::Step& step, Writes& writes);
   bool spill(Wave& wave, const Slice::Step& step, Writes& writes);
   Term addressOf(const Wave& wave, const Instruction& instruction);
-  Term loaded(const Term& address, const Instruction& instruction, unsigned word, bool isLds, LaneMask active);
-  void describeLds(const Wave& wave, const Instruction& instruction, const Term& address, MemoryAccess& access);
+  Term loaded(const Term& address, const Instruction& instruction, unsigned word, bool isLds,
+              LaneMask active);
+  void describeLds(const Wave& wave, const Instruction& instruction, const Term& address,
+                   MemoryAccess& access);
   void describeTensor(const Wave& wave, const Instruction& instruction, MemoryAccess& access);
-  void addSpans(MemoryAccess& access, const Term& address, LaneMask lanes, std::int64_t offset, unsigned size, unsigned part = 0);
+  void addSpans(MemoryAccess& access, const Term& address, LaneMask lanes, std::int64_t offset, unsigned size,
+                unsigned part = 0);
   void issue(Wave& wave, const Instruction& instruction, std::optional<MemoryAccess> access);
   void noteLds(const Wave& wave, const MemoryAccess& access);
 

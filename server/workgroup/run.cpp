@@ -310,6 +310,9 @@ std::optional<Findings> findFaults(const Function& kernel) {
     return std::pair(!found.races.empty() || !found.mismatches.empty(),
                      needOf(found) > ldsSizeOf(kernel) && ldsSizeOf(kernel) > 0U);
   };
+  // Without a barrier, a race is likely under any size, and each further guess costs a whole run.
+  constexpr std::size_t GuessesWithoutBarriers = 3;
+  launches.resize(contents.hasBarriers ? launches.size() : std::min(launches.size(), GuessesWithoutBarriers));
   for (std::size_t i = 1; i < launches.size() && faultsOf(findings) != std::pair(false, false); ++i)
     if (Findings other = runOn(kernel, launches[i], false, readsOtherIds);
         faultsOf(other) < faultsOf(findings))

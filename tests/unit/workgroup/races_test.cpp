@@ -93,6 +93,15 @@ TEST(Races, KnowTheCountOnceALoopHasEnded) {
   check(tail("s_cbranch_scc0", " ; expect: data-race"));
 }
 
+TEST(Races, AreFoundPastAnUnknownMask) {
+  check(exchange(concat(LoadArguments, "v_cmpx_le_u32 vcc, s8, v0\nv_mov_b32 v3, 0\ns_mov_b64 exec, "
+                                       "-1\nds_write_b32 v1, v0\nds_read_b32 v3, v2 ; expect: data-race")));
+  // v_cmpx_gt_i32_e64 s2, v2, as older compilers encoded it.
+  check(exchange("s_mov_b32 s2, 1000\n.long 0xd4940000, 0x20402\nds_write_b32 v1, v0\nds_read_b32 v3, v2 ; "
+                 "expect: data-race",
+                 "gfx1030"));
+}
+
 TEST(Races, NeedBothAccessesOnOnePath) {
   const auto guarded = [](std::string_view second, std::string_view mark) {
     return exchange(concat(LoadArguments,
@@ -161,6 +170,8 @@ TEST(LdsRange, IsAWarningOnceTheLaunchIsKnown) {
   const std::string store = "ds_write_b32 v1, v0 offset:2048";
   check(exchange(store + " ; expect: lds-out-of-range (information)"));
   check(exchange(store + " ; expect: lds-out-of-range", "gfx942", "--workgroup-size=128 --dynamic-lds=511"));
+  // No launch can add as much.
+  check(exchange("ds_write_b32 v1, v0 offset:65535 ; expect: lds-out-of-range"));
   const SnapshotRef snapshot = check(exchange(store, "gfx942", "--workgroup-size=128 --dynamic-lds=512"));
   EXPECT_EQ(workgroup::findingsOf(functionNamed(*snapshot, "k"))->neededLds, 2560U);
 }
