@@ -77,16 +77,20 @@ std::string Checker::mention(InstructionId id) const {
 
 Round roundOf(std::string_view code) {
   const Check* check = std::ranges::find(Checks, code, &Check::code);
-  return check != std::end(Checks) && (check->languages & RunsWorkgroup) != 0 ? Round::Workgroup : Round::Quick;
+  return check != std::end(Checks) && (check->languages & RunsWorkgroup) != 0 ? Round::Workgroup
+                                                                              : Round::Quick;
 }
 
-std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options, Round round) {
+std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options,
+                                  Round round) {
   std::vector<const Check*> checks;
   for (const Check& check : Checks)
-    if ((check.languages & bitOf(language)) != 0 && roundOf(check.code) == round && !options.disabledChecks.contains(std::string(check.code)))
+    if ((check.languages & bitOf(language)) != 0 && roundOf(check.code) == round &&
+        !options.disabledChecks.contains(std::string(check.code)))
       checks.push_back(&check);
   if (round == Round::Workgroup && !checks.empty())
-    share(analysis, analysis.functions.size(), [&](std::size_t index) { workgroup::findingsOf(analysis.functions[index]); });
+    share(analysis, analysis.functions.size(),
+          [&](std::size_t index) { workgroup::findingsOf(analysis.functions[index]); });
   std::vector<std::vector<Diagnostic>> byCheck(checks.size());
   share(analysis, checks.size(), [&](std::size_t index) {
     const trace::Span span(checks[index]->code);

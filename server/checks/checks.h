@@ -31,11 +31,13 @@ struct Checker {
 #define CHECK(code, repeats, summary, help, languages, function) void function(const Checker& checker);
 #include "diagnostics/registry.def"
 
-/// The checks that share a run of each kernel's workgroup may take long, so the others' findings are shown first.
+/// The checks that share a run of each kernel's workgroup may take long, so the others' findings are shown
+/// first.
 enum class Round : bool { Quick, Workgroup };
 Round roundOf(std::string_view code);
 
 /// Runs those of one round that are for this language and not turned off.
-std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options, Round round);
+std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, const Options& options,
+                                  Round round);
 
 } // namespace wavelens

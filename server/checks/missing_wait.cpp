@@ -201,7 +201,8 @@ private:
     const bool isRepeated =
         body_.program.contexts[body_[missing.use].site.context].kind == Context::Kind::Repetition;
     if (!isRepeated)
-      if (std::optional<Fix> fix = tighteningBefore(body_, counters_, missing.use, missing.straightFrom, missing.needed))
+      if (std::optional<Fix> fix =
+              tighteningBefore(body_, counters_, missing.use, missing.straightFrom, missing.needed))
         return fix;
     if (!place)
       return std::nullopt;

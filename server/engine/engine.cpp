@@ -83,13 +83,15 @@ std::optional<Range> moved(Range range, const SourceFile& from, const SourceFile
   if (now.starts_with(old.substr(0, range.end)))
     return range;
   const auto shift = static_cast<Offset>(now.size() - old.size());
-  return now.ends_with(old.substr(range.begin)) ? std::optional(Range{range.begin + shift, range.end + shift}) : std::nullopt;
+  return now.ends_with(old.substr(range.begin)) ? std::optional(Range{range.begin + shift, range.end + shift})
+                                                : std::nullopt;
 }
 
 bool mayRunLong(const Program& program) {
   constexpr std::size_t RunsInAnInstant = 300;
   return program.instructions.size() > RunsInAnInstant &&
-         std::ranges::any_of(program.instructions, [](const Instruction& i) { return i.info().memory.touchesLds(); });
+         std::ranges::any_of(program.instructions,
+                             [](const Instruction& i) { return i.info().memory.touchesLds(); });
 }
 
 using OnEarlyResult = std::function<void(const std::shared_ptr<Snapshot>&)>;
@@ -122,7 +124,8 @@ public:
     if (!program)
       return nullptr;
     const trace::Span span("analyse");
-    const std::shared_ptr<Snapshot> snapshot = snapshotOf(std::make_shared<const Program>(std::move(*program)), job.target);
+    const std::shared_ptr<Snapshot> snapshot =
+        snapshotOf(std::make_shared<const Program>(std::move(*program)), job.target);
     return beforeWorkgroupsRun(snapshot, check(snapshot->analysis, Round::Quick));
   }
 
@@ -177,7 +180,8 @@ private:
     return runChecks(analysis, request_.language, configuration_.options, round);
   }
 
-  std::shared_ptr<Snapshot> conclude(Program read, const Target& target, const OnEarlyResult& onEarlyResult) const {
+  std::shared_ptr<Snapshot> conclude(Program read, const Target& target,
+                                     const OnEarlyResult& onEarlyResult) const {
     const trace::Span span("analyse");
     const auto program = std::make_shared<const Program>(std::move(read));
     std::shared_ptr<Snapshot> snapshot = snapshotOf(program, target);
@@ -190,18 +194,24 @@ private:
   }
 
   /// The last findings of the workgroups stay where their text is unchanged, so that they do not flicker.
-  std::shared_ptr<Snapshot> beforeWorkgroupsRun(std::shared_ptr<Snapshot> snapshot, std::vector<Diagnostic> found) const {
-    std::vector<Diagnostic>& all = snapshot->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
+  std::shared_ptr<Snapshot> beforeWorkgroupsRun(std::shared_ptr<Snapshot> snapshot,
+                                                std::vector<Diagnostic> found) const {
+    std::vector<Diagnostic>& all = snapshot->diagnostics =
+        diagnosticsOf(snapshot->analysis, std::move(found));
     const Snapshot* previous = reusable();
     for (const Diagnostic& old : previous ? std::span(previous->diagnostics) : std::span<const Diagnostic>{})
-      if (const std::optional<Range> range = roundOf(old.code) == Round::Workgroup ? moved(old.range, *previous->file, *request_.file) : std::nullopt)
-        all.insert(std::ranges::upper_bound(all, *range, {}, &Diagnostic::range), {old.code, old.severity, *range, old.message});
+      if (const std::optional<Range> range = roundOf(old.code) == Round::Workgroup
+                                                 ? moved(old.range, *previous->file, *request_.file)
+                                                 : std::nullopt)
+        all.insert(std::ranges::upper_bound(all, *range, {}, &Diagnostic::range),
+                   {old.code, old.severity, *range, old.message});
     return snapshot;
   }
 
   std::shared_ptr<Snapshot> snapshotOf(std::shared_ptr<const Program> program, const Target& target) const {
-    std::shared_ptr<Snapshot> snapshot(new Snapshot{request_.file, request_.language, true, configuration_.options,
-        Analysis(std::move(program), target, configuration_.options.launches)});
+    std::shared_ptr<Snapshot> snapshot(
+        new Snapshot{request_.file, request_.language, true, configuration_.options,
+                     Analysis(std::move(program), target, configuration_.options.launches)});
     std::vector<std::string>& dependencies = snapshot->dependencies = configuration_.consulted;
     dependencies.insert(dependencies.end(), snapshot->program().missingFiles.begin(),
                         snapshot->program().missingFiles.end());

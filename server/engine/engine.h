@@ -27,8 +27,8 @@ struct Request {
   /// The latest snapshot of an earlier text of this file, if none of its dependencies has changed since.
   SnapshotRef previous;
   /// Where an edit allows it, this gets a snapshot of the new text that took work in proportion to the edit,
-  /// before the full pass starts. The full pass confirms it, or corrects what depends on addresses. After any other
-  /// edit it may get the full pass's snapshot before the workgroups have run.
+  /// before the full pass starts. The full pass confirms it, or corrects what depends on addresses. After any
+  /// other edit it may get the full pass's snapshot before the workgroups have run.
   std::function<void(SnapshotRef)> onQuickResult;
   Cancellation cancellation;
 };

@@ -150,8 +150,8 @@ std::string registerFigures(const Snapshot& snapshot, InstructionId instruction,
       isRead || !isWritten ? contents(snapshot.analysis, *function, instruction, registers, false) : "";
   const std::string after =
       isWritten ? contents(snapshot.analysis, *function, instruction, registers, true) : "";
-  return before + (isRead || !isWritten ? laneFigures(*function, instruction, registers, false) : "") + after +
-         (isWritten ? laneFigures(*function, instruction, registers, true) : "") +
+  return before + (isRead || !isWritten ? laneFigures(*function, instruction, registers, false) : "") +
+         after + (isWritten ? laneFigures(*function, instruction, registers, true) : "") +
          (isRead || !isWritten ? lastWrites(snapshot.program(), *function, instruction, registers) : "");
 }
 
@@ -161,7 +161,8 @@ std::string instructionFigures(const Snapshot& snapshot, InstructionId instructi
   if (!function)
     return {};
   return concat(scratchBytes(snapshot.program(), *function, instruction), inputLoad(*function, instruction),
-                callees(analysis, *function, instruction), workgroupFigures(*function, instruction), liveRegisters(*function, instruction));
+                callees(analysis, *function, instruction), workgroupFigures(*function, instruction),
+                liveRegisters(*function, instruction));
 }
 
 } // namespace wavelens

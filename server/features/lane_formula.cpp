@@ -18,12 +18,17 @@ struct Part {
   unsigned divisor = 1;
   unsigned modulus = 0;
 
-  std::uint32_t at(unsigned id) const { return factor * (modulus == 0 ? id / divisor : id / divisor % modulus); }
+  std::uint32_t at(unsigned id) const {
+    return factor * (modulus == 0 ? id / divisor : id / divisor % modulus);
+  }
 
   std::string text() const {
-    std::string part = divisor == 1 ? "id" : std::has_single_bit(divisor) ? concat("(id >> ", std::countr_zero(divisor), ')') : concat("(id / ", divisor, ')');
+    std::string part = divisor == 1                   ? "id"
+                       : std::has_single_bit(divisor) ? concat("(id >> ", std::countr_zero(divisor), ')')
+                                                      : concat("(id / ", divisor, ')');
     if (modulus != 0)
-      part = std::has_single_bit(modulus) ? concat('(', part, " & ", modulus - 1, ')') : concat('(', part, " % ", modulus, ')');
+      part = std::has_single_bit(modulus) ? concat('(', part, " & ", modulus - 1, ')')
+                                          : concat('(', part, " % ", modulus, ')');
     return std::abs(std::int64_t{factor}) == 1 ? part : concat(std::abs(std::int64_t{factor}), " * ", part);
   }
 };

@@ -8,8 +8,8 @@
 
 namespace wavelens {
 
-/// Such as "80 * (id >> 2) + 16 * (id & 3)", for the values by flat id. It gives every value that is known. Empty if no short
-/// one does.
+/// Such as "80 * (id >> 2) + 16 * (id & 3)", for the values by flat id. It gives every value that is known.
+/// Empty if no short one does.
 std::string laneFormula(std::span<const std::optional<std::uint32_t>> values);
 
 } // namespace wavelens

@@ -98,8 +98,9 @@ std::optional<std::string> tightenedWait(const timing::FunctionBody& body, const
   return lines.size() == 1 ? std::optional(lines[0]) : std::nullopt;
 }
 
-std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timing::Counters& counters, InstructionId use,
-                                    InstructionId straightFrom, const timing::Wait& needed) {
+std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timing::Counters& counters,
+                                    InstructionId use, InstructionId straightFrom,
+                                    const timing::Wait& needed) {
   using namespace timing;
   constexpr InstructionId FarthestWait = 64;
   const InstructionId farthest = use - std::min(use - straightFrom, FarthestWait);
@@ -114,7 +115,8 @@ std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timi
     // In a macro or a repetition the count may be an argument, which other expansions need as it is.
     if (body[id].site.context != TopLevel || body.program.isListing)
       break;
-    if (std::optional<std::string> text = tightenedWait(body, counters, id, needed, body.program.compilation != nullptr))
+    if (std::optional<std::string> text =
+            tightenedWait(body, counters, id, needed, body.program.compilation != nullptr))
       return Fix{concat("Change the wait to ", *text), {{body.program.spelling(body[id].site), *text}}};
   }
   return std::nullopt;

@@ -13,9 +13,10 @@ std::vector<std::string> spellWait(const timing::FunctionBody& body, const timin
 std::optional<std::string> tightenedWait(const timing::FunctionBody& body, const timing::Counters& counters,
                                          InstructionId id, const timing::Wait& needed, bool asMir);
 
-/// Tightens the nearest wait on these counters that has none of their operations between it and `use`, or any wait just
-/// before `use`. No path joins after `straightFrom`.
-std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timing::Counters& counters, InstructionId use,
-                                    InstructionId straightFrom, const timing::Wait& needed);
+/// Tightens the nearest wait on these counters that has none of their operations between it and `use`, or any
+/// wait just before `use`. No path joins after `straightFrom`.
+std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timing::Counters& counters,
+                                    InstructionId use, InstructionId straightFrom,
+                                    const timing::Wait& needed);
 
 } // namespace wavelens

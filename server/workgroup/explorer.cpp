@@ -157,9 +157,7 @@ bool Explorer::merge(Wave& into, const Wave& other) {
     const Term both = machine_.alu.choose(*condition, ours, theirs);
     const bool losesAddress = forLds.has(slots[slot]) && ours.isNumber() && theirs.isNumber() &&
                               !both.is(Kind::Choice) && both != ours;
-    const bool losesCount = (isPinned(into, slot) || isPinned(other, slot)) && ours.symbol == 0 &&
-                            theirs.symbol == 0 && both.symbol != 0;
-    if (losesCount || (losesAddress && !machine_.conditions.isDoubtful(*condition)))
+    if ((isSame && ours != theirs) || (losesAddress && !machine_.conditions.isDoubtful(*condition)))
       return false;
     changes.emplace_back(slot, both);
   }

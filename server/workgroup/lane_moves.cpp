@@ -5,13 +5,17 @@ namespace {
 
 constexpr unsigned RowSize = 16, WaveSize = 64;
 
-unsigned quadSource(unsigned selectors, unsigned lane) { return (lane & ~3U) | (selectors >> lane % 4 * 2 & 3); }
+unsigned quadSource(unsigned selectors, unsigned lane) {
+  return (lane & ~3U) | (selectors >> lane % 4 * 2 & 3);
+}
 
 } // namespace
 
 std::optional<unsigned> dppSource(unsigned control, unsigned lane) {
   const unsigned row = lane - lane % RowSize, place = lane % RowSize, amount = control % RowSize;
-  const auto onlyIf = [](bool exists, unsigned source) { return exists ? std::optional(source) : std::nullopt; };
+  const auto onlyIf = [](bool exists, unsigned source) {
+    return exists ? std::optional(source) : std::nullopt;
+  };
   if (control < 0x100)
     return quadSource(control, lane);
   // clang-format off
@@ -34,7 +38,9 @@ std::optional<unsigned> dppSource(unsigned control, unsigned lane) {
   // clang-format on
 }
 
-unsigned dpp8Source(std::uint32_t selectors, unsigned lane) { return (lane & ~7U) | (selectors >> lane % 8 * 3 & 7); }
+unsigned dpp8Source(std::uint32_t selectors, unsigned lane) {
+  return (lane & ~7U) | (selectors >> lane % 8 * 3 & 7);
+}
 
 std::optional<unsigned> swizzleSource(unsigned pattern, unsigned lane) {
   constexpr unsigned QuadMode = 0x8000, OtherModes = 0xC000;

@@ -13,19 +13,26 @@ constexpr unsigned LargestWorkgroup = 1024;
 constexpr std::uint32_t ThreadCountRegister = 0x2E07;
 
 const Setting* find(const Setting* map, std::string_view key) { return map ? map->find(key) : nullptr; }
-std::optional<std::int64_t> numberOf(const Setting* setting) { return setting ? setting->number : std::nullopt; }
+std::optional<std::int64_t> numberOf(const Setting* setting) {
+  return setting ? setting->number : std::nullopt;
+}
 
 std::optional<Size> requiredSize(const Function& kernel) {
   const Declared& declared = kernel.declared;
-  const Setting* list = find(declared.metadata, declared.pipeline ? ".threadgroup_dimensions" : ".reqd_workgroup_size");
+  const Setting* list =
+      find(declared.metadata, declared.pipeline ? ".threadgroup_dimensions" : ".reqd_workgroup_size");
   Size size{};
   std::uint64_t items = 1;
   for (unsigned axis = 0; axis < size.size(); ++axis) {
-    const std::int64_t count = list && list->children.size() == size.size() ? list->children[axis].number.value_or(0)
-                                   : registerValue(find(declared.pipeline, ".registers"), ThreadCountRegister + axis).value & 0xFFFF;
+    const std::int64_t count =
+        list && list->children.size() == size.size()
+            ? list->children[axis].number.value_or(0)
+            : registerValue(find(declared.pipeline, ".registers"), ThreadCountRegister + axis).value & 0xFFFF;
     items *= size[axis] = std::clamp<std::int64_t>(count, 0, LargestWorkgroup + 1);
   }
-  return items >= 1 && items <= LargestWorkgroup ? size : kernel.compiled ? kernel.compiled->workgroupSize : std::nullopt;
+  return items >= 1 && items <= LargestWorkgroup ? size
+         : kernel.compiled                       ? kernel.compiled->workgroupSize
+                                                 : std::nullopt;
 }
 
 } // namespace
@@ -44,8 +51,10 @@ std::vector<Launch> launchesOf(const Function& kernel, bool readsOtherIds) {
   Launch launch{.dynamicLds = options.dynamicLds};
   if (!launch.dynamicLds && kernel.compiled && !kernel.compiled->mayHaveDynamicLds)
     launch.dynamicLds = 0;
-  const std::int64_t stated = numberOf(find(kernel.declared.metadata, ".max_flat_workgroup_size")).value_or(
-      kernel.compiled ? kernel.compiled->mostWorkItems.value_or(LargestWorkgroup) : LargestWorkgroup);
+  const std::int64_t stated =
+      numberOf(find(kernel.declared.metadata, ".max_flat_workgroup_size"))
+          .value_or(kernel.compiled ? kernel.compiled->mostWorkItems.value_or(LargestWorkgroup)
+                                    : LargestWorkgroup);
   const unsigned most = std::clamp<std::int64_t>(stated, 1, LargestWorkgroup);
   const std::optional<Size> known = options.workgroupSize ? options.workgroupSize : requiredSize(kernel);
   if (known || (most < LargestWorkgroup && !readsOtherIds)) {
@@ -54,7 +63,8 @@ std::vector<Launch> launchesOf(const Function& kernel, bool readsOtherIds) {
   }
   std::vector<Launch> guesses;
   launch.isGuess = true;
-  for (const unsigned items : most < LargestWorkgroup ? std::vector{most} : std::vector{256U, 128U, 512U, 1024U})
+  for (const unsigned items :
+       most < LargestWorkgroup ? std::vector{most} : std::vector{256U, 128U, 512U, 1024U})
     for (const unsigned width : readsOtherIds ? std::vector{16U, 32U, 64U, 8U, 4U, 128U} : std::vector{items})
       if (launch.size = {width, items / width, 1}; items % width == 0)
         guesses.push_back(launch);
@@ -62,7 +72,8 @@ std::vector<Launch> launchesOf(const Function& kernel, bool readsOtherIds) {
   return guesses.empty() ? std::vector{launch} : guesses;
 }
 
-std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, Input pointer, const Launch& launch) {
+std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, Input pointer,
+                                                      const Launch& launch) {
   std::map<std::int64_t, std::uint8_t> bytes;
   const auto set = [&](std::int64_t offset, std::int64_t size, std::int64_t value) {
     for (int i = 0; i < std::min<std::int64_t>(size, sizeof value); ++i)
@@ -79,14 +90,17 @@ std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, In
       set(*offset, 4, value);
   const Setting* arguments = find(kernel.declared.metadata, ".args");
   for (const Setting& argument : arguments ? std::span(arguments->children) : std::span<const Setting>{}) {
-    const std::optional<std::int64_t> offset = numberOf(argument.find(".offset")), size = numberOf(argument.find(".size"));
+    const std::optional<std::int64_t> offset = numberOf(argument.find(".offset")),
+                                      size = numberOf(argument.find(".size"));
     const std::string kind = argument.find(".value_kind") ? argument.find(".value_kind")->text : "";
     if (!offset || !size)
       continue;
-    for (const std::string& name : {argument.find(".name") ? argument.find(".name")->text : kind, std::to_string(*offset)})
+    for (const std::string& name :
+         {argument.find(".name") ? argument.find(".name")->text : kind, std::to_string(*offset)})
       if (given.contains(name))
         set(*offset, *size, given.at(name));
-    if (const unsigned axis = kind.empty() ? 3 : kind.back() - 'x'; axis < launch.size.size() && startsWithAny(kind, {"hidden_group_size_", "hidden_remainder_"}))
+    if (const unsigned axis = kind.empty() ? 3 : kind.back() - 'x';
+        axis < launch.size.size() && startsWithAny(kind, {"hidden_group_size_", "hidden_remainder_"}))
       set(*offset, *size, contains(kind, "size") ? launch.size[axis] : 0);
   }
   return bytes;
@@ -94,7 +108,9 @@ std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, In
 
 std::optional<std::uint32_t> preloadedArgument(const Function& kernel, const Launch& launch, unsigned word) {
   const Declaration* descriptor = kernel.declared.descriptor;
-  const std::int64_t first = numberOf(find(descriptor ? &descriptor->root : nullptr, ".amdhsa_user_sgpr_kernarg_preload_offset")).value_or(0);
+  const std::int64_t first =
+      numberOf(find(descriptor ? &descriptor->root : nullptr, ".amdhsa_user_sgpr_kernarg_preload_offset"))
+          .value_or(0);
   const std::map<std::int64_t, std::uint8_t> bytes = knownBytesBehind(kernel, Input::KernargPointer, launch);
   std::uint32_t value = 0;
   for (unsigned i = 0; i < 4; ++i) {

@@ -13,7 +13,8 @@ std::vector<Launch> launchesOf(const Function& kernel, bool readsOtherIds);
 unsigned enabledIds(const Function& kernel);
 
 /// The bytes behind the kernarg pointer or the dispatch pointer that the launch decides, by their offsets.
-std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, Input pointer, const Launch& launch);
+std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, Input pointer,
+                                                      const Launch& launch);
 /// One of the SGPRs that arguments are preloaded into.
 std::optional<std::uint32_t> preloadedArgument(const Function& kernel, const Launch& launch, unsigned word);
 

@@ -1,6 +1,7 @@
 // Registers and arithmetic.
 #include "workgroup/machine.h"
 
+#include "isa/division.h"
 #include "workgroup/launch.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -157,7 +158,31 @@ Term Machine::inserted(const Term& old, const Term& part, unsigned offset, unsig
   return alu.apply({InsertField}, inputs, active).value[0];
 }
 
+bool Machine::divide(Wave& wave, const Instruction& instruction, Writes& writes) {
+  const DivisionStep step = divisionStepOf(instruction.info());
+  if (!step)
+    return false;
+  const Reg result = program_.operandsOf(instruction)[0].registers().first;
+  const LaneMask active = isScalar(result) ? 1 : wave.exec;
+  const Term a = read(wave, instruction, Role::Src0), b = read(wave, instruction, Role::Src1);
+  const auto isSet = [&](Role role) { return program_.immediate(instruction, role).value_or(0) != 0; };
+  // The output modifier comes last.
+  const bool isScaled =
+      instruction.info().has(Role::Clamp) && program_.immediate(program_.operandsOf(instruction).back()) != 0;
+  if (!a.isNumber() || !b.isNumber() || isScaled || isSet(Role::Src0Modifiers) ||
+      isSet(Role::Src1Modifiers) || isSet(Role::Clamp))
+    return false;
+  Term value = Term::constant(0).with(a.known() & b.known() & active, active,
+                                      [&](unsigned l) { return step(a.at(l), b.at(l)); });
+  value.isFromInput = a.isFromInput || b.isFromInput;
+  writes.emplace_back(
+      result, isScalar(result) || active == wave.launched ? value : value.over(read(wave, result), active));
+  return true;
+}
+
 void Machine::computeUnknown(Wave& wave, const Instruction& instruction, Writes& writes) {
+  if (divide(wave, instruction, writes))
+    return;
   const OpcodeInfo& info = instruction.info();
   const std::span<const Operand> operands = program_.operandsOf(instruction);
   llvm::SmallVector<Term, 8> sources;

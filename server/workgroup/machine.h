@@ -59,6 +59,7 @@ private:
   void computeScalar(Wave& wave, const Instruction& instruction, Writes& writes);
   void computeVector(Wave& wave, const Instruction& instruction, Writes& writes);
   void computeDual(Wave& wave, const Instruction& instruction, Writes& writes);
+  bool divide(Wave& wave, const Instruction& instruction, Writes& writes);
   void computeUnknown(Wave& wave, const Instruction& instruction, Writes& writes);
   void forgetIndexed(Wave& wave, const Instruction& instruction);
   Term field(const Term& term, unsigned offset, unsigned width, bool isSigned, LaneMask active);

@@ -11,8 +11,10 @@ struct Conflicts {
   bool needsData = false;
 };
 
-/// Among the `accesses`, and between them and those that the last barrier left `unordered`. One missing barrier or wait gives one race.
-Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<InFlight>& unordered, bool hasData);
+/// Among the `accesses`, and between them and those that the last barrier left `unordered`. One missing
+/// barrier or wait gives one race.
+Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<InFlight>& unordered,
+                      bool hasData);
 
 /// A transfer to or from LDS keeps no order with its own wave's other accesses.
 std::optional<Race> ownRaceOf(const InFlight& earlier, const MemoryAccess& later);

@@ -21,12 +21,15 @@ Term Term::over(const Term& old, LaneMask active) const {
   if (is(Kind::Choice))
     return unknown(identityAt(0), true, true).over(old, active);
   if (is(Kind::Lost)) {
-    Term rest = old.is(Kind::Lost) || old.is(Kind::Choice) ? *this : old.with(old.known() & ~active, AllLanes, [&](unsigned l) { return old.at(l); });
+    Term rest = old.is(Kind::Lost) || old.is(Kind::Choice)
+                    ? *this
+                    : old.with(old.known() & ~active, AllLanes, [&](unsigned l) { return old.at(l); });
     rest.isFromInput |= isFromInput;
     return rest;
   }
   const LaneMask kept = old.kind == kind && old.symbol == symbol ? old.known() & ~active : 0;
-  Term both = with((known() & active) | kept, AllLanes, [&](unsigned l) { return (active >> l & 1) != 0 ? at(l) : old.at(l); });
+  Term both = with((known() & active) | kept, AllLanes,
+                   [&](unsigned l) { return (active >> l & 1) != 0 ? at(l) : old.at(l); });
   both.isFromInput |= old.isFromInput;
   return both;
 }
@@ -53,16 +56,19 @@ Term Term::withLane(unsigned lane, const Term& scalar) const {
     made->numbers[l] = l == lane ? scalar.number : at(l);
   made->known = (made->known & ~(LaneMask{1} << lane)) | LaneMask{scalar.isConstant()} << lane;
   if (lanes)
-    std::ranges::copy_if(lanes->spilled, std::back_inserter(made->spilled), [&](const auto& entry) { return entry.first != lane; });
+    std::ranges::copy_if(lanes->spilled, std::back_inserter(made->spilled),
+                         [&](const auto& entry) { return entry.first != lane; });
   if (!scalar.isConstant())
     made->spilled.emplace_back(lane, scalar);
   return {.kind = Kind::Sum, .isFromInput = isFromInput || scalar.isFromInput, .lanes = std::move(made)};
 }
 
 bool Term::operator==(const Term& other) const {
-  return kind == other.kind && symbol == other.symbol && number == other.number && otherwise == other.otherwise && condition == other.condition &&
-         (lanes == other.lanes || (lanes && other.lanes && lanes->known == other.lanes->known && lanes->numbers == other.lanes->numbers &&
-                                   lanes->spilled == other.lanes->spilled));
+  return kind == other.kind && symbol == other.symbol && number == other.number &&
+         otherwise == other.otherwise && condition == other.condition &&
+         (lanes == other.lanes ||
+          (lanes && other.lanes && lanes->known == other.lanes->known &&
+           lanes->numbers == other.lanes->numbers && lanes->spilled == other.lanes->spilled));
 }
 
 } // namespace wavelens::workgroup

@@ -59,11 +59,17 @@ struct Term {
 
   static Term constant(std::uint32_t number) { return {.kind = Kind::Sum, .number = number}; }
   static Term unknown(std::uint64_t symbol, bool isFromInput, bool isPerWave = false) {
-    return {.kind = Kind::Sum, .zeros = 0, .isPerWave = isPerWave, .isFromInput = isFromInput, .symbol = symbol};
+    return {
+        .kind = Kind::Sum, .zeros = 0, .isPerWave = isPerWave, .isFromInput = isFromInput, .symbol = symbol};
   }
   static Term lost(bool isFromInput) { return {.isFromInput = isFromInput}; }
   static Term choice(ConditionId condition, std::uint32_t ifTrue, std::uint32_t ifFalse) {
-    return ifTrue == ifFalse ? constant(ifTrue) : Term{.kind = Kind::Choice, .isFromInput = true, .number = ifTrue, .otherwise = ifFalse, .condition = condition};
+    return ifTrue == ifFalse ? constant(ifTrue)
+                             : Term{.kind = Kind::Choice,
+                                    .isFromInput = true,
+                                    .number = ifTrue,
+                                    .otherwise = ifFalse,
+                                    .condition = condition};
   }
 
   bool is(Kind other) const { return kind == other; }
@@ -75,10 +81,12 @@ struct Term {
   std::uint32_t at(unsigned lane) const { return lanes ? lanes->numbers[lane] : number; }
   /// Equal for two lanes, of any waves, only if they hold the same value.
   std::uint64_t identityAt(unsigned lane) const {
-    return is(Kind::Choice) ? mix(mix(condition, number), otherwise) : mix(symbol + (is(Kind::Opaque) ? 1 : 0), at(lane));
+    return is(Kind::Choice) ? mix(mix(condition, number), otherwise)
+                            : mix(symbol + (is(Kind::Opaque) ? 1 : 0), at(lane));
   }
 
-  /// The same symbol with `numberOf(lane)` in the lanes of `known`. It is uniform if all `active` lanes agree.
+  /// The same symbol with `numberOf(lane)` in the lanes of `known`. It is uniform if all `active` lanes
+  /// agree.
   template <typename NumberOf>
   Term with(LaneMask known, LaneMask active, NumberOf numberOf) const {
     llvm::IntrusiveRefCntPtr<Lanes> made(new Lanes(known));

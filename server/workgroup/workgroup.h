@@ -1,9 +1,10 @@
 // Runs the waves of one workgroup on their real ids, to see which bytes each touches and what orders them.
 //
-// LDS addresses nearly always come from work-item ids and constants, so plain evaluation gives them in every lane. What
-// comes from an argument or from memory is a symbol, the same in all waves. Where a branch or EXEC depends on one, the run
-// goes both ways and keeps what each way assumes. It need not follow every path: each path that it follows is one that the
-// kernel can take, so a finding comes with its witness, and a loop can be left after a few trips.
+// LDS addresses nearly always come from work-item ids and constants, so plain evaluation gives them in every
+// lane. What comes from an argument or from memory is a symbol, the same in all waves. Where a branch or EXEC
+// depends on one, the run goes both ways and keeps what each way assumes. It need not follow every path: each
+// path that it follows is one that the kernel can take, so a finding comes with its witness, and a loop can
+// be left after a few trips.
 #pragma once
 
 #include "analysis/analysis.h"
@@ -44,13 +45,21 @@ struct Race {
   bool isLds = true;
   /// The bytes are counted from an address that is not known.
   bool isRelative = false;
-  /// If the earlier access is only still in flight: the instruction before which a wait is missing, and the weakest that serves.
+  /// If the earlier access is only still in flight: the instruction before which a wait is missing, and the
+  /// weakest that serves.
   InstructionId waitBefore = NoInstruction;
   timing::Wait wait;
 };
 
 struct Mismatch {
-  enum class Kind : std::uint8_t { OutOfStep, SignalTwice, WaitWithoutSignal, NeverSignalled, WaitWithoutJoin, TooManyMembers };
+  enum class Kind : std::uint8_t {
+    OutOfStep,
+    SignalTwice,
+    WaitWithoutSignal,
+    NeverSignalled,
+    WaitWithoutJoin,
+    TooManyMembers
+  };
 
   Kind kind = Kind::OutOfStep;
   InstructionId barrier = NoInstruction;
@@ -66,7 +75,8 @@ struct LdsAccess {
   bool isDecided = false;
   /// If not: an argument or memory goes into the address.
   bool dependsOnInput = false;
-  /// For each wave, the first time that it ran: from its lowest byte to its highest, and how many of those it touches.
+  /// For each wave, the first time that it ran: from its lowest byte to its highest, and how many of those it
+  /// touches.
   std::map<unsigned, std::pair<Bytes, std::uint64_t>> firstBytes;
   /// The end of the bytes that it surely touches, and the wave that reaches it.
   std::int64_t furthest = 0;
