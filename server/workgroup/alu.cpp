@@ -241,6 +241,8 @@ std::optional<Term> Alu::lowWordOf(const Semantics& semantics, const Inputs& in,
                  active)
         .value[0];
   }
+  if (semantics.operation == AddWithCarry && in.flag == pairOf(Term::constant(0)))
+    return onSymbols(Add, semantics, a[0], b[0], active);
   // The way to widen an index and scale it at once.
   if (semantics.operation == ShiftRight && semantics.isWide() && a[0] == Term::constant(0) &&
       b[0].isConstant() && b[0].number - 1 < 32)

@@ -71,6 +71,7 @@ private:
   Term throughDpp(const Wave& wave, const Instruction& instruction, const Term& source, LaneMask& written);
 
   // machine_memory.cpp
+  bool mayBePrivate(const Memory& memory) const;
   void access(Wave& wave, const Slice::Step& step, Writes& writes);
   bool spill(Wave& wave, const Slice::Step& step, Writes& writes);
   Term addressOf(const Wave& wave, const Instruction& instruction);

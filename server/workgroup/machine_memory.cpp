@@ -1,6 +1,7 @@
 // Memory instructions: the bytes that they touch, what they load, and how long they are in flight.
 #include "workgroup/machine.h"
 
+#include "analysis/stack.h"
 #include "workgroup/races.h"
 
 namespace wavelens::workgroup {
@@ -128,12 +129,19 @@ Term Machine::addressOf(const Wave& wave, const Instruction& instruction) {
                  : alu.functionOf(5, std::array{address, read(wave, instruction, Role::Vaddr, 1)}, active);
 }
 
+// Each lane has its own bytes at one private address, and a flat address is one if the stack's address was
+// taken.
+bool Machine::mayBePrivate(const Memory& memory) const {
+  return memory.space == Space::Scratch ||
+         (memory.space == Space::Flat && stackOf(kernel_).backendStackSize != 0U);
+}
+
 // Memory is taken not to change while it is read, so a load from one address gives every wave the same
 // symbol.
 Term Machine::loaded(const Term& address, const Instruction& instruction, unsigned word, bool isLds,
                      LaneMask active) {
   const Memory& memory = instruction.info().memory;
-  if (memory.isAtomic || memory.space == Space::Scratch)
+  if (memory.isAtomic || (!isLds && mayBePrivate(memory)))
     return Term::lost(true);
   const unsigned size = memory.bytes != 0 ? memory.bytes : 4;
   std::uint32_t number = 0;
@@ -275,8 +283,8 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
   const bool isLds =
       isLdsAccess(program_, instruction) ||
       (memory.space == Space::Flat && read(wave, instruction, Role::Vaddr, 1).symbol == LdsApertureSymbol);
-  const bool isWatched =
-      isLds || (wanted_.globalAddresses && isGlobalAccess(info) && !wave.facts.areDoubtful());
+  const bool isWatched = isLds || (wanted_.globalAddresses && isGlobalAccess(info) && !mayBePrivate(memory) &&
+                                   !wave.facts.areDoubtful());
   const bool hasAddress = info.has(Role::Sbase) || (info.has(Role::Offset) && memory.space != Space::None &&
                                                     memory.space != Space::Image);
   const LaneMask active = info.has(Role::Sbase) ? 1 : wave.exec;

@@ -127,6 +127,39 @@ TEST(Races, IncludeGlobalMemoryBehindOnePointer) {
   check(exchange(store + "global_load_dword v3, v2, s[10:11]"));
 }
 
+TEST(Races, FollowCallsAndLeaveOutTheStackAtAnyOptimisationLevel) {
+  const auto module = [](std::string_view level, std::string_view between, std::string_view mark) {
+    return concat("; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a ", level, R"(
+      @tile = internal addrspace(3) global [128 x i32] poison
+      define void @put(ptr addrspace(3) %to, i32 %value) noinline {
+        store i32 %value, ptr addrspace(3) %to
+        ret void
+      }
+      define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="128,128" {
+        %local = alloca i32, addrspace(5)
+        %flat = addrspacecast ptr addrspace(5) %local to ptr
+        %id = call i32 @llvm.amdgcn.workitem.id.x()
+        store volatile i32 %id, ptr %flat
+        %mine = getelementptr i32, ptr addrspace(3) @tile, i32 %id
+        call void @put(ptr addrspace(3) %mine, i32 %id)
+        )",
+                  between, R"(
+        %other = xor i32 %id, 64
+        %theirs = getelementptr i32, ptr addrspace(3) @tile, i32 %other
+        %value = load i32, ptr addrspace(3) %theirs)",
+                  mark, R"(
+        %own = load volatile i32, ptr %flat
+        %to = getelementptr i32, ptr addrspace(1) %out, i32 %own
+        store i32 %value, ptr addrspace(1) %to
+        ret void
+      })");
+  };
+  for (const std::string_view level : {"-O0", "-O2"}) {
+    check(module(level, "call void @llvm.amdgcn.s.barrier()", ""), {}, "test.ll");
+    check(module(level, "", " ; expect: data-race"), {}, "test.ll");
+  }
+}
+
 TEST(Races, AreOnlyInformationForAGuessedLaunch) {
   check(exchange("ds_write_b32 v1, v0\nds_read_b32 v3, v2 ; expect: data-race (information)", "gfx942",
                  "--mcpu=gfx942"));
