@@ -14,6 +14,7 @@ namespace {
 /// How often the waves go on from the same barriers, beyond the first way that each stretch took.
 constexpr unsigned MostVisits = 6;
 constexpr std::size_t MostWaysOn = 3;
+constexpr std::size_t MostRaces = 100;
 
 /// Two waves that met at different barriers.
 struct Split {
@@ -120,7 +121,9 @@ private:
               race.earlier.instruction == other.earlier.instruction);
     };
     const auto same = std::ranges::find_if(findings.races, isSameCause);
-    if (same == findings.races.end())
+    if (same == findings.races.end() && findings.races.size() == MostRaces)
+      explorer_.fallShort(race.later.instruction, "there are more races than are listed");
+    else if (same == findings.races.end())
       findings.races.push_back(race);
     else if (same->waitBefore == race.waitBefore)
       same->wait.tighten(race.wait);

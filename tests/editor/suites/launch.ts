@@ -38,6 +38,23 @@ export function launch(vscode: Workbench): void {
     await shows(vscode.cursor, /Ln 8,/);
   });
 
+  it("warns of a race as it is typed, and shows lanes and bytes in hovers", async () => {
+    vscode.write(
+      "race.s",
+      readFileSync(path.join(vscode.workspace, "exchange.s"), "utf8").replace(
+        "  s_barrier\n",
+        "; wavelens: --workgroup-size 128 --dynamic-lds 32768\n",
+      ),
+    );
+    await vscode.openAnalysed("race.s");
+    await shows(await vscode.hover(4, 17), /4 \* id/);
+    await vscode.goTo(8, 1);
+    await vscode.page.keyboard.insertText("  v_xor_b32 v1, 256, v1\n");
+    await shows(await vscode.problems(), /wave 0 reads bytes 16640 to 16643, which wave 1 writes on line 5/);
+    await shows(await vscode.hover(9, 5), /wave 1: bytes 16384 to 16639/);
+    await vscode.screenshot("race");
+  });
+
   it("writes a launch in .wavelens.json", async () => {
     const project = path.join(vscode.workspace, ".wavelens.json");
     await vscode.openAnalysed("exchange.s");

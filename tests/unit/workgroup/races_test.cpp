@@ -9,6 +9,7 @@
 namespace wavelens::testing {
 namespace {
 
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 /// A kernel with its arguments behind s[0:1]. Each work-item has its own word of LDS at v1, and one of
@@ -180,6 +181,23 @@ TEST(Races, UseAGivenArgument) {
       concat(LoadArguments, "v_xor_b32 v2, s8, v1\nds_write_b32 v1, v0\nds_read_b32 v3, v2");
   check(exchange(code));
   check(exchange(code + " ; expect: data-race", "gfx942", "--workgroup-size=128 --arg 0=256"));
+}
+
+TEST(Races, ComeAfterOtherFindingsAndStayWhileTheRunIsRepeated) {
+  std::string padding;
+  for (unsigned i = 0; i < 400; ++i)
+    padding += "s_nop 0\n";
+  const std::string racy =
+      exchange(concat("ds_write_b32 v1, v0\nds_read_b32 v3, v2\nv_not_b32 v4, v3\n", padding));
+  SnapshotRef early;
+  Request request{.file = std::make_shared<SourceFile>("/test.s", racy),
+                  .onQuickResult = [&](SnapshotRef snapshot) { early = std::move(snapshot); }};
+  request.previous = engine().analyse(request);
+  EXPECT_THAT(findings(*early), ElementsAre("10 missing-wait"));
+  EXPECT_THAT(findings(*request.previous), ElementsAre("9 data-race", "10 missing-wait"));
+  request.file = std::make_shared<SourceFile>("/test.s", concat(".set unused, 1\n", racy));
+  engine().analyse(request);
+  EXPECT_THAT(findings(*early), ElementsAre("10 data-race", "11 missing-wait"));
 }
 
 TEST(Barriers, MayBeStaggeredOrLeftEarly) {
