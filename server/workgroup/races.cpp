@@ -3,6 +3,7 @@
 #include "analysis/occupancy.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <set>
 
@@ -12,7 +13,7 @@ namespace {
 using Span = MemoryAccess::Span;
 
 /// For one span. Only bytes that one wave writes again and again have more.
-constexpr unsigned MostOverlaps = 64;
+constexpr std::size_t MostOverlaps = 64;
 
 struct Party {
   const MemoryAccess* access;
@@ -153,14 +154,16 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
   for (const Party party : writes.empty() ? std::span<const Party>{} : parties) {
     const MemoryAccess& access = *party.access;
     for (const Span& span : access.spans) {
-      std::size_t next =
+      const std::size_t past =
           std::ranges::lower_bound(writes, std::tuple(access.isLds, access.base, span.bytes.end), {},
                                    &Written::key) -
           writes.begin();
-      for (unsigned left = MostOverlaps; next-- > 0 && left-- > 0 && writes[next].isLds == access.isLds &&
-                                         writes[next].base == access.base && reach[next] > span.bytes.begin;)
-        if (writes[next].span->bytes.end > span.bytes.begin)
-          meet(party, span, writes[next]);
+      for (const std::size_t i : llvm::reverse(llvm::seq(past - std::min(past, MostOverlaps), past))) {
+        if (writes[i].isLds != access.isLds || writes[i].base != access.base || reach[i] <= span.bytes.begin)
+          break;
+        if (writes[i].span->bytes.end > span.bytes.begin)
+          meet(party, span, writes[i]);
+      }
     }
   }
   conflicts.races = causesOf(std::move(found));

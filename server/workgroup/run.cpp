@@ -300,7 +300,8 @@ std::optional<Findings> findFaults(const Function& kernel) {
     return std::nullopt;
   bool readsOtherIds = false;
   Findings findings = runOn(kernel, launches[0], watchesGlobal, readsOtherIds);
-  if (readsOtherIds && (launches = launchesOf(kernel, true))[0].isGuess)
+  launches = launchesOf(kernel, readsOtherIds);
+  if (readsOtherIds && launches[0].isGuess)
     findings = runOn(kernel, launches[0], false, readsOtherIds);
   const auto needOf = [](const Findings& found) {
     std::int64_t need = 0;
@@ -350,8 +351,9 @@ LaneValues laneValuesAt(const Function& function, InstructionId id, Reg reg, boo
     if (isAfter != after || wave.exec == 0 || !seen.insert(wave.number).second)
       return;
     const Term term = machine.read(wave, reg);
-    if (!term.is(Term::Kind::Sum) || *(symbol = symbol.value_or(term.symbol)) != term.symbol)
+    if (!term.is(Term::Kind::Sum) || symbol.value_or(term.symbol) != term.symbol)
       return;
+    symbol = term.symbol;
     forEachLane(term.known() & wave.exec & wave.launched,
                 [&](unsigned lane) { found.values[wave.number * function.waveSize + lane] = term.at(lane); });
   };

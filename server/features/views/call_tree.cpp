@@ -59,7 +59,8 @@ CallTree callTreeOf(const Function& root, std::size_t mostRows) {
   // The latest row of each depth.
   std::vector<std::size_t> path{0};
   CallTreeWalk().walk(root, callsByNeed, [&](const CallTreeWalk::Row& step) {
-    if ((tree.isTruncated = tree.rows.size() >= mostRows))
+    tree.isTruncated = tree.rows.size() >= mostRows;
+    if (tree.isTruncated)
       return false;
     path.resize(step.depth);
     const CallRow& caller = tree.rows[path.back()];
