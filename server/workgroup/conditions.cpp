@@ -28,7 +28,11 @@ bool Facts::allow(const Fact& fact) const {
 }
 
 bool Facts::allow(const Facts& others) const {
-  return llvm::all_of(others, [&](const Fact& fact) { return allow(fact); });
+  // What both start with cannot contradict either.
+  const auto [ours, theirs] = std::ranges::mismatch(*this, others);
+  return std::none_of(ours, end(), [&, theirs](const Fact& own) {
+    return std::any_of(theirs, others.end(), [&](const Fact& fact) { return own.contradicts(fact); });
+  });
 }
 
 bool Facts::areDoubtful() const {

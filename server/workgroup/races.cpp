@@ -2,6 +2,7 @@
 
 #include "analysis/occupancy.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
@@ -137,15 +138,20 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
   Conflicts conflicts;
   std::vector<Found> found;
   std::set<std::pair<InstructionId, InstructionId>> seen;
+  // For the access at hand: those with which no further span can change anything.
+  llvm::DenseSet<const MemoryAccess*> settled;
   const auto meet = [&](Party party, const Span& span, const Written& write) {
     const MemoryAccess &access = *party.access, &other = *write.party.access;
-    if (access.wave == other.wave || (party.carried && write.party.carried))
+    if (access.wave == other.wave || (party.carried && write.party.carried) || settled.contains(&other))
       return;
     const auto [earlier, later] =
         party.order() < write.party.order() ? std::pair(party, write.party) : std::pair(write.party, party);
     const std::pair pair(earlier.access->instruction, later.access->instruction);
-    if (seen.contains(pair) || !canMeet(access, other) ||
-        (access.writes && hasData && storeTheSame(access, span, other, *write.span)))
+    if (seen.contains(pair) || !canMeet(access, other)) {
+      settled.insert(&other);
+      return;
+    }
+    if (access.writes && hasData && storeTheSame(access, span, other, *write.span))
       return;
     seen.insert(pair);
     conflicts.needsData |= access.writes && !hasData;
@@ -153,6 +159,7 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
   };
   for (const Party party : writes.empty() ? std::span<const Party>{} : parties) {
     const MemoryAccess& access = *party.access;
+    settled.clear();
     for (const Span& span : access.spans) {
       const std::size_t past =
           std::ranges::lower_bound(writes, std::tuple(access.isLds, access.base, span.bytes.end), {},

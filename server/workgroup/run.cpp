@@ -13,6 +13,8 @@ namespace {
 
 /// How often the waves go on from the same barriers, beyond the first way that each stretch took.
 constexpr unsigned MostVisits = 6;
+/// And on that first way, unless it is the only one left.
+constexpr unsigned MostVisitsOfFirstWay = 20;
 constexpr std::size_t MostWaysOn = 3;
 constexpr std::size_t MostRaces = 100;
 
@@ -199,7 +201,8 @@ private:
         std::vector<InstructionId> barriers;
         std::ranges::transform(picked, std::back_inserter(barriers), &Stop::barrier);
         unsigned& visits = visits_[barriers];
-        if (count > 0 && visits > 0 && (visits >= MostVisits || count >= MostWaysOn))
+        const bool isWellTrodden = visits >= MostVisitsOfFirstWay && !open_.empty();
+        if (isWellTrodden || (count > 0 && visits > 0 && (visits >= MostVisits || count >= MostWaysOn)))
           continue;
         ++count;
         Meeting meeting{.split = follow(split, picked)};
