@@ -23,6 +23,8 @@ struct Split {
   Mismatch mismatch;
   /// `otherWave` has since come to the barrier that `wave` was at, so it is one barrier ahead.
   bool isSkewed = false;
+  /// They have gone on in different code, each with barriers of its own.
+  bool isOnPurpose = false;
 };
 
 /// All waves, just past a barrier.
@@ -241,8 +243,9 @@ private:
     if (!split->isSkewed && picked[mismatch.otherWave]->barrier == mismatch.barrier)
       mismatch = {mismatch.kind, mismatch.other, mismatch.otherWave, mismatch.barrier, mismatch.wave};
     const InstructionId behind = picked[mismatch.wave]->barrier, ahead = picked[mismatch.otherWave]->barrier;
-    if (!split->isSkewed && behind != mismatch.other)
-      return follow(std::nullopt, picked);
+    split->isOnPurpose |= !split->isSkewed && behind != mismatch.other;
+    if (split->isOnPurpose)
+      return behind == ahead ? follow(std::nullopt, picked) : split;
     split->isSkewed = true;
     if (ahead == NoInstruction && behind != NoInstruction &&
         std::ranges::count(findings.mismatches, mismatch.barrier, &Mismatch::barrier) == 0)

@@ -210,6 +210,12 @@ TEST(Barriers, MayBeStaggeredOrLeftEarly) {
   check(exchange(concat(isFirst, "s_cbranch_scc1 .La\ns_barrier\ns_barrier\n.La:")));
 }
 
+TEST(Barriers, OfStaggeredWavesMayEndInSharedCode) {
+  check(exchange("v_readfirstlane_b32 s4, v0\ns_nop 4\ns_cmp_eq_u32 s4, 0\ns_cbranch_scc0 "
+                 ".Llate\ns_barrier\ns_barrier\ns_branch .Lend\n"
+                 ".Llate:\ns_barrier\ns_barrier\ns_barrier\n.Lend:\ns_barrier"));
+}
+
 TEST(Barriers, PairSignalsWithWaits) {
   check(exchange("s_barrier_signal -1\ns_barrier_wait -1", "gfx1200"));
   check(exchange("s_barrier_wait -1 ; expect: barrier-mismatch", "gfx1200"));
