@@ -76,7 +76,7 @@ export function commands(vscode: Workbench): void {
     await shows(vscode.lines(1), /accumulate:/);
     await vscode.screenshot("walkthrough-resources");
 
-    await step("Fix the sizes", "Apply All Safe");
+    await step("Fix the sizes", "Fix All");
     await shows(view, /Needs 36 bytes per lane; \S+ declares 36/);
 
     await step("Choose the GPU", "Choose GPU");

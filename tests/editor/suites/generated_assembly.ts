@@ -26,6 +26,7 @@ export function generatedAssembly(vscode: Workbench): void {
 
   it("links IR and its assembly both ways", async () => {
     await vscode.openAnalysed("calls.ll");
+    await vscode.goTo(4);
     await vscode.command("Wavelens: Show Generated Assembly");
     await shows(vscode.lines(1), /scratch_store_b32/);
     await vscode.goTo(10);
@@ -36,6 +37,7 @@ export function generatedAssembly(vscode: Workbench): void {
 
   it("keeps a function that stops compiling, dimmed", async () => {
     await vscode.openAnalysed("calls.ll");
+    await vscode.goTo(4);
     await vscode.command("Wavelens: Show Generated Assembly");
     await shows(vscode.lines(1), /scratch_store_b32/);
     await vscode.goTo(10);
