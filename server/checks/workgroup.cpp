@@ -42,7 +42,8 @@ void reportUnawaited(const Checker& checker, const Findings& findings, const Rac
     diagnostic.message += isAtBarrier ? "; a release fence before the barrier gives that" : "";
     return;
   }
-  const auto block = std::ranges::upper_bound(body.graph.blocks, race.waitBefore, {}, &Block::first) - 1;
+  const auto block =
+      std::ranges::find_if(body.graph.blocks, [&](const Block& b) { return b.holds(race.waitBefore); });
   std::optional<Fix> fix = tighteningBefore(body, counters, race.waitBefore, block->first, race.wait);
   if (const std::optional<Location> place = insertions.placeBefore(race.waitBefore); !fix && place) {
     // One line of a macro stands for many barriers, and its wait must serve them all.

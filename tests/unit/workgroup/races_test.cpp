@@ -62,6 +62,13 @@ TEST(Races, AreMendedByTheWeakestWait) {
   EXPECT_THAT(fixed(*weak, "data-race"), HasSubstr("v0\ns_waitcnt lgkmcnt(0)\ns_barrier"));
 }
 
+TEST(Races, AreMendedInTheBarriersOwnBlock) {
+  const SnapshotRef snapshot = check(exchange(
+      "ds_write_b32 v1, v0\ns_branch .Lmeet\n.Lread:\nds_read_b32 v3, v2 ; expect: data-race\ns_endpgm\n"
+      "s_waitcnt lgkmcnt(1)\n.Lmeet:\ns_barrier\ns_branch .Lread"));
+  EXPECT_THAT(findings(*snapshotOf(fixed(*snapshot, "data-race"))), ::testing::IsEmpty());
+}
+
 TEST(Races, CrossTripsButNotTwoBuffers) {
   const auto loop = [](std::string_view store, std::string_view flip) {
     return exchange(concat(LoadArguments, ".Lloop:\n", store, '\n', Barrier,
