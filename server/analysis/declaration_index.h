@@ -48,6 +48,8 @@ private:
 /// times these.
 std::uint32_t resourceRegisterOf(Stage stage);
 
+/// The number under a key; the map may be null.
+std::optional<std::int64_t> numberOf(const Setting* map, std::string_view key);
 /// What a map of PAL's registers says of one of them.
 Stated registerValue(const Setting* map, std::uint32_t number);
 

@@ -182,6 +182,11 @@ private:
 
 } // namespace
 
+std::optional<std::int64_t> numberOf(const Setting* map, std::string_view key) {
+  const Setting* setting = map ? map->find(key) : nullptr;
+  return setting ? setting->number : std::nullopt;
+}
+
 /// Keys are numbers, which PAL may follow with the register's name: '0x2e13 (COMPUTE_PGM_RSRC2)'.
 Stated registerValue(const Setting* map, std::uint32_t number) {
   for (const Setting& pair : map ? std::span(map->children) : std::span<const Setting>{}) {

@@ -1,6 +1,7 @@
 // Waves for each SIMD, as llc counts them.
 #include "analysis/occupancy.h"
 
+#include "analysis/declaration_index.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "target/resources.h"
@@ -13,11 +14,6 @@ using Limit = Occupancy::Limit;
 
 constexpr unsigned LargestWorkgroup = 1024;
 constexpr std::uint64_t MoreThanAnyFile = 4096;
-
-std::optional<std::int64_t> numberOf(const Setting* map, std::string_view key) {
-  const Setting* setting = map ? map->find(key) : nullptr;
-  return setting ? setting->number : std::nullopt;
-}
 
 /// On GPUs with LLVM's `sgpr-init-bug`, every wave has this many.
 constexpr unsigned FixedSgprs = 96;

@@ -4,6 +4,7 @@
 
 #include "reference/glossary.h"
 #include "target/llvm_private.h"
+#include "target/resources.h"
 #include "text/strings.h"
 
 namespace wavelens::reference {
@@ -166,7 +167,7 @@ std::string withLimitsOf(const Gpu& gpu, std::string_view text) {
   if (!contains(text, "{"))
     return result;
   const std::pair<std::string_view, unsigned> limits[]{
-      {"{lds}", isa::getAddressableLocalMemorySize(&gpu.subtarget())},
+      {"{lds}", mostLds(gpu)},
       {"{vgprs}", isa::getAddressableNumVGPRs(&gpu.subtarget(), 0)},
       {"{sgprs}", isa::getAddressableNumSGPRs(&gpu.subtarget())},
       {"{user}", llvm::AMDGPU::getMaxNumUserSGPRs(gpu.subtarget())},

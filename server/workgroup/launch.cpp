@@ -13,9 +13,6 @@ constexpr unsigned LargestWorkgroup = 1024;
 constexpr std::uint32_t ThreadCountRegister = 0x2E07;
 
 const Setting* find(const Setting* map, std::string_view key) { return map ? map->find(key) : nullptr; }
-std::optional<std::int64_t> numberOf(const Setting* setting) {
-  return setting ? setting->number : std::nullopt;
-}
 
 std::optional<Size> requiredSize(const Function& kernel) {
   const Declared& declared = kernel.declared;
@@ -52,7 +49,7 @@ std::vector<Launch> launchesOf(const Function& kernel, bool readsOtherIds) {
   if (!launch.dynamicLds && kernel.compiled && !kernel.compiled->mayHaveDynamicLds)
     launch.dynamicLds = 0;
   const std::int64_t stated =
-      numberOf(find(kernel.declared.metadata, ".max_flat_workgroup_size"))
+      numberOf(kernel.declared.metadata, ".max_flat_workgroup_size")
           .value_or(kernel.compiled ? kernel.compiled->mostWorkItems.value_or(LargestWorkgroup)
                                     : LargestWorkgroup);
   const unsigned most = std::clamp<std::int64_t>(stated, 1, LargestWorkgroup);
@@ -90,8 +87,8 @@ std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, In
       set(*offset, 4, value);
   const Setting* arguments = find(kernel.declared.metadata, ".args");
   for (const Setting& argument : arguments ? std::span(arguments->children) : std::span<const Setting>{}) {
-    const std::optional<std::int64_t> offset = numberOf(argument.find(".offset")),
-                                      size = numberOf(argument.find(".size"));
+    const std::optional<std::int64_t> offset = numberOf(&argument, ".offset"),
+                                      size = numberOf(&argument, ".size");
     const std::string kind = argument.find(".value_kind") ? argument.find(".value_kind")->text : "";
     if (!offset || !size)
       continue;
@@ -109,7 +106,7 @@ std::map<std::int64_t, std::uint8_t> knownBytesBehind(const Function& kernel, In
 std::optional<std::uint32_t> preloadedArgument(const Function& kernel, const Launch& launch, unsigned word) {
   const Declaration* descriptor = kernel.declared.descriptor;
   const std::int64_t first =
-      numberOf(find(descriptor ? &descriptor->root : nullptr, ".amdhsa_user_sgpr_kernarg_preload_offset"))
+      numberOf(descriptor ? &descriptor->root : nullptr, ".amdhsa_user_sgpr_kernarg_preload_offset")
           .value_or(0);
   const std::map<std::int64_t, std::uint8_t> bytes = knownBytesBehind(kernel, Input::KernargPointer, launch);
   std::uint32_t value = 0;

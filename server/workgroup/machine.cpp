@@ -140,6 +140,10 @@ void Machine::write(Wave& wave, Reg reg, Term term) {
   wave.registers[number - 1] = std::move(term);
 }
 
+Term Machine::afterWrite(const Wave& wave, Reg reg, const Term& term, LaneMask lanes) {
+  return isScalar(reg) || lanes == wave.launched ? term : term.over(read(wave, reg), lanes);
+}
+
 Term Machine::field(const Term& term, unsigned offset, unsigned width, bool isSigned, LaneMask active) {
   if (width == 32)
     return term;
@@ -175,8 +179,7 @@ bool Machine::divide(Wave& wave, const Instruction& instruction, Writes& writes)
   Term value = Term::constant(0).with(a.known() & b.known() & active, active,
                                       [&](unsigned l) { return step(a.at(l), b.at(l)); });
   value.isFromInput = a.isFromInput || b.isFromInput;
-  writes.emplace_back(
-      result, isScalar(result) || active == wave.launched ? value : value.over(read(wave, result), active));
+  writes.emplace_back(result, afterWrite(wave, result, value, active));
   return true;
 }
 
@@ -208,9 +211,7 @@ void Machine::computeUnknown(Wave& wave, const Instruction& instruction, Writes&
       const Reg reg = access.registers[i];
       const Term result = alu.functionOf(mix(static_cast<unsigned>(instruction.opcode), ++count), sources,
                                          isScalar(reg) && !info.is(Trait::Valu) ? 1 : wave.exec);
-      writes.emplace_back(reg, isScalar(reg) || wave.exec == wave.launched
-                                   ? result
-                                   : result.over(read(wave, reg), wave.exec));
+      writes.emplace_back(reg, afterWrite(wave, reg, result, wave.exec));
     }
   });
 }
@@ -337,7 +338,7 @@ void Machine::computeVector(Wave& wave, const Instruction& instruction, Writes& 
             access.registers.half == Half::High || (number(Role::Src0Modifiers) & HighSelectsHigh) != 0;
         result = inserted(read(wave, reg), result, isHigh ? 16 : 0, 16, exec);
       }
-      writes.emplace_back(reg, written == wave.launched ? result : result.over(read(wave, reg), written));
+      writes.emplace_back(reg, afterWrite(wave, reg, result, written));
     }
   });
 }
@@ -372,9 +373,7 @@ void Machine::computeDual(Wave& wave, const Instruction& instruction, Writes& wr
     }
     const RegRange registers = operands[half].registers();
     for (unsigned word = 0; word < registers.count; ++word, result = Term::lost(result.isFromInput))
-      writes.emplace_back(registers[word], wave.exec == wave.launched
-                                               ? result
-                                               : result.over(read(wave, registers[word]), wave.exec));
+      writes.emplace_back(registers[word], afterWrite(wave, registers[word], result, wave.exec));
   }
 }
 

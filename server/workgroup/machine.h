@@ -55,6 +55,8 @@ private:
   }
   Pair readPair(const Wave& wave, const Instruction& instruction, Operand operand, bool isWide);
   void write(Wave& wave, Reg reg, Term term);
+  /// What a register holds once these lanes of it have been given `term`.
+  Term afterWrite(const Wave& wave, Reg reg, const Term& term, LaneMask lanes);
   void compute(Wave& wave, const Instruction& instruction, Writes& writes);
   void computeScalar(Wave& wave, const Instruction& instruction, Writes& writes);
   void computeVector(Wave& wave, const Instruction& instruction, Writes& writes);

@@ -60,7 +60,7 @@ bool Machine::moveLanes(Wave& wave, const Instruction& instruction, Writes& writ
   const unsigned lastLane = kernel_.waveSize - 1;
   const auto source = [&](Role role) { return read(wave, instruction, role); };
   const auto setActive = [&](Reg reg, const Term& term) {
-    writes.emplace_back(reg, exec == wave.launched ? term : term.over(read(wave, reg), exec));
+    writes.emplace_back(reg, afterWrite(wave, reg, term, exec));
   };
   const std::int64_t offset = program_.immediate(instruction, Role::Offset).value_or(0);
   const auto laneAt = [&](const Term& address, unsigned lane) {

@@ -332,9 +332,7 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
     const RegRange result = program_.operandsOf(instruction)[0].registers();
     for (unsigned word = 0; word < result.count; ++word) {
       const Term value = loaded(address, instruction, word, isLds, active);
-      writes.emplace_back(result[word], isScalar(result.first) || active == wave.launched
-                                            ? value
-                                            : value.over(read(wave, result[word]), active));
+      writes.emplace_back(result[word], afterWrite(wave, result[word], value, active));
     }
   }
   issue(wave, instruction, std::move(made));

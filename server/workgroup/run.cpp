@@ -146,8 +146,9 @@ private:
   static void draw(Stretch& stretch, InstructionId after, const std::vector<AccessRef>& accesses) {
     stretch.after = after;
     for (const AccessRef& access : accesses)
-      for (const MemoryAccess::Span& span :
-           access->isLds && access->base == 0 ? access->spans : std::vector<MemoryAccess::Span>())
+      for (const MemoryAccess::Span& span : access->isLds && access->base == 0
+                                                ? std::span(access->spans)
+                                                : std::span<const MemoryAccess::Span>{})
         (access->writes ? stretch.written : stretch.read).push_back(span.bytes);
     for (std::vector<Bytes>* ranges : {&stretch.written, &stretch.read}) {
       std::ranges::sort(*ranges);
