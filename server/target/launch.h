@@ -15,6 +15,8 @@ struct LaunchOptions {
   std::optional<std::uint64_t> dynamicLds;
   /// By name, or by offset in decimal.
   std::map<std::string, std::int64_t> arguments;
+  /// What the estimate of cycles is to assume, by the names in target/latencies.h.
+  std::map<std::string, unsigned> latencies;
 
   bool operator==(const LaunchOptions&) const = default;
 };
