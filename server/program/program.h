@@ -10,6 +10,7 @@
 namespace wavelens {
 
 struct Compilation;
+struct Preprocessing;
 
 /// A section that holds code. Its instructions are consecutive, in the order of their addresses.
 struct Section {
@@ -81,7 +82,7 @@ struct Program {
   /// The target id of an `.amdgcn_target` that the assembler met, also in a macro or an included file.
   std::string statedTarget;
   unsigned codeObjectVersion = 0;
-  /// The text is an llvm-objdump listing, which has no descriptors and no relocations.
+  /// The text is an llvm-objdump listing or a driver's dump, which have no descriptors and no relocations.
   bool isListing = false;
   /// Register counts were read back from a binary, so they are rounded up to the granule.
   bool countsAreRounded = false;
@@ -89,6 +90,8 @@ struct Program {
   bool hasLabelDistances = false;
   /// For IR and MIR: what only the code generator knows. Sites are then in the IR or MIR.
   std::shared_ptr<const Compilation> compilation;
+  /// Null unless the text went through the C preprocessor.
+  std::shared_ptr<const Preprocessing> preprocessing;
 
   std::span<const Operand> operandsOf(const Instruction& instruction) const {
     return {operands.data() + instruction.firstOperand, instruction.operandCount};

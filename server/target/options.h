@@ -33,6 +33,8 @@ struct Options {
   /// Absolute. The folder of the including file is searched as well.
   std::vector<std::string> includeDirs;
   std::map<std::string, std::int64_t> defsyms;
+  /// Macros of the C preprocessor: each name, with its parameters if it has any, and its text.
+  std::map<std::string, std::string> defines;
   /// Options of LLVM that passed the allow-list, each as `-name` or `-name=value`: the optimisation level,
   /// the instruction selector, the code object version, the pipeline position and `-amdgpu-*`.
   std::vector<std::string> llvmFlags;
