@@ -83,6 +83,7 @@ struct CompiledFunction {
 };
 
 struct CompiledPart;
+struct InlineAssembly;
 
 struct Compilation {
   /// Every function that the file defines, in the file's order.
@@ -92,6 +93,8 @@ struct Compilation {
   std::vector<Range> assemblyRanges;
   /// For each instruction of the program: it is inline assembly.
   std::vector<bool> isInlineAssembly;
+  /// The statements that those come from; see program/inline_assembly.h.
+  std::shared_ptr<const InlineAssembly> inlineAssembly;
   /// The pipeline starts after the pass that inserts them, so they are the author's to get right.
   bool waitsAreWritten = false;
   bool hazardsAreWritten = false;
