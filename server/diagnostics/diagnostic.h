@@ -18,12 +18,26 @@ struct Location {
 
 enum class Severity : std::uint8_t { Error, Warning, Information, Hint };
 
+/// A place in the source that code was compiled from. That file need not exist here.
+struct SourceLocation {
+  std::string path;
+  /// Both start at 1.
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;
+  /// The line, if the file is here and may be shown; see engine/source_files.h.
+  std::optional<std::string> text;
+
+  bool operator==(const SourceLocation&) const = default;
+};
+
 struct Related {
   Location location;
   std::string message;
   /// A step on the way from the diagnostic's place, through macros and includes, to the text that it is
   /// about.
   bool isExpansion = false;
+  /// If set, this is the place to show, and `location` is only the diagnostic's own.
+  std::optional<SourceLocation> source;
 
   bool operator==(const Related&) const = default;
 };

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "program/declarations.h"
+#include "program/source_lines.h"
 
 #include <span>
 
@@ -74,6 +75,7 @@ struct Program {
   std::vector<Reference> references;
   std::vector<Symbol> symbols;
   std::vector<Declaration> declarations;
+  SourceLines sourceLines;
   /// Of what data directives emit, without descriptors, metadata and distances between labels.
   std::uint64_t dataHash = 0;
 
@@ -166,6 +168,8 @@ struct Program {
       visit(declaration.site);
       declaration.root.forEachSite(visit);
     }
+    for (SourceMark& mark : sourceLines.marks)
+      visit(mark.site);
   }
   /// The section that holds an instruction.
   const Section& sectionOf(InstructionId id) const;
