@@ -40,6 +40,10 @@ struct Options {
   std::vector<std::string> llvmFlags;
   std::set<std::string> disabledChecks;
   Launches launches;
+  /// Only the functions that match one of these are checked; all are if there is none.
+  std::vector<std::string> functionPatterns;
+  /// The command of the RUN line to follow. The first one stands in for a command that the file lacks.
+  std::string runLine;
   /// The user has chosen part of the target for this very file, which overrules an `.amdgcn_target` in it.
   bool isTargetChosen = false;
 

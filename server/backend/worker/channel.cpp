@@ -4,7 +4,9 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <cstring>
 
 namespace wavelens {
 namespace {
@@ -15,7 +17,35 @@ constexpr int CancellationPollMs = 4;
 
 bool shouldWait(ssize_t result) { return result < 0 && (errno == EAGAIN || errno == EINTR); }
 
+/// One byte, with room for a descriptor to ride on it.
+struct FileMessage {
+  char byte = 0;
+  iovec body{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr whole{
+      .msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+};
+
 } // namespace
+
+void Channel::sendFile(int file) {
+  FileMessage message;
+  cmsghdr* header = CMSG_FIRSTHDR(&message.whole);
+  *header = {.cmsg_len = CMSG_LEN(sizeof file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(header), &file, sizeof file);
+  if (sendmsg(socket_, &message.whole, MSG_NOSIGNAL) != 1)
+    throw ChannelClosed{};
+}
+
+int Channel::receiveFile() {
+  FileMessage message;
+  await(POLLIN);
+  if (recvmsg(socket_, &message.whole, 0) != 1 || !CMSG_FIRSTHDR(&message.whole))
+    throw ChannelClosed{};
+  int file = -1;
+  std::memcpy(&file, CMSG_DATA(CMSG_FIRSTHDR(&message.whole)), sizeof file);
+  return file;
+}
 
 void Channel::await(short events) const {
   pollfd waiting{socket_, events, 0};

@@ -34,6 +34,10 @@ public:
     return value;
   }
 
+  /// Hands over an open file, for bytes that are too many to copy. It must be the first thing sent.
+  void sendFile(int file);
+  int receiveFile();
+
 private:
   template <typename T>
   static constexpr bool IsPlain = std::is_trivially_copyable_v<T>;
