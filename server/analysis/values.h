@@ -58,6 +58,20 @@ struct InputLoad {
   std::uint32_t size = 0;
 };
 
+/// A buffer access whose descriptor has a constant size or last word.
+struct BufferUse {
+  InstructionId instruction = NoInstruction;
+  std::array<Value, 4> descriptor;
+};
+
+/// Eight bytes of the kernel arguments that are used as one number.
+struct WideArgumentUse {
+  InstructionId instruction = NoInstruction;
+  std::int64_t offset = 0;
+  /// They are an address as they are. Otherwise the instruction adds to them.
+  bool isAddress = false;
+};
+
 struct ValueFacts {
   Conventions conventions;
   ValueStore store;
@@ -69,6 +83,8 @@ struct ValueFacts {
   std::vector<ScratchAccess> accesses;
   std::vector<CallOrReturn> callsAndReturns;
   std::vector<InputLoad> inputLoads;
+  std::vector<BufferUse> bufferUses;
+  std::vector<WideArgumentUse> wideArgumentUses;
   std::vector<Loss> losses;
   std::vector<InputUse> gitLoads;
   /// What is added to the scratch base, or passed as `soffset` while the base lacks the wave offset.

@@ -17,6 +17,19 @@ InstructionId Program::instructionAt(const Section& section, std::int64_t addres
   return found != end && found->address == address ? found - instructions.begin() : NoInstruction;
 }
 
+bool Program::isPlainlyData(const Instruction& instruction) const {
+  return isData(instruction) &&
+         startsWithAny(lowerCase(textAt(instruction.site)),
+                       {".float", ".single", ".double", ".asci", ".string", ".zero", ".space", ".skip"});
+}
+
+std::span<const OperandNote> Program::notesOn(const Instruction& instruction) const {
+  const auto from = [&](std::uint32_t operand) {
+    return std::ranges::lower_bound(operandNotes, operand, {}, &OperandNote::operand);
+  };
+  return {from(instruction.firstOperand), from(instruction.firstOperand + instruction.operandCount)};
+}
+
 Range Program::anchor(Site site) const {
   Range range = site.range;
   for (ContextId id = site.context; id != TopLevel; id = contexts[id].entry.context)

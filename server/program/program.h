@@ -46,8 +46,35 @@ struct Symbol {
   std::vector<Assignment> assignments;
   /// For `F.private_seg_size`: the 16 of `16+max(...)`, which is the function's own frame.
   std::optional<std::int64_t> firstTerm;
+  /// A directive such as `.extern`, `.type` or `.amdgpu_lds` names it, so another file may define it.
+  bool isDeclared = false;
+  /// For a label: it is global and not hidden, so a loader can find it.
+  bool isExported = false;
+  /// For a label: what the linker aligns its section to, in bytes.
+  std::uint32_t sectionAlignment = 1;
+  /// The 's' of `s[name]`, or 'v' or 'a', if the symbol numbers a register somewhere.
+  char registerFile = 0;
 
   bool isCode() const { return section != NoSection; }
+};
+
+/// What only the assembler can see of an operand that is a number.
+struct OperandNote {
+  enum class Kind : std::uint8_t {
+    /// The instruction keeps only the low `bits` of it, and takes those as unsigned or as signed.
+    Cut,
+    CutSigned,
+    /// It is written as an integer, and read as a float of `bits`.
+    IntegerAsFloat,
+    /// It is written as `symbol`, perhaps plus a number.
+    Named,
+  };
+
+  /// An index into Program::operands.
+  std::uint32_t operand = 0;
+  Kind kind = Kind::Cut;
+  std::uint8_t bits = 0;
+  SymbolId symbol = NoSymbol;
 };
 
 /// What one macro call became, before the calls inside it were expanded.
@@ -73,6 +100,8 @@ struct Program {
   std::vector<std::uint32_t> words;
   std::vector<std::int64_t> wideImmediates;
   std::vector<Reference> references;
+  /// In the order of their operands.
+  std::vector<OperandNote> operandNotes;
   std::vector<Symbol> symbols;
   std::vector<Declaration> declarations;
   SourceLines sourceLines;
@@ -152,6 +181,9 @@ struct Program {
   }
   /// It was decoded from a directive such as `.long`, or is padding.
   bool isData(const Instruction& instruction) const { return textAt(instruction.site).starts_with('.'); }
+  /// It comes from a directive that nobody writes instructions with, such as `.float` or `.ascii`.
+  bool isPlainlyData(const Instruction& instruction) const;
+  std::span<const OperandNote> notesOn(const Instruction& instruction) const;
   /// Calls `visit(Site&)` for every place of the program but its diagnostics'.
   template <typename Visitor>
   void forEachSite(Visitor visit) {
