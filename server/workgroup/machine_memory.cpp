@@ -12,6 +12,7 @@ using Kind = Term::Kind;
 
 /// Code turns an access off by giving it an address far beyond any LDS.
 constexpr std::int64_t LargestLds = 320 << 10;
+constexpr std::uint32_t FarOffset = 1U << 30;
 /// glc or sc0, sc1, and GFX12's scope: the access is meant to be seen by others while they run.
 constexpr std::int64_t CoherentAccess = 1 | 8 | 16;
 
@@ -102,6 +103,35 @@ void Machine::addSpans(MemoryAccess& access, const Term& address, LaneMask lanes
       access.spans.push_back(
           {{begin, begin + size}, static_cast<std::uint8_t>(lane), static_cast<std::uint8_t>(part)});
   });
+}
+
+void Machine::addLanes(const Wave& wave, MemoryAccess& access, const Term& address, std::int64_t offset,
+                       unsigned size, unsigned part) {
+  addSpans(access, address, wave.exec, offset, size, part);
+  Patterns& patterns = findings_.ldsAccesses[access.instruction].patterns;
+  // After skipped trips, what a loop counts is unknown by our own doing.
+  if (wave.widenings > 0 && !patterns.all.empty())
+    return;
+  LaneMask lanes = wave.exec;
+  forEachLane(address.isNumber() ? lanes & address.known() : 0, [&](unsigned lane) {
+    lanes &= ~(LaneMask{static_cast<std::uint32_t>(address.at(lane) + offset) >= LargestLds} << lane);
+  });
+  patterns.size = size;
+  patterns.add(address, lanes, offset, wave.number);
+}
+
+void Machine::noteGlobal(const Wave& wave, InstructionId id, const Term& address) {
+  const Instruction& instruction = program_.instructions[id];
+  Patterns& patterns = findings_.globalAccesses[id];
+  if (wave.widenings > 0 && !patterns.all.empty())
+    return;
+  LaneMask lanes = wave.exec;
+  // Code turns a lane of a buffer access off with an offset that no buffer reaches.
+  const Term own = read(wave, instruction, Role::Vaddr);
+  forEachLane(instruction.info().memory.space == Space::Buffer && own.isNumber() ? lanes & own.known() : 0,
+              [&](unsigned lane) { lanes &= ~(LaneMask{own.at(lane) >= FarOffset} << lane); });
+  patterns.size = sizeOf(program_, instruction);
+  patterns.add(address, lanes, 0, wave.number);
 }
 
 // The low word of an address stands for all of it.
@@ -208,29 +238,28 @@ void Machine::describeLds(const Wave& wave, const Instruction& instruction, cons
   if (wave.exec == 0)
     return;
   if (memory.space == Space::Flat)
-    return addSpans(access, global, wave.exec, 0, size);
+    return addLanes(wave, access, global, 0, size);
   if (memory.queue == Queue::AsyncLoad || memory.queue == Queue::AsyncStore) {
     const Role role = memory.space == Space::Lds ? Role::Addr : memory.readsData ? Role::Vdata : Role::Vdst;
-    return addSpans(access, read(wave, instruction, role), wave.exec, number(Role::Offset), size);
+    return addLanes(wave, access, read(wave, instruction, role), number(Role::Offset), size);
   }
   if (!info.has(Role::Addr))
-    return addSpans(access, fromM0(size > 4 ? 16 : 4), wave.exec, number(Role::Offset),
+    return addLanes(wave, access, fromM0(size > 4 ? 16 : 4), number(Role::Offset),
                     memory.loadsToLds ? std::max(size, 4U) : size);
   const Term address = read(wave, instruction, Role::Addr);
   if (memory.pairStride == 0)
-    return addSpans(access, address, wave.exec, number(Role::Offset), size);
+    return addLanes(wave, access, address, number(Role::Offset), size);
   for (const unsigned part : {0, 1})
-    addSpans(access, address, wave.exec,
+    addLanes(wave, access, address,
              number(part == 0 ? Role::Offset0 : Role::Offset1) * memory.pairStride * size, size, part);
 }
 
 void Machine::noteLds(const Wave& wave, const MemoryAccess& access) {
-  const auto [entry, isNew] =
-      findings_.ldsAccesses.try_emplace(access.instruction, LdsAccess{.isDecided = true});
-  LdsAccess& noted = entry->second;
+  LdsAccess& noted = findings_.ldsAccesses[access.instruction];
+  const bool isNew = !std::exchange(noted.isReached, true);
   // After skipped trips, what a loop counts is unknown by our own doing.
   if (isNew || wave.widenings == 0) {
-    noted.isDecided &= isDecided_ && !wave.mayBeOrdered;
+    noted.isDecided = (isNew || noted.isDecided) && isDecided_ && !wave.mayBeOrdered;
     noted.dependsOnInput |= !isDecided_ && dependsOnInput_;
   }
   if (access.spans.empty() || access.base != 0)
@@ -288,11 +317,15 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
   const bool hasAddress = info.has(Role::Sbase) || (info.has(Role::Offset) && memory.space != Space::None &&
                                                     memory.space != Space::Image);
   const LaneMask active = info.has(Role::Sbase) ? 1 : wave.exec;
+  const bool isCosted = wanted_.globalPatterns && hasAddress && memory.isVector && !mayBePrivate(memory) &&
+                        (isLds ? memory.loadsToLds && !memory.readsData : isGlobalAccess(info));
   Term address;
-  if (hasAddress && active != 0 && (isWatched || step.computes))
+  if (hasAddress && active != 0 && (isWatched || isCosted || step.computes))
     address = memory.space == Space::Lds ? alu.apply(Add, read(wave, instruction, Role::Addr).within(active),
                                                      read(wave, instruction, Role::Offset), active)
                                          : addressOf(wave, instruction);
+  if (isCosted)
+    noteGlobal(wave, step.instruction, address);
 
   std::optional<MemoryAccess> made;
   if (isWatched) {
@@ -307,7 +340,7 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
         memory.space == Space::Buffer ? read(wave, instruction, Role::Srsrc, 2) : Term::constant(~0U);
     if (isLds)
       describeLds(wave, instruction, address, *made);
-    else if (records.isConstant() && records.number >= 1U << 30)
+    else if (records.isConstant() && records.number >= FarOffset)
       addSpans(*made, address, wave.exec, 0, sizeOf(program_, instruction));
     finish(*made, !wanted_.storedData);
     if (isLds)

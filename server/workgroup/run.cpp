@@ -345,6 +345,17 @@ const Findings* findingsOf(const Function& function) {
   return findings ? &*findings : nullptr;
 }
 
+const Findings* globalPatternsOf(const Function& function) {
+  if (!isCompute(function))
+    return nullptr;
+  return &function.results.get("global patterns", [&] {
+    const Request request{{.globalPatterns = true}};
+    Run run(function, launchesOf(function, false)[0], request);
+    const Launch launch = launchesOf(function, run.machine.readsOtherIds)[0];
+    return launch.size == run.findings.launch.size ? std::move(run.findings) : Run(function, launch, request).findings;
+  });
+}
+
 LaneValues laneValuesAt(const Function& function, InstructionId id, Reg reg, bool after) {
   if (!isCompute(function))
     return {};

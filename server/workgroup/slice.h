@@ -10,6 +10,8 @@ namespace wavelens::workgroup {
 /// What else the slice must hold.
 struct Wanted {
   bool globalAddresses = false;
+  /// The addresses of global accesses, for their cost and not for their order.
+  bool globalPatterns = false;
   bool storedData = false;
   /// The function is a callee, and its caller may need any result.
   bool results = false;

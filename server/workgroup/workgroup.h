@@ -9,6 +9,7 @@
 
 #include "analysis/analysis.h"
 #include "timing/counters.h"
+#include "workgroup/patterns.h"
 
 #include <map>
 
@@ -71,6 +72,7 @@ struct Mismatch {
 
 /// One instruction that reaches LDS.
 struct LdsAccess {
+  bool isReached = false;
   /// Its address was known in every lane, each time that it ran.
   bool isDecided = false;
   /// If not: an argument or memory goes into the address.
@@ -81,6 +83,7 @@ struct LdsAccess {
   /// The end of the bytes that it surely touches, and the wave that reaches it.
   std::int64_t furthest = 0;
   unsigned furthestWave = 0;
+  Patterns patterns;
 };
 
 /// Why the run did not cover everything.
@@ -96,6 +99,8 @@ struct Findings {
   std::vector<Mismatch> mismatches;
   /// Of the kernel and of the functions that it calls.
   std::map<InstructionId, LdsAccess> ldsAccesses;
+  /// Only from globalPatternsOf().
+  std::map<InstructionId, Patterns> globalAccesses;
   /// The LDS that the code provably needs, in bytes.
   std::uint64_t neededLds = 0;
   std::optional<Shortfall> shortfall;
@@ -105,6 +110,9 @@ struct Findings {
 const Findings* findingsOf(const Function& function);
 
 // The rest each take a run of their own.
+
+/// Follows every global address, and is kept. Null for a function that is no kernel or compute shader.
+const Findings* globalPatternsOf(const Function& function);
 
 /// What a register holds in each work-item, by flat id, the first time that an instruction runs.
 struct LaneValues {
