@@ -139,13 +139,15 @@ public:
   }
 
   /// Every resource that is at its limit has to shrink.
-  std::string nextStep() const {
+  std::string nextStep(std::optional<std::uint64_t>& ldsLeft) const {
     const unsigned now = waves();
     const unsigned block = ldsGranule(gpu_);
     // llc's figure leaves out that LDS is allocated in blocks.
-    if (const unsigned real = byLds((demand_.lds + block - 1) / block * block); real < now)
+    if (const unsigned real = byLds((demand_.lds + block - 1) / block * block); real < now) {
+      ldsLeft = demand_.lds / block * block;
       return concat("LDS comes in blocks of ", block, " bytes, so the hardware runs only ",
                     counted(real, "wave"), "; ", fewerBytes(demand_.lds % block), " gives ", now);
+    }
     if (now >= byLds(0) || limit() == Limit::Attribute ||
         (demand_.sgprsAreFixed && bySgprs(FixedSgprs) == now))
       return {};
@@ -157,7 +159,7 @@ public:
     const std::uint64_t lds =
         (byBlocks(blocks) > now ? blocks : largestBetter(blocks, now, byBlocks)) * block;
     if (lds < demand_.lds)
-      cuts.push_back(fewerBytes(demand_.lds - lds));
+      cuts.push_back(fewerBytes(demand_.lds - ldsLeft.emplace(lds)));
     return concat(join(cuts, ", and "), cuts.size() > 1 ? "," : "", " gives ",
                   counted(std::min({byVgprs(vgprs), bySgprs(sgprs), byLds(lds)}), "wave"));
   }
@@ -235,8 +237,10 @@ std::optional<Occupancy> occupancyUnder(const Function& function, const LaunchDe
                                 ? stackOf(function).has(Unbounded::Reason::UnreadCode)
                                 : function.declared.descriptorIsBroken ||
                                       (countsOf(function).isLowerBound && !demand.vgprs.isDeclared);
-  Occupancy occupancy{budget.waves(),    mostWaves(gpu),     budget.limit(),
-                      budget.nextStep(), budget.vgprSteps(), isUpperBound || launch.ldsIsLowerBound};
+  Occupancy occupancy{budget.waves(),     mostWaves(gpu),
+                      budget.limit(),     {},
+                      budget.vgprSteps(), isUpperBound || launch.ldsIsLowerBound};
+  occupancy.nextStep = budget.nextStep(occupancy.ldsOfNextStep);
   occupancy.resources = budget.resources();
   // The code generator also knows the smallest workgroup and "amdgpu-waves-per-eu", which no descriptor
   // states. It does not know the launch, which can only leave fewer waves.
@@ -247,6 +251,7 @@ std::optional<Occupancy> occupancyUnder(const Function& function, const LaunchDe
     occupancy.waves = compiled;
     occupancy.limit = occupancy.waves == occupancy.mostWaves ? Limit::Hardware : Limit::Attribute;
     occupancy.nextStep.clear();
+    occupancy.ldsOfNextStep.reset();
     for (Occupancy::Resource& resource : occupancy.resources)
       resource.isLimiting = false;
   }

@@ -31,6 +31,8 @@ struct Occupancy {
   bool isUpperBound = false;
   /// LDS only where some is used, and the workgroup only where its size costs waves.
   std::vector<Resource> resources;
+  /// The LDS that `nextStep` leaves a workgroup, if it asks for less.
+  std::optional<std::uint64_t> ldsOfNextStep;
 };
 
 /// What a launch asks for. occupancyOf() in workgroup/figures.h works it out.

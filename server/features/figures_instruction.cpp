@@ -5,6 +5,7 @@
 #include "analysis/liveness.h"
 #include "analysis/reaching_writes.h"
 #include "analysis/values.h"
+#include "features/figures_memory.h"
 #include "features/figures_workgroup.h"
 #include "features/value_text.h"
 #include "text/markdown.h"
@@ -161,8 +162,8 @@ std::string instructionFigures(const Snapshot& snapshot, InstructionId instructi
   if (!function)
     return {};
   return concat(scratchBytes(snapshot.program(), *function, instruction), inputLoad(*function, instruction),
-                callees(analysis, *function, instruction), workgroupFigures(*function, instruction),
-                liveRegisters(*function, instruction));
+                callees(analysis, *function, instruction), memoryCostFigures(*function, instruction),
+                workgroupFigures(*function, instruction), liveRegisters(*function, instruction));
 }
 
 } // namespace wavelens

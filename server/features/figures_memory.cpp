@@ -11,8 +11,9 @@ using namespace workgroup;
 
 std::string whyUnknown(const Launch& launch, const Patterns& patterns) {
   if (patterns.areUnknown)
-    return patterns.dependOnInput ? ": the steps between lanes depend on memory, or on an argument that `--arg` can give"
-                                  : "";
+    return patterns.dependOnInput
+               ? ": the steps between lanes depend on memory, or on an argument that `--arg` can give"
+               : "";
   return launch.isGuess ? " until `--workgroup-size` gives the workgroup's shape" : "";
 }
 
@@ -28,8 +29,11 @@ std::string banks(const Function& kernel, InstructionId id) {
                : "";
   std::string text =
       use->ways == 1 ? "**No bank conflict.**"
-                     : concat("**", use->ways, "-way bank conflict**: the banks take ", use->passes,
-                              " turns, where ", use->fewestPasses, " would do.");
+                     : concat("**", use->ways, "-way bank conflict**",
+                              use->missedAlignment ? ""
+                                                   : concat(": the banks take ", use->passes,
+                                                            " turns, where ", use->fewestPasses, " would do"),
+                              '.');
   text += concat(' ', use->rule.banks, " banks serve ", std::popcount(use->rule.groups.front()),
                  " lanes at a time; that is ", describeEvidence(use->rule, *kernel.gpu), ".\n\n");
   if (use->ways > 1)
@@ -42,7 +46,7 @@ std::string banks(const Function& kernel, InstructionId id) {
     text += concat("To remove it, in every access to these bytes:\n\n", remedies, '\n');
   if (use->missedAlignment)
     text += concat("**Misaligned**: some lane's address is no multiple of ", *use->missedAlignment,
-                   ", so the access is slower than its banks alone would make it.\n\n");
+                   ", so the lanes may be served one by one.\n\n");
   return text;
 }
 
@@ -55,7 +59,8 @@ std::string lines(const Function& kernel, InstructionId id) {
     return concat("The cache lines that it touches are not known",
                   whyUnknown(findings->launch, findings->globalAccesses.at(id)), ".\n\n");
   return concat("A wave touches **", counted(use->lines, "cache line"), "** of ", use->lineBytes, " bytes",
-                use->lines == use->fewest ? ", the fewest possible" : concat(", where ", use->fewest, " would do"),
+                use->lines == use->fewest ? ", the fewest possible"
+                                          : concat(", where ", use->fewest, " would do"),
                 ", if the base starts a line.\n\n");
 }
 

@@ -9,6 +9,7 @@
 #include "syntax/statement.h"
 #include "target/resources.h"
 #include "text/strings.h"
+#include "workgroup/cost_words.h"
 
 namespace wavelens {
 namespace {
@@ -79,6 +80,23 @@ public:
     for (const auto& [end, live] : most)
       add(end, concat("live: ", live.vgprs, "v ", live.agprs > 0 ? concat(live.agprs, "a ") : "", live.sgprs,
                       's'));
+  }
+
+  /// For a macro call, each different cost within it.
+  void addMemoryCosts() {
+    std::map<Offset, std::set<std::string>> costs;
+    for (const Function& function : analysis_.functions)
+      for (InstructionId id = function.first; id < function.end; ++id) {
+        if (!program_.instructions[id].info().memory.queue)
+          continue;
+        const auto [file, statement] = anchorOf(program_, program_.instructions[id].site);
+        if (file != CheckedFile || !range_.touches(statement.end) || statement == function.site.range)
+          continue;
+        if (std::string waste = workgroup::describeWaste(function, id); !waste.empty())
+          costs[statement.end].insert(std::move(waste));
+      }
+    for (const auto& [end, wastes] : costs)
+      add(end, join({wastes.begin(), wastes.end()}, "; "));
   }
 
   std::vector<InlayHint> finish() {
@@ -173,6 +191,8 @@ std::vector<InlayHint> getInlayHints(const Subject& subject, Range range, HintKi
     hinter.addNeeds();
   if (kinds.liveRegisters)
     hinter.addLiveRegisters();
+  if (kinds.memoryCosts)
+    hinter.addMemoryCosts();
   return hinter.finish();
 }
 

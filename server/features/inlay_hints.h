@@ -1,4 +1,4 @@
-// Figures in the text: real registers, kernel arguments, needs and live counts.
+// Figures in the text: real registers, kernel arguments, needs, live counts and wasteful accesses.
 #pragma once
 
 #include "features/subject.h"
@@ -10,6 +10,7 @@ struct HintKinds {
   bool kernelArguments = true;
   bool declaredSizes = true;
   bool liveRegisters = false;
+  bool memoryCosts = true;
 };
 
 struct InlayHint {

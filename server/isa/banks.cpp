@@ -55,7 +55,9 @@ constexpr Row Rows[]{
 std::string_view nearestMeasured(const Gpu& gpu) {
   if (gpu.cdna == Cdna::Cdna4)
     return "gfx950";
-  return gpu.isAtLeast(Generation::Gfx12) ? "gfx1201" : gpu.isAtLeast(Generation::Gfx10) ? "gfx1100" : "gfx942";
+  return gpu.isAtLeast(Generation::Gfx12)   ? "gfx1201"
+         : gpu.isAtLeast(Generation::Gfx10) ? "gfx1100"
+                                            : "gfx942";
 }
 
 } // namespace

@@ -126,13 +126,14 @@ JsonText codeLenses(FeatureContext& context) {
 
 JsonText inlayHints(FeatureContext& context) {
   const Settings::InlayHints& on = context.query.settings.inlayHints;
-  return toList(getInlayHints(context.subject, context.query.range(),
-                              {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters}),
-                [&](const InlayHint& hint) {
-                  return json::Object{{"position", context.position(hint.offset)},
-                                      {"label", toText(hint.label)},
-                                      {"paddingLeft", true}};
-                });
+  return toList(
+      getInlayHints(context.subject, context.query.range(),
+                    {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters, on.memoryCosts}),
+      [&](const InlayHint& hint) {
+        return json::Object{{"position", context.position(hint.offset)},
+                            {"label", toText(hint.label)},
+                            {"paddingLeft", true}};
+      });
 }
 
 void refresh(Session& session, std::initializer_list<std::string> features) {

@@ -95,6 +95,7 @@ Settings readSettings(const json::Object& section, const std::vector<std::string
       {"inlayHints.kernelArguments", settings.inlayHints.kernelArguments},
       {"inlayHints.declaredSizes", settings.inlayHints.declaredSizes},
       {"inlayHints.liveRegisters", settings.inlayHints.liveRegisters},
+      {"inlayHints.memoryCosts", settings.inlayHints.memoryCosts},
       {"codeLens.enabled", settings.codeLens}};
   for (const auto& [path, flag] : switches) {
     const json::Value* value = settingAt(section, path);

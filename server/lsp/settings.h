@@ -15,6 +15,7 @@ struct Settings {
     bool kernelArguments = true;
     bool declaredSizes = true;
     bool liveRegisters = false;
+    bool memoryCosts = true;
 
     bool operator==(const InlayHints&) const = default;
   };

@@ -60,7 +60,8 @@ std::int64_t moved(const Remedy& remedy, std::int64_t base, std::int64_t address
 class Search {
 public:
   Search(const Function& kernel, const Findings& findings, const Known& access)
-      : access_(access), base_(extentOf(access.patterns).begin), widest_(std::bit_ceil(access.patterns.size)) {
+      : access_(access), base_(extentOf(access.patterns).begin),
+        widest_(std::bit_ceil(access.patterns.size)) {
     const Bytes own = extentOf(access.patterns);
     // Writes first: they are few, and are what a layout for the reads is likely to hurt.
     for (const bool writes : {true, false})
@@ -105,7 +106,8 @@ public:
       if (waysUnder(remedy, access_) > 1)
         continue;
       for (const Known& other : neighbours_)
-        if (const unsigned ways = waysUnder(remedy, other); ways > std::max(other.use.ways, remedy.worsenedWays))
+        if (const unsigned ways = waysUnder(remedy, other);
+            ways > std::max(other.use.ways, remedy.worsenedWays))
           std::tie(remedy.worsened, remedy.worsenedWays) = std::pair(other.id, ways);
       if (!best || remedy.worsenedWays < best->worsenedWays)
         best = remedy;
@@ -187,8 +189,8 @@ std::optional<Padding> usefulPaddingOf(const Function& kernel) {
     const std::optional<BankUse> use = padding.bytes > 0 ? bankUseOf(kernel, id) : std::nullopt;
     if (!use)
       continue;
-    const unsigned ways =
-        waysAfter(access.patterns, use->rule, [&](std::int64_t address) { return address - before[address]; });
+    const unsigned ways = waysAfter(access.patterns, use->rule,
+                                    [&](std::int64_t address) { return address - before[address]; });
     if (ways > std::max(use->ways, padding.ways))
       std::tie(padding.access, padding.ways) = std::pair(id, ways);
   }

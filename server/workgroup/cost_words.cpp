@@ -23,11 +23,10 @@ std::string describeWaste(const Function& kernel, InstructionId id) {
 
 std::string describe(const Program& program, const Remedy& remedy) {
   const std::string layout =
-      remedy.padding > 0
-          ? concat("pad each row of ", remedy.row, " bytes by ", remedy.padding)
-          : concat("in each row of ", remedy.row, " bytes, XOR the byte offset with (row",
-                   remedy.rowsPerPhase > 1 ? concat(" / ", remedy.rowsPerPhase) : "", " % ", remedy.phases,
-                   ") * ", remedy.piece);
+      remedy.padding > 0 ? concat("pad each row of ", remedy.row, " bytes by ", remedy.padding)
+                         : concat("in each row of ", remedy.row, " bytes, XOR the byte offset with (row",
+                                  remedy.rowsPerPhase > 1 ? concat(" / ", remedy.rowsPerPhase) : "", " % ",
+                                  remedy.phases, ") * ", remedy.piece);
   if (remedy.worsened == NoInstruction)
     return layout;
   const Instruction& other = program.instructions[remedy.worsened];
@@ -67,8 +66,10 @@ std::string drawBanks(const BankUse& use, unsigned size) {
   const auto cell = [](const std::string& text) { return std::string(CellWidth - text.size(), ' ') + text; };
   std::string text;
   for (std::size_t first = 0; first < columns.size(); first += ColumnsInBand) {
-    const auto band = std::span(columns).subspan(first, std::min<std::size_t>(ColumnsInBand, columns.size() - first));
-    const std::size_t turns = std::ranges::max(band, {}, [](const auto& column) { return column.size(); }).size();
+    const auto band =
+        std::span(columns).subspan(first, std::min<std::size_t>(ColumnsInBand, columns.size() - first));
+    const std::size_t turns =
+        std::ranges::max(band, {}, [](const auto& column) { return column.size(); }).size();
     if (turns == 0)
       continue;
     text += "bank";

@@ -6,8 +6,8 @@
 
 namespace wavelens::workgroup {
 
-/// "4-way conflict", "misaligned" or "16 cache lines, where 2 would do"; empty for an access that wastes nothing, or of which
-/// that is not known.
+/// "4-way conflict", "misaligned" or "16 cache lines, where 2 would do"; empty for an access that wastes
+/// nothing, or of which that is not known.
 std::string describeWaste(const Function& kernel, InstructionId id);
 /// "pad each row of 128 bytes by 16".
 std::string describe(const Program& program, const Remedy& remedy);

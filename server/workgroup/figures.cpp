@@ -1,6 +1,7 @@
 #include "workgroup/figures.h"
 
 #include "text/strings.h"
+#include "workgroup/bank_remedies.h"
 
 namespace wavelens {
 namespace {
@@ -33,6 +34,17 @@ LaunchDemand launchDemandOf(const Function& function) {
   return demand;
 }
 
+/// Where the bytes to be saved are not simply unused, the padding is what the author would reach for.
+std::string priceOf(const Function& function, std::uint64_t ldsLeft) {
+  const std::optional<workgroup::Padding> padding = workgroup::usefulPaddingOf(function);
+  if (!padding || padding->used <= ldsLeft)
+    return {};
+  const Program& program = function.program();
+  const Instruction& access = program.instructions[padding->access];
+  return concat(", but without its ", padding->bytes, " bytes of padding ", access.info().mnemonic, " (",
+                program.describe(access.site), ") has a bank conflict of ", padding->ways, " ways");
+}
+
 } // namespace
 
 LdsFigures ldsFiguresOf(const Function& function) {
@@ -55,8 +67,12 @@ LdsFigures ldsFiguresOf(const Function& function) {
 }
 
 const std::optional<Occupancy>& occupancyOf(const Function& function) {
-  return function.results.get("occupancy",
-                              [&] { return occupancyUnder(function, launchDemandOf(function)); });
+  return function.results.get("occupancy", [&] {
+    std::optional<Occupancy> occupancy = occupancyUnder(function, launchDemandOf(function));
+    if (occupancy && occupancy->ldsOfNextStep)
+      occupancy->nextStep += priceOf(function, *occupancy->ldsOfNextStep);
+    return occupancy;
+  });
 }
 
 } // namespace wavelens

@@ -86,8 +86,8 @@ private:
                 unsigned part = 0);
   void issue(Wave& wave, const Instruction& instruction, std::optional<MemoryAccess> access);
   void noteGlobal(const Wave& wave, InstructionId id, const Term& address);
-  void addLanes(const Wave& wave, MemoryAccess& access, const Term& address, std::int64_t offset, unsigned size,
-                unsigned part = 0);
+  void addLanes(const Wave& wave, MemoryAccess& access, const Term& address, std::int64_t offset,
+                unsigned size, unsigned part = 0);
   void noteLds(const Wave& wave, const MemoryAccess& access);
 
   const Function& kernel_;

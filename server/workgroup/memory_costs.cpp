@@ -81,7 +81,8 @@ std::optional<BankUse> bankUseOf(const Function& kernel, InstructionId id) {
   for (const Pattern& pattern : patterns.all) {
     if (!counts(findings->launch, pattern))
       continue;
-    if (alignment > BankBytes && !info.memory.loadsToLds && isMisaligned(pattern, alignment))
+    const bool isOff = alignment > BankBytes && !info.memory.loadsToLds && isMisaligned(pattern, alignment);
+    if (isOff)
       use.missedAlignment = alignment;
     for (const std::int32_t origin : originsModulo(pattern, BankBytes)) {
       unsigned passes = 0, groups = 0;
@@ -92,6 +93,8 @@ std::optional<BankUse> bankUseOf(const Function& kernel, InstructionId id) {
         if (ways > use.ways)
           std::tie(use.ways, use.worst, use.worstGroup) = std::tuple(ways, &pattern, group);
       }
+      if (isOff)
+        passes = std::max(passes, std::popcount(pattern.lanes) * parts);
       if (passes > use.passes)
         std::tie(use.passes, use.fewestPasses) = std::pair(passes, groups);
     }
@@ -123,7 +126,8 @@ std::optional<LineUse> lineUseOf(const Function& kernel, InstructionId id) {
   for (const Pattern& pattern : patterns.all) {
     if (!counts(findings->launch, pattern))
       continue;
-    const unsigned fewest = llvm::divideCeil(unitsOf(pattern, 0, AllLanes, patterns.size, 1, inPlace).size(), line);
+    const unsigned fewest =
+        llvm::divideCeil(unitsOf(pattern, 0, AllLanes, patterns.size, 1, inPlace).size(), line);
     for (const std::int32_t origin : originsModulo(pattern, line))
       if (const unsigned lines = unitsOf(pattern, origin, AllLanes, patterns.size, line, inPlace).size();
           lines > use.lines)

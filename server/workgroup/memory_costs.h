@@ -1,5 +1,5 @@
-// What an access costs, from the addresses of its lanes: the banks of LDS that they meet on, and the cache lines
-// that they touch.
+// What an access costs, from the addresses of its lanes: the banks of LDS that they meet on, and the cache
+// lines that they touch.
 #pragma once
 
 #include "isa/banks.h"
@@ -15,7 +15,7 @@ struct BankUse {
   /// conflict.
   unsigned ways = 1;
   /// How many turns the banks take for the whole instruction in the worst wave, each serving one word a bank;
-  /// and how many they would take without conflicts.
+  /// and how many they would take without conflicts. A misaligned access takes a turn for each lane.
   unsigned passes = 0;
   unsigned fewestPasses = 0;
   /// Where `ways` is reached.

@@ -1,5 +1,5 @@
-// The addresses of one instruction's lanes, each time that any wave ran it. Most instructions have one pattern,
-// which waves and trips only move about.
+// The addresses of one instruction's lanes, each time that any wave ran it. Most instructions have one
+// pattern, which waves and trips only move about.
 #pragma once
 
 #include <array>

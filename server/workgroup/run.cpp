@@ -352,7 +352,8 @@ const Findings* globalPatternsOf(const Function& function) {
     const Request request{{.globalPatterns = true}};
     Run run(function, launchesOf(function, false)[0], request);
     const Launch launch = launchesOf(function, run.machine.readsOtherIds)[0];
-    return launch.size == run.findings.launch.size ? std::move(run.findings) : Run(function, launch, request).findings;
+    return launch.size == run.findings.launch.size ? std::move(run.findings)
+                                                   : Run(function, launch, request).findings;
   });
 }
 

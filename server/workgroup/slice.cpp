@@ -104,7 +104,8 @@ Slice::Slice(const Function& function, const Wanted& wanted)
                               (info.memory.space == Space::Flat && counters.flatReachesLds());
       const bool isScratch = info.memory.mayBeScratch() &&
                              std::ranges::binary_search(facts.accesses, id, {}, &ScratchAccess::instruction);
-      const bool isWatched = reachesLds || ((wanted.globalAddresses || wanted.globalPatterns) && isGlobalAccess(info) && !isScratch);
+      const bool isWatched = reachesLds || ((wanted.globalAddresses || wanted.globalPatterns) &&
+                                            isGlobalAccess(info) && !isScratch);
       if (id == wanted.probe)
         needs.forAnything.now.add({wanted.probed, 1});
       needs.forAnything.now.add(Exec);
