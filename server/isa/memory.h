@@ -44,10 +44,22 @@ enum class Queue : std::uint8_t {
   AsyncLoad,
   AsyncStore,
   Tensor,
+  /// These matter only in some modes of a wave; see timing/wave_states.h. Accesses until they are translated:
+  VectorTranslation,
+  ScalarTranslation,
+  /// Accesses until they have read their VGPRs:
+  VectorSources,
+  LdsSources,
+  /// The pipes of the VALU:
+  PlainAlu,
+  DoubleAlu,
+  TranscendentalAlu,
+  MatrixAlu,
 };
 
 constexpr bool isOrdered(Queue queue) {
-  return queue != Queue::Scalar && queue != Queue::FlatVector && queue != Queue::FlatLds;
+  return queue != Queue::Scalar && queue != Queue::FlatVector && queue != Queue::FlatLds &&
+         queue != Queue::ScalarTranslation;
 }
 
 struct Memory {

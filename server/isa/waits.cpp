@@ -16,7 +16,8 @@ llvm::AMDGPU::IsaVersion versionOf(const Gpu& gpu) {
 
 std::string_view splitNameOf(Counter counter) {
   constexpr std::array<std::string_view, AllCounters.size()> Names{
-      "loadcnt", "storecnt", "samplecnt", "bvhcnt", "expcnt", "dscnt", "kmcnt", "asynccnt", "tensorcnt"};
+      "loadcnt", "storecnt", "samplecnt", "bvhcnt", "expcnt",  "dscnt",
+      "kmcnt",   "asynccnt", "tensorcnt", "xcnt",   "va_vdst", "vm_vsrc"};
   return Names[static_cast<std::size_t>(counter)];
 }
 
@@ -62,16 +63,30 @@ unsigned largestCount(const Gpu& gpu, Counter counter) {
   constexpr unsigned SixBits = 63;
   const IsaVersion version = versionOf(gpu);
   const WaitcntFields fields = decodeWaitcnt(gpu, ~0U);
-  return std::array{fields.vmcnt,  SixBits,        getSamplecntBitMask(version), getBvhcntBitMask(version),
-                    fields.expcnt, fields.lgkmcnt, getKmcntBitMask(version),     SixBits,
-                    SixBits}[static_cast<std::size_t>(counter)];
+  return std::array{fields.vmcnt,
+                    SixBits,
+                    getSamplecntBitMask(version),
+                    getBvhcntBitMask(version),
+                    fields.expcnt,
+                    fields.lgkmcnt,
+                    getKmcntBitMask(version),
+                    SixBits,
+                    SixBits,
+                    SixBits,
+                    decodeDependency(WaitsForNothing, Dependency::VaVdst),
+                    decodeDependency(WaitsForNothing, Dependency::VmVsrc)}[static_cast<std::size_t>(counter)];
 }
 
-unsigned encodeDependency(Dependency field) {
+unsigned encodeDependency(Dependency field, unsigned count) {
   using namespace llvm::AMDGPU::DepCtr;
   constexpr std::array Encoders{encodeFieldVaVdst, encodeFieldVaSdst, encodeFieldVaVcc, encodeFieldVmVsrc,
                                 encodeFieldSaSdst};
-  return Encoders[static_cast<std::size_t>(field)](WaitsForNothing, 0);
+  return Encoders[static_cast<std::size_t>(field)](WaitsForNothing, count);
+}
+
+unsigned decodeDependency(unsigned operand, Dependency field) {
+  const unsigned mask = WaitsForNothing & ~encodeDependency(field);
+  return (operand & mask) >> std::countr_zero(mask);
 }
 
 bool waitsFor(unsigned operand, Dependency field) {

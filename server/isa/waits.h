@@ -9,10 +9,25 @@ class Gpu;
 struct OpcodeInfo;
 
 /// Before GFX12, `Load` is vmcnt, `Store` is vscnt and `Ds` is lgkmcnt.
-enum class Counter : std::uint8_t { Load, Store, Sample, Bvh, Export, Ds, Km, Async, Tensor };
-constexpr std::array AllCounters{Counter::Load, Counter::Store,  Counter::Sample,
-                                 Counter::Bvh,  Counter::Export, Counter::Ds,
-                                 Counter::Km,   Counter::Async,  Counter::Tensor};
+enum class Counter : std::uint8_t {
+  Load,
+  Store,
+  Sample,
+  Bvh,
+  Export,
+  Ds,
+  Km,
+  Async,
+  Tensor,
+  /// xcnt: accesses that may yet be replayed, because their addresses are not translated.
+  Translation,
+  /// Fields of s_wait_alu: VALU instructions that are under way, and accesses that have not read their VGPRs.
+  VaVdst,
+  VmVsrc,
+};
+constexpr std::array AllCounters{Counter::Load,   Counter::Store,       Counter::Sample, Counter::Bvh,
+                                 Counter::Export, Counter::Ds,          Counter::Km,     Counter::Async,
+                                 Counter::Tensor, Counter::Translation, Counter::VaVdst, Counter::VmVsrc};
 
 struct WaitInfo {
   enum class Form : std::uint8_t {
@@ -56,7 +71,9 @@ enum class Dependency : std::uint8_t { VaVdst, VaSdst, VaVcc, VmVsrc, SaSdst };
 
 /// Whether the operand waits for this field at all.
 bool waitsFor(unsigned operand, Dependency field);
-/// The operand that waits for this field to be zero, and for nothing else.
-unsigned encodeDependency(Dependency field);
+/// The count that the operand gives this field.
+unsigned decodeDependency(unsigned operand, Dependency field);
+/// The operand that waits for this field to be at most `count`, and for nothing else.
+unsigned encodeDependency(Dependency field, unsigned count = 0);
 
 } // namespace wavelens

@@ -29,6 +29,7 @@ std::pair<const OpName*, const OpName*> getVGPRLoweringOperandTables(const MCIns
 
 void decodeWaitcnt(const IsaVersion& version, unsigned operand, unsigned& vm, unsigned& exp, unsigned& lgkm);
 unsigned encodeWaitcnt(const IsaVersion& version, unsigned vm, unsigned exp, unsigned lgkm);
+bool isDPMACCInstruction(unsigned opcode);
 unsigned getSamplecntBitMask(const IsaVersion& version);
 unsigned getBvhcntBitMask(const IsaVersion& version);
 unsigned getKmcntBitMask(const IsaVersion& version);

@@ -75,6 +75,17 @@ Counter Counters::counterOf(Queue queue) const {
     return Counter::Async;
   case Queue::Tensor:
     return Counter::Tensor;
+  case Queue::VectorTranslation:
+  case Queue::ScalarTranslation:
+    return Counter::Translation;
+  case Queue::VectorSources:
+  case Queue::LdsSources:
+    return Counter::VmVsrc;
+  case Queue::PlainAlu:
+  case Queue::DoubleAlu:
+  case Queue::TranscendentalAlu:
+  case Queue::MatrixAlu:
+    return Counter::VaVdst;
   default:
     return Counter::Export;
   }
