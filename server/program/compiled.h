@@ -12,6 +12,9 @@ enum class FunctionKind : std::uint8_t { Kernel, Shader, Function, Chain };
 /// A hardware stage; HSA kernels run on Cs.
 enum class Stage : std::uint8_t { Cs, Ps, Vs, Gs, Hs, Es, Ls };
 
+/// Which registers a function keeps for its caller. `Gfx` also stands for whole-wave functions.
+enum class CallingConvention : std::uint8_t { C, Gfx, ChainPreserve, KeepsNothing };
+
 struct FramePart {
   enum class Kind : std::uint8_t { Local, Spill, SavedRegister, Padding };
 
@@ -39,6 +42,7 @@ struct CompiledFunction {
   Range range;
   FunctionKind kind = FunctionKind::Function;
   Stage stage = Stage::Cs;
+  CallingConvention convention = CallingConvention::KeepsNothing;
   /// The file's target, after the function's own "target-cpu" and "target-features".
   std::string cpu;
   std::string features;

@@ -53,6 +53,22 @@ std::pair<FunctionKind, Stage> kindOf(llvm::CallingConv::ID convention) {
   }
 }
 
+CallingConvention conventionOf(const llvm::Function& function) {
+  switch (function.getCallingConv()) {
+  case llvm::CallingConv::C:
+  case llvm::CallingConv::Fast:
+  case llvm::CallingConv::Cold:
+    return CallingConvention::C;
+  case llvm::CallingConv::AMDGPU_Gfx:
+  case llvm::CallingConv::AMDGPU_Gfx_WholeWave:
+    return CallingConvention::Gfx;
+  case llvm::CallingConv::AMDGPU_CS_ChainPreserve:
+    return CallingConvention::ChainPreserve;
+  default:
+    return CallingConvention::KeepsNothing;
+  }
+}
+
 std::optional<std::array<unsigned, 3>> requiredWorkgroupOf(const llvm::Function& function) {
   const llvm::MDNode* node = function.getMetadata("reqd_work_group_size");
   std::array<unsigned, 3> size{};
@@ -228,6 +244,7 @@ std::string symbolOf(const llvm::GlobalValue& value) {
 CompiledFunction headOf(const llvm::Function& function, Range name, const Machine& machine) {
   CompiledFunction facts{.name = symbolOf(function), .range = name, .hasCode = false};
   std::tie(facts.kind, facts.stage) = kindOf(function.getCallingConv());
+  facts.convention = conventionOf(function);
   facts.cpu = function.getFnAttribute("target-cpu").getValueAsString();
   facts.features = function.getFnAttribute("target-features").getValueAsString();
   facts.waveSize = machine.get().getSubtargetImpl(function)->checkFeatures("+wavefrontsize64") ? 64 : 32;
