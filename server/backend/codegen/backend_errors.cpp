@@ -4,6 +4,7 @@
 #include "backend/codegen/scanning.h"
 #include "text/strings.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -36,6 +37,15 @@ std::string messageOf(const llvm::DiagnosticInfo& info) {
   llvm::DiagnosticPrinterRawOStream printer(stream);
   info.print(printer);
   return withoutTags(message);
+}
+
+/// LLVM objects to reserved registers among the clobbers, but it has no other way to learn that these two
+/// change.
+bool listsOnlyM0OrExec(llvm::StringRef message) {
+  return message.consume_front("inline asm clobber list contains reserved registers: ") &&
+         llvm::all_of(llvm::split(message.trim(), ", "), [](llvm::StringRef name) {
+           return isOneOf(name, {"m0", "exec", "exec_lo", "exec_hi"});
+         });
 }
 
 /// "Cannot select" names an intrinsic that the GPU lacks, without its types.
@@ -100,6 +110,8 @@ std::optional<BackendError> errorOf(const llvm::DiagnosticInfo& info, const llvm
   }
   error.diagnostic =
       llvmDiagnostic(place.value_or(Range{}), messageOf(info), isError ? Severity::Error : Severity::Warning);
+  if (!isError && listsOnlyM0OrExec(error.diagnostic.message))
+    error.diagnostic.severity = Severity::Information;
   return error;
 }
 

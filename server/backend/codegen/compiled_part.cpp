@@ -1,6 +1,7 @@
 #include "backend/codegen/compiled_part.h"
 
 #include "backend/codegen/scanning.h"
+#include "backend/codegen/stand_ins.h"
 #include "text/strings.h"
 
 #include <map>
@@ -18,6 +19,9 @@ void forEachPlace(CompiledPart& part, Visitor visit) {
   part.program.forEachSite([&](Site& site) { visit(site.range); });
   for (Diagnostic& diagnostic : part.program.diagnostics)
     visit(diagnostic.range);
+  for (auto& [name, statements] : part.inlineAssembly.byFunction)
+    for (AsmStatement& statement : statements.withCode)
+      visit(statement.place);
   for (CompiledFunction& function : part.functions) {
     visit(function.range);
     for (FramePart& framePart : function.frameParts)
@@ -90,20 +94,24 @@ std::string withoutTargetAndPadding(const Generated& generated) {
   return text;
 }
 
-/// Where occupancy depends on functions that come later, llc prints an expression, which the assembler works
-/// out.
-Program assembleGenerated(const Job& job, Generated& generated) {
-  std::string text = withoutTargetAndPadding(generated);
-  for (std::size_t i = 0; i < generated.functions.size(); ++i)
-    if (const std::string& waves = generated.functions[i].occupancy; !waves.empty() && !parseInteger(waves))
-      text += concat("\n.set ", OccupancySymbol, i, ", ", waves, "\n");
+Job assemblyJobOf(const Job& job, const Generated& generated) {
   Job assembly = job;
-  assembly.file = std::make_shared<const SourceFile>(job.file->path(), std::move(text));
   assembly.language = Language::Assembly;
   assembly.options.defsyms.clear();
   assembly.target.cpu = generated.functions.front().facts.cpu;
   assembly.target.features = generated.functions.front().facts.features;
-  Program program = assemble(assembly);
+  return assembly;
+}
+
+/// Where occupancy depends on functions that come later, llc prints an expression, which the assembler works
+/// out.
+Program assembleGenerated(Job job, Generated& generated) {
+  std::string text = withoutTargetAndPadding(generated);
+  for (std::size_t i = 0; i < generated.functions.size(); ++i)
+    if (const std::string& waves = generated.functions[i].occupancy; !waves.empty() && !parseInteger(waves))
+      text += concat("\n.set ", OccupancySymbol, i, ", ", waves, "\n");
+  job.file = std::make_shared<const SourceFile>(job.file->path(), std::move(text));
+  Program program = assemble(job);
 
   for (GeneratedFunction& function : generated.functions)
     function.facts.occupancy = parseInteger(function.occupancy);
@@ -149,8 +157,11 @@ void soften(Diagnostic& diagnostic) {
 
 PartRef assemblePart(const Job& job, const PlannedPart& planned, Generated generated) {
   auto part = std::make_shared<CompiledPart>(CompiledPart{planned.key, planned.extents});
-  if (!generated.functions.empty())
-    part->program = assembleGenerated(job, generated);
+  if (!generated.functions.empty()) {
+    const Job assembly = assemblyJobOf(job, generated);
+    part->program = assembleGenerated(assembly, generated);
+    part->inlineAssembly = inlineAssemblyOf(assembly, part->program, generated);
+  }
   for (GeneratedFunction& function : generated.functions)
     part->functions.push_back(std::move(function.facts));
   mapBack(*part, generated.marks);

@@ -17,6 +17,7 @@ struct CompiledPart {
   /// For each instruction.
   std::vector<Range> assemblyRanges;
   std::vector<bool> isInlineAssembly;
+  InlineAssembly inlineAssembly;
 };
 
 namespace codegen {

@@ -72,6 +72,7 @@ public:
     addPasses(manager);
     manager.run(module_);
     transcript_.endModule();
+    output_.moduleAssembly = module_.getModuleInlineAsm();
     finish();
   }
 
@@ -171,7 +172,7 @@ private:
     facts_.hasCode = isOwned && !spoilt_.contains(function.getName());
     const std::string_view text = transcript_.endFunction(facts_.hasCode);
     if (facts_.hasCode)
-      output_.functions.push_back({std::move(facts_), occupancyIn(text)});
+      output_.functions.push_back({std::move(facts_), occupancyIn(text), transcript_.takeStatements()});
   }
 
   /// An error about data starts with the variable's name, or ends with the expression at fault.

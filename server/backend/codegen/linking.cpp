@@ -55,6 +55,7 @@ public:
 
   void add(const CompiledPart& part) {
     const Program& other = part.program;
+    addStatements(part.inlineAssembly);
     const std::vector<SymbolId> symbols = addSymbols(other);
     addCode(other, symbols);
     for (const Declaration& declaration : other.declarations)
@@ -74,8 +75,21 @@ public:
   }
 
   std::string assembly;
+  InlineAssembly inlineAssembly;
 
 private:
+  /// Before the part's code and text are added.
+  void addStatements(InlineAssembly added) {
+    const auto shift = static_cast<Offset>(assembly.size());
+    for (auto& [name, statements] : added.byFunction)
+      for (AsmStatement& statement : statements.withCode) {
+        statement.first += program_.instructions.size();
+        statement.end += program_.instructions.size();
+        statement.printed = {statement.printed.begin + shift, statement.printed.end + shift};
+      }
+    inlineAssembly.byFunction.merge(added.byFunction);
+  }
+
   /// Labels inside functions stay apart, though their names repeat. Other symbols are one for each name.
   std::vector<SymbolId> addSymbols(const Program& other) {
     std::vector<SymbolId> ids;
@@ -192,6 +206,7 @@ Program link(const SourceRef& file, const Outline& outline, const std::vector<Pa
       dropRepeatedFunctions(declaration.root, names);
   dropRepeats(program.diagnostics);
   compilation->assembly = std::make_shared<const SourceFile>(file->path() + ".s", std::move(linker.assembly));
+  compilation->inlineAssembly = std::make_shared<const InlineAssembly>(std::move(linker.inlineAssembly));
   program.compilation = std::move(compilation);
   return program;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "program/compiled.h"
+#include "program/inline_assembly.h"
 #include "program/program.h"
 #include "target/target.h"
 
@@ -69,16 +70,32 @@ struct Mark {
   bool isInlineAssembly = false;
 };
 
+/// Text of an `asm` statement, and the number of the register operand that follows it.
+struct AsmPiece {
+  static constexpr unsigned NoOperand = std::numeric_limits<unsigned>::max();
+
+  std::string text;
+  unsigned operand = NoOperand;
+};
+
+struct PrintedStatement {
+  AsmStatement statement;
+  std::vector<AsmPiece> pieces;
+};
+
 struct GeneratedFunction {
   CompiledFunction facts;
   /// A number, or an expression of resource symbols. Empty for all but entry points.
   std::string occupancy;
+  std::vector<PrintedStatement> statements;
 };
 
 struct Generated {
   std::vector<Diagnostic> diagnostics;
   std::string assembly;
   std::vector<Mark> marks;
+  /// The text of `module asm`.
+  std::string moduleAssembly;
   std::vector<GeneratedFunction> functions;
   /// LLVM gave up with the one error in `diagnostics`, on the function of this IR name, or on none.
   std::optional<std::string> gaveUpOn;

@@ -1,5 +1,6 @@
 #include "backend/codegen/transcript.h"
 
+#include "backend/codegen/asm_statements.h"
 #include "backend/codegen/places.h"
 #include "backend/codegen/scanning.h"
 #include "text/strings.h"
@@ -42,9 +43,11 @@ bool outlastsFunction(std::string_view line) {
 
 bool Transcript::listenTo(llvm::Pass& pass) {
   auto* printer = dynamic_cast<llvm::AsmPrinter*>(&pass);
-  if (printer)
-    printer->addAsmPrinterHandler(std::make_unique<Listener>(*this));
-  return printer != nullptr;
+  if (!printer)
+    return false;
+  printer_ = printer;
+  printer->addAsmPrinterHandler(std::make_unique<Listener>(*this));
+  return true;
 }
 
 std::string_view Transcript::takePrinted() {
@@ -57,6 +60,7 @@ void Transcript::beginFunction(Range name) {
   output_.assembly += takePrinted();
   name_ = lastPlace_ = name;
   marks_ = {{taken_, name}};
+  statements_.clear();
 }
 
 std::string_view Transcript::endFunction(bool isKept) {
@@ -68,8 +72,11 @@ std::string_view Transcript::endFunction(bool isKept) {
         output_.assembly += concat(line, '\n');
     return text;
   }
+  const Offset shift = output_.assembly.size() - begin;
+  for (auto& [statement, pieces] : statements_)
+    statement.printed = {statement.printed.begin + shift, statement.printed.end + shift};
   for (Mark mark : marks_) {
-    mark.at = mark.at - begin + output_.assembly.size();
+    mark.at += shift;
     output_.marks.push_back(mark);
   }
   output_.assembly += text;
@@ -93,6 +100,10 @@ void Transcript::beginInstruction(const llvm::MachineInstr& instruction) {
 void Transcript::endInstruction() {
   if (instruction_->isBundle())
     markBundle(*instruction_);
+  if (instruction_->isInlineAsm()) {
+    statements_.push_back(readStatement(*instruction_, *printer_, lastPlace_));
+    statements_.back().statement.printed = {marks_.back().at, static_cast<Offset>(printed_().size())};
+  }
   instruction_ = nullptr;
   marks_.push_back({static_cast<Offset>(printed_().size()), name_});
 }

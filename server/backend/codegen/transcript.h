@@ -6,6 +6,7 @@
 #include <functional>
 
 namespace llvm {
+class AsmPrinter;
 class MachineInstr;
 class Pass;
 } // namespace llvm
@@ -24,6 +25,8 @@ public:
   void beginFunction(Range name);
   /// Gives the function's text. Of one that is not kept, only what other functions refer to is.
   std::string_view endFunction(bool isKept);
+  /// The `asm` statements of the function that has just ended.
+  std::vector<PrintedStatement> takeStatements() { return std::move(statements_); }
   void endModule();
 
   void beginInstruction(const llvm::MachineInstr& instruction);
@@ -43,6 +46,8 @@ private:
   Range lastPlace_;
   /// Of the function being printed, by offsets in the printer's text.
   std::vector<Mark> marks_;
+  std::vector<PrintedStatement> statements_;
+  llvm::AsmPrinter* printer_ = nullptr;
   const llvm::MachineInstr* instruction_ = nullptr;
 };
 
