@@ -12,8 +12,9 @@ set(layers
     "analysis flow"
     "timing analysis"
     "workgroup timing"
+    "cycles workgroup"
     "fixes timing"
-    "checks fixes workgroup"
+    "checks fixes cycles"
     "syntax isa"
     "reference isa"
     "backend program reference"
@@ -43,7 +44,7 @@ foreach(file IN LISTS files)
       endif()
     elseif(line MATCHES "AMDGPU {" AND NOT file STREQUAL "target/llvm_private.h")
       message(SEND_ERROR "server/${file}: LLVM's private functions are declared in target/llvm_private.h")
-    elseif(layer MATCHES "^(flow|analysis|timing|workgroup|checks)$" AND line MATCHES "textAt|text\\(\\)|mnemonic(\\.| [=!]= \"|, [{]?\"[a-z_])")
+    elseif(layer MATCHES "^(flow|analysis|timing|workgroup|cycles|checks)$" AND line MATCHES "textAt|text\\(\\)|mnemonic(\\.| [=!]= \"|, [{]?\"[a-z_])")
       message(SEND_ERROR "server/${file}: ask isa/ or program/, not the text:\n${line}")
     endif()
   endforeach()

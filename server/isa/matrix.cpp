@@ -1,9 +1,7 @@
+#include "isa/issue.h"
 #include "isa/opcodes.h"
 #include "target/gpu.h"
 #include "text/strings.h"
-
-#include <llvm/MC/MCInstrInfo.h>
-#include <llvm/MC/MCSubtargetInfo.h>
 
 namespace wavelens {
 
@@ -33,13 +31,7 @@ unsigned passesOf(const Gpu& gpu, const OpcodeInfo& info, RegRange a, RegRange b
     const bool isDeep = !matrix.isSparse && !isFourBit && contains(info.mnemonic, "x128");
     return matrix.passes == 16 || isDeep ? 32 : 16;
   }
-  if (const llvm::MCSchedModel& model = gpu.subtarget().getSchedModel(); model.hasInstrSchedModel()) {
-    const llvm::MCSchedClassDesc& schedule =
-        *model.getSchedClassDesc(llvmInstructions().get(static_cast<unsigned>(info.opcode)).getSchedClass());
-    if (schedule.isValid() && !schedule.isVariant())
-      return llvm::MCSchedModel::computeInstrLatency(gpu.subtarget(), schedule);
-  }
-  return matrix.passes * (a.count == 8 || b.count == 8 ? 2 : 1);
+  return scheduledLatencyOf(gpu, info).value_or(matrix.passes * (a.count == 8 || b.count == 8 ? 2 : 1));
 }
 
 } // namespace wavelens

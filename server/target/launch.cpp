@@ -1,5 +1,6 @@
 #include "target/launch.h"
 
+#include "target/latencies.h"
 #include "target/launch_options.h"
 #include "text/strings.h"
 
@@ -14,6 +15,7 @@ LaunchOptions filledFrom(LaunchOptions launch, const LaunchOptions& weaker) {
   if (!launch.dynamicLds)
     launch.dynamicLds = weaker.dynamicLds;
   launch.arguments.insert(weaker.arguments.begin(), weaker.arguments.end());
+  launch.latencies.insert(weaker.latencies.begin(), weaker.latencies.end());
   return launch;
 }
 
@@ -68,6 +70,19 @@ std::string addKernelArgument(LaunchOptions& launch, std::string_view definition
         "'", definition,
         "' does not give a kernel argument; write NAME=VALUE or OFFSET=VALUE, with an integer value");
   launch.arguments[offset ? concat(*offset) : std::string(name)] = *value;
+  return {};
+}
+
+std::string addLatency(LaunchOptions& launch, std::string_view definition) {
+  constexpr std::int64_t MostCycles = 100'000;
+  const auto [left, right] = llvm::StringRef(definition).split('=');
+  const std::string name = lowerCase(trimmed(left));
+  const std::int64_t cycles = parseInteger(trimmed(right)).value_or(-1);
+  if (std::ranges::count(LatencyNames, name, &LatencyName::name) == 0 || cycles < 0 || cycles > MostCycles)
+    return concat("'", definition,
+                  "' does not give a latency; write memory, lds, scalar or barrier, then = and ",
+                  "a number of cycles from 0 to ", MostCycles, ", such as memory=800");
+  launch.latencies[name] = cycles;
   return {};
 }
 

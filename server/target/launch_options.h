@@ -11,6 +11,8 @@ std::string setWorkgroupSize(LaunchOptions& launch, std::string_view size);
 std::string setDynamicLds(LaunchOptions& launch, std::string_view bytes);
 /// From "NAME=VALUE" or "OFFSET=VALUE", likewise.
 std::string addKernelArgument(LaunchOptions& launch, std::string_view definition);
+/// From "NAME=CYCLES", likewise.
+std::string addLatency(LaunchOptions& launch, std::string_view definition);
 
 /// Adds what a weaker source says and `launches` do not. What they say for all kernels beats what it says for
 /// one.
