@@ -1,6 +1,7 @@
 #include "checks/checks.h"
 
 #include "support/cancellation.h"
+#include "text/name_pattern.h"
 #include "text/strings.h"
 #include "workgroup/workgroup.h"
 
@@ -88,15 +89,18 @@ std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, c
     if ((check.languages & bitOf(language)) != 0 && roundOf(check.code) == round &&
         !options.disabledChecks.contains(std::string(check.code)))
       checks.push_back(&check);
+  std::vector<const Function*> functions;
+  for (const Function& function : analysis.functions)
+    if (isPicked(options.functionPatterns, function.name))
+      functions.push_back(&function);
   if (round == Round::Workgroup && !checks.empty())
-    share(analysis, analysis.functions.size(),
-          [&](std::size_t index) { workgroup::findingsOf(analysis.functions[index]); });
+    share(analysis, functions.size(), [&](std::size_t index) { workgroup::findingsOf(*functions[index]); });
   std::vector<std::vector<Diagnostic>> byCheck(checks.size());
   share(analysis, checks.size(), [&](std::size_t index) {
     const trace::Span span(checks[index]->code);
-    for (const Function& function : analysis.functions) {
+    for (const Function* function : functions) {
       checkCancelled();
-      checks[index]->run({function, *analysis.program, checks[index]->code, byCheck[index]});
+      checks[index]->run({*function, *analysis.program, checks[index]->code, byCheck[index]});
     }
   });
   std::vector<Diagnostic> all;

@@ -2,6 +2,7 @@
 
 #include "analysis/stack.h"
 #include "cli/terminal.h"
+#include "text/name_pattern.h"
 #include "text/strings.h"
 
 namespace wavelens::cli {
@@ -41,7 +42,7 @@ std::string line(std::size_t depth, const std::string& text) {
 
 } // namespace
 
-std::string callTree(const Analysis& analysis) {
+std::string callTree(const Analysis& analysis, std::span<const std::string> patterns) {
   std::vector<bool> isCalled(analysis.functions.size());
   for (const Function& function : analysis.functions)
     for (const Call& call : callsOf(function))
@@ -52,7 +53,8 @@ std::string callTree(const Analysis& analysis) {
   // What is left after the first round is reached only from cycles.
   for (const bool takesAll : {false, true})
     for (const Function& root : analysis.functions) {
-      if (tree.seen[root.id] != Seen::Never || (isCalled[root.id] && !takesAll))
+      if (tree.seen[root.id] != Seen::Never || (isCalled[root.id] && !takesAll) ||
+          !isPicked(patterns, root.name))
         continue;
       text += line(0, describe(root));
       tree.walk(root, distinctCallsOf, [&](const CallTreeWalk::Row& row) {

@@ -6,6 +6,7 @@
 namespace wavelens::cli {
 
 /// Each function's calls are listed once, so the text grows in line with the graph.
-std::string callTree(const Analysis& analysis);
+/// If there are patterns, the functions that they pick are the roots.
+std::string callTree(const Analysis& analysis, std::span<const std::string> patterns);
 
 } // namespace wavelens::cli

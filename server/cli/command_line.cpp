@@ -3,6 +3,7 @@
 #include "cli/command_line.h"
 
 #include "cli/terminal.h"
+#include "diagnostics/codes.h"
 #include "support/trace.h"
 #include "target/arguments.h"
 #include "target/gpu.h"
@@ -22,6 +23,8 @@ namespace {
 constexpr const char* Examples = R"(Examples:
   wavelens check kernel.s                         diagnostics, with the target that the file states
   wavelens check --mcpu=gfx942 -I inc kernels/    every AMDGPU file in a folder
+  wavelens check --mcpu=gfx90a librocrand.so      the code for one GPU in a library
+  wavelens list --function=gemm kernel.hsaco      the lines that the diagnostics cite
   wavelens check --fix kernel.s                   apply the safe fixes
   wavelens check --format=sarif . > out.sarif     for a code scanning service
   wavelens report --tree shader.ll                figures and the call tree
@@ -95,7 +98,8 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
       ->take_all()
       ->type_name("PATH");
   app.add_option("--triple", options.triple, "Such as amdgcn-amd-amdhsa")->type_name("TRIPLE");
-  app.add_option("--mcpu", options.cpu, "Such as gfx942 or gfx90a:xnack-")->type_name("GPU");
+  app.add_option("--mcpu", options.cpu, "Such as gfx942 or gfx90a:xnack-; in a fat binary, the code to read")
+      ->type_name("GPU");
   repeatable("--mattr", typed.features, "Such as +wavefrontsize64,-xnack")->take_all()->type_name("FEATURES");
   repeatable("-I", options.includeDirs, "Look for included files here")->take_all()->type_name("DIR");
   repeatable("--defsym", typed.defsyms, "Define a symbol")->take_all()->type_name("NAME=VALUE");
@@ -105,13 +109,10 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   app.add_option("--language", typed.language, "Else by the extension, else asm")
       ->check(CLI::IsMember({"asm", "mir", "ir"}).description(""))
       ->type_name("asm|mir|ir");
-  app.add_option("--format", typed.format, "Default: text")
-      ->check(CLI::IsMember({"text", "json", "sarif"}).description(""))
-      ->type_name("text|json|sarif");
-  app.add_option("--color", typed.colour, "Default: auto")
-      ->check(CLI::IsMember({"auto", "always", "never"}).description(""))
-      ->type_name("auto|always|never");
-  app.add_flag_callback("--no-fold", [&] { invocation.folds = false; }, "Print every repeat of a finding");
+  repeatable("--function", options.functionPatterns,
+             "Only these functions, mangled or not; * and ? match any text")
+      ->take_all()
+      ->type_name("PATTERN");
   app.add_option("-j,--jobs", invocation.jobs, "Files to work on at once; default: all cores")
       ->type_name("N");
   app.add_option("--workgroup-size", typed.workgroupSize, "Else as the file states it, else a guess")
@@ -134,6 +135,18 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   app.footer(
       concat("LLVM's spellings work too: -mtriple=, -mcpu=, -mattr=, -O2, -global-isel, -start-before=.\n\n",
              Examples));
+}
+
+void addFindingOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
+  app.add_option("--format", typed.format, "Default: text")
+      ->check(CLI::IsMember({"text", "json", "sarif"}).description(""))
+      ->type_name("text|json|sarif");
+  app.add_option("--color", typed.colour, "Default: auto")
+      ->check(CLI::IsMember({"auto", "always", "never"}).description(""))
+      ->type_name("auto|always|never");
+  app.add_flag_callback("--no-fold", [&] { invocation.folds = false; }, "Print every repeat of a finding");
+  app.add_flag("--all-run-lines", invocation.allRunLines,
+               "Check a test once for each target of its RUN lines");
 }
 
 void require(const std::string& problem) {
@@ -209,27 +222,31 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
   CLI::App* check = app.add_subcommand("check", "Print diagnostics");
   CLI::App* report =
       app.add_subcommand("report", "Print each function's stack, scratch, registers and occupancy");
+  CLI::App* list = app.add_subcommand("list", "Print the listing whose lines the diagnostics cite");
   CLI::App* lsp = app.add_subcommand("lsp", "Run the language server on standard input and output");
   app.require_subcommand(0, 1)->footer(Examples);
   check->add_flag("--fix", typed.fix, "Apply the safe fixes, then print what is left");
   check->add_flag("--unsafe-fixes", typed.unsafeFixes,
                   "Apply all fixes, also those that may change what the code computes");
   report->add_flag("--tree", invocation.tree, "Print the call tree too");
+  list->add_flag("--objects", invocation.namesOnly, "Print only the name of each code object");
   lsp->add_flag("--stdio")->description("Accepted, since editors pass it");
   lsp->add_option("--clientProcessId")->description("Accepted, since editors pass it");
-  for (CLI::App* command : {check, report, lsp})
+  for (CLI::App* command : {check, report, list, lsp})
     command
         ->add_option_function<std::string>("--trace", trace::start,
                                            "Write where the time went, as a Chrome trace")
         ->type_name("FILE");
-  addOptions(*check, invocation, typed);
-  addOptions(*report, invocation, typed);
+  for (CLI::App* command : {check, report, list})
+    addOptions(*command, invocation, typed);
+  for (CLI::App* command : {check, report})
+    addFindingOptions(*command, invocation, typed);
   try {
     const std::vector<std::string> words = respelt(arguments, invocation.options.llvmFlags);
     std::vector<std::string> reversed(words.rbegin(), words.rend());
     app.parse(reversed);
     if (app.get_subcommands().empty())
-      require("name a command: check, report or lsp");
+      require("name a command: check, report, list or lsp");
     finish(typed, invocation);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0)
@@ -237,7 +254,14 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
     std::cerr << "wavelens: " << harmless(error.what()) << "\nRun with --help for the options.\n";
     return ExitStatus::Trouble;
   }
-  invocation.command = *lsp ? Command::Lsp : *report ? Command::Report : Command::Check;
+  invocation.command = *lsp      ? Command::Lsp
+                       : *report ? Command::Report
+                       : *list   ? Command::List
+                                 : Command::Check;
+  if (*list)
+    for (const DiagnosticCode& code : DiagnosticCodes)
+      if (code.name != "limit")
+        invocation.options.disabledChecks.emplace(code.name);
   return invocation;
 }
 

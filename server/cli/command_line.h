@@ -10,7 +10,7 @@ namespace wavelens::cli {
 /// The worst of all files counts.
 enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Trouble = 2 };
 
-enum class Command : std::uint8_t { Lsp, Check, Report };
+enum class Command : std::uint8_t { Lsp, Check, Report, List };
 enum class Fixing : std::uint8_t { None, Safe, All };
 enum class Format : std::uint8_t { Text, Json, Sarif };
 
@@ -29,6 +29,9 @@ struct Invocation {
   /// In text, a function's repeats of one rule are folded after the first few.
   bool folds = true;
   bool tree = false;
+  bool allRunLines = false;
+  /// `list` prints only the name of each input.
+  bool namesOnly = false;
   /// 0 for one on each core.
   unsigned jobs = 0;
 };

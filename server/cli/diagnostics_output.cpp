@@ -61,7 +61,12 @@ public:
       else if (&diagnostic == alike[RepeatsShown])
         text += folded(checked, std::span(alike).subspan(RepeatsShown));
     }
-    return text;
+    if (text.empty() || !checked.input.runLine)
+      return text;
+    const Offset runLine = checked.input.runLine->offset;
+    const std::string& cpu = checked.snapshot.analysis.target.cpu;
+    return concat(heading(checked, {CheckedFile, {runLine, runLine}}), paint_(Style::Cyan, "note:"),
+                  " with this RUN line", cpu.empty() ? "" : ", for ", cpu, ":\n", text);
   }
 
 private:

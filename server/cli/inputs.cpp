@@ -1,81 +1,55 @@
-// From the paths on a command line to the texts to analyse.
 #include "cli/inputs.h"
 
+#include "backend/container/container.h"
 #include "backend/object/disassemble.h"
 #include "target/configuration.h"
+#include "text/name_pattern.h"
 #include "text/strings.h"
-
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
-#include <unistd.h>
 
 namespace wavelens::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-bool isWorthChecking(const fs::path& path) {
-  if (isCodeObjectPath(path.string())) {
-    constexpr std::streamsize HeadBytes = 20;
-    std::string head(HeadBytes, '\0');
-    std::ifstream(path, std::ios::binary).read(head.data(), HeadBytes);
-    return isAmdgpuObject(head);
-  }
-  const std::string extension = lowerCase(path.extension().string());
-  // A fragment is checked through the files that include it.
-  return languageOfPath(path.string()) && extension != ".inc";
+container::Contents contentsOf(const Input& input, const Limits& limits, Engine& engine) {
+  container::Contents contents =
+      container::Reader(input.path, input.bytes, limits, engine.workers()).read(*input.member);
+  if (!contents.error.empty())
+    throw Unreadable{contents.error};
+  return contents;
 }
 
-/// Passes over hidden entries, and follows no link to a folder.
-std::vector<Input> search(const fs::path& root) {
-  std::vector<Input> found;
-  for (std::vector<fs::path> folders{root}; !folders.empty();) {
-    const fs::path folder = std::move(folders.back());
-    folders.pop_back();
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-      std::error_code ignored;
-      if (entry->path().filename().string().starts_with('.'))
-        continue;
-      if (entry->is_directory(ignored) && !entry->is_symlink(ignored))
-        folders.push_back(entry->path());
-      else if (entry->is_regular_file(ignored) && isWorthChecking(entry->path()))
-        found.push_back({root == "." ? entry->path().string().substr(2) : entry->path().string(), true});
-    }
-    if (error)
-      found.push_back({folder.string(), false, error.message()});
-  }
-  std::sort(found.begin(), found.end(), [](const Input& a, const Input& b) { return a.path < b.path; });
-  return found;
+/// Functions without a symbol get their names only in the listing.
+bool mayPickFrom(const container::Contents& contents, std::span<const std::string> patterns) {
+  return contents.functions.empty() ||
+         std::ranges::any_of(contents.functions,
+                             [&](const auto& function) { return isPicked(patterns, function.name); }) ||
+         std::ranges::any_of(patterns, [](const std::string& pattern) {
+           return pattern.starts_with("function_") || contains(pattern, "0x");
+         });
 }
 
-/// It is named as a file of the current folder, so that includes and .wavelens.json are found from there.
-ReadResult readStandardInput(const std::string& path, std::uint64_t maxBytes) {
-  constexpr std::size_t Chunk = 1 << 16;
-  std::string text;
-  for (ssize_t count = 1; count != 0;) {
-    if (text.size() > maxBytes)
-      return {nullptr, ReadResult::Failure::TooLarge};
-    const std::size_t size = text.size();
-    text.resize(size + Chunk);
-    count = read(STDIN_FILENO, &text[size], Chunk);
-    if (count < 0 && errno != EINTR)
-      throw Unreadable{std::generic_category().message(errno)};
-    text.resize(size + std::max<ssize_t>(count, 0));
+/// Gives the request its text, or says that `--function` picks nothing.
+bool useMember(const Input& input, const std::string& path, Request& request, Engine& engine,
+               const BeforeCode& beforeCode) {
+  const container::Member& member = *input.member;
+  container::Contents contents = contentsOf(input, request.limits, engine);
+  if (!request.chosen.functionPatterns.empty() && !mayPickFrom(contents, request.chosen.functionPatterns))
+    return false;
+  // There --mcpu has picked the member, which knows its own target best.
+  if (!member.gpu.empty() && (!member.route.empty() || input.wasFound))
+    request.chosen.cpu = contents.isIr ? member.gpu : "";
+  request.language = contents.isIr ? Language::Ir : Language::Assembly;
+  request.isDisassembly = !contents.isIr;
+  if (!contents.isIr) {
+    if (beforeCode)
+      beforeCode(contents.codeBytes);
+    Disassembly listing =
+        disassemble(contents.bytes, request.limits, engine.workers(), {}, request.chosen.features);
+    if (!listing.error.empty())
+      throw Unreadable{listing.error};
+    contents.bytes = std::move(listing.text);
   }
-  return fileOfBytes(path, std::move(text));
-}
-
-void useListing(Request& request, Engine& engine) {
-  Disassembly listing =
-      disassemble(request.file->text(), request.limits, engine.workers(), {}, request.chosen.features);
-  if (!listing.error.empty())
-    throw Unreadable{listing.error};
-  request.file = std::make_shared<SourceFile>(request.file->path(), std::move(listing.text));
-  request.language = Language::Assembly;
-  request.isDisassembly = true;
+  request.file = std::make_shared<SourceFile>(path, std::move(contents.bytes));
+  return true;
 }
 
 bool hasErrors(const Snapshot& snapshot) {
@@ -99,6 +73,15 @@ bool isForOtherArchitecture(const Request& request) {
               .otherArchitecture.empty();
 }
 
+/// A file with errors may have the function that is asked for, unread.
+bool isPassedOver(const Input& input, const Snapshot& snapshot) {
+  const std::vector<std::string>& patterns = snapshot.options.functionPatterns;
+  const auto isWanted = [&](const Function& function) { return isPicked(patterns, function.name); };
+  return (input.wasFound && !snapshot.isAmdgpu) ||
+         (!patterns.empty() && std::ranges::none_of(snapshot.analysis.functions, isWanted) &&
+          std::ranges::count(snapshot.diagnostics, Severity::Error, &Diagnostic::severity) == 0);
+}
+
 SnapshotRef tooLarge(const Request& request) {
   auto program = std::make_shared<Program>();
   program->files = {request.file};
@@ -114,46 +97,53 @@ SnapshotRef tooLarge(const Request& request) {
 
 } // namespace
 
-std::vector<Input> findInputs(const std::vector<std::string>& paths) {
-  std::vector<Input> inputs;
-  std::set<std::string> seen;
-  for (const std::string& path : paths) {
-    std::error_code ignored;
-    for (Input& input :
-         path != "-" && fs::is_directory(path, ignored) ? search(path) : std::vector<Input>{{path}})
-      if (seen.insert(normalPath(input.path)).second)
-        inputs.push_back(std::move(input));
-  }
-  return inputs;
+std::vector<std::string> symbolsOf(const Input& input, const Invocation& invocation, Engine& engine) {
+  if (!input.trouble.empty())
+    throw Unreadable{input.trouble};
+  if (!input.member && !input.wasFound)
+    throw Unreadable{"it is not a code object, and holds none"};
+  std::vector<std::string> symbols;
+  if (input.member && (!input.member->error.empty() || !invocation.options.functionPatterns.empty()))
+    for (container::FunctionSymbol& function : contentsOf(input, invocation.limits, engine).functions)
+      symbols.push_back(std::move(function.name));
+  return symbols;
 }
 
-Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& engine) {
+Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& engine,
+                      const BeforeCode& beforeCode) {
   if (!input.trouble.empty())
     throw Unreadable{input.trouble};
   Request request{.language = invocation.options.language.value_or(
                       languageOfPath(input.path).value_or(Language::Assembly)),
                   .chosen = invocation.options,
                   .limits = invocation.limits};
-  const std::string path = normalPath(input.path == "-" ? "<stdin>" : input.path);
-  const ReadResult read = input.path == "-" ? readStandardInput(path, request.limits.fileBytes())
-                                            : request.files.read(path, request.limits.fileBytes());
-  if (read.failure == ReadResult::Failure::TooLarge) {
-    request.file = std::make_shared<SourceFile>(path, "");
-    return {request, tooLarge(request)};
+  request.chosen.runLine = input.runLine ? input.runLine->command : "";
+  const std::string path = normalPath(input.fileName());
+  if (input.member) {
+    if (!useMember(input, path, request, engine, beforeCode))
+      return {request};
+  } else {
+    const ReadResult read =
+        input.bytes ? ReadResult{input.bytes} : request.files.read(path, request.limits.fileBytes());
+    if (read.failure == ReadResult::Failure::TooLarge ||
+        (read.file && read.file->text().size() > request.limits.fileBytes())) {
+      request.file = std::make_shared<SourceFile>(path, "");
+      return {request, tooLarge(request)};
+    }
+    if (!read.file)
+      throw Unreadable{read.reason};
+    if (isCodeObjectPath(path) && !invocation.options.language)
+      throw Unreadable{"not an ELF file, so not an AMDGPU code object"};
+    request.file = read.file;
   }
-  if (!read.file)
-    throw Unreadable{read.reason};
-  request.file = read.file;
-  if (isBinaryObject(read.file->text()) || (isCodeObjectPath(path) && !invocation.options.language))
-    useListing(request, engine);
   SnapshotRef snapshot = engine.analyse(request);
-  if (input.wasFound && hasErrors(*snapshot))
+  if (input.wasFound && !input.member && hasErrors(*snapshot))
     snapshot = foreignAfterAll(request, engine).value_or(snapshot);
   if (!input.wasFound && !snapshot->isAmdgpu &&
       !snapshot->options.disabledChecks.contains("target-unknown") && !isForOtherArchitecture(request))
     throw Unreadable{
         "nothing in it looks like AMDGPU code, so it is not checked; if it is, state its GPU with --mcpu"};
-  return {request, snapshot};
+  return {request, isPassedOver(input, *snapshot) ? nullptr : snapshot};
 }
 
 } // namespace wavelens::cli

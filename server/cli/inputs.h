@@ -1,22 +1,11 @@
-// From the paths on a command line to the texts to analyse.
+// From an input to its snapshot.
 #pragma once
 
 #include "cli/command_line.h"
+#include "cli/input.h"
 #include "engine/engine.h"
 
 namespace wavelens::cli {
-
-struct Input {
-  /// As the user spelt it, or "-".
-  std::string path;
-  /// A folder's search found it, so it is passed over unless it turns out to be AMDGPU code.
-  bool wasFound = false;
-  /// Why it cannot be read, where the search knows that already.
-  std::string trouble;
-};
-
-/// Each folder is replaced by the files below it, in the order of their paths. No file comes twice.
-std::vector<Input> findInputs(const std::vector<std::string>& paths);
 
 struct Unreadable {
   std::string reason;
@@ -25,10 +14,19 @@ struct Unreadable {
 struct Analysed {
   /// What the snapshot was made from.
   Request request;
+  /// Null if the input is passed over: it was found and is not AMDGPU code, or `--function` picks nothing in
+  /// it.
   SnapshotRef snapshot;
 };
 
+/// Gets the size of a code object's machine code before the work on it starts, and may hold that back.
+using BeforeCode = std::function<void(std::uint64_t bytes)>;
+
 /// Throws Unreadable.
-Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& engine);
+Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& engine,
+                      const BeforeCode& beforeCode = {});
+
+/// The functions of a binary input, without reading their code. Throws Unreadable.
+std::vector<std::string> symbolsOf(const Input& input, const Invocation& invocation, Engine& engine);
 
 } // namespace wavelens::cli

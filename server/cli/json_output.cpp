@@ -149,6 +149,17 @@ Json functionOf(const Checked& checked, const Function& function) {
           {"llvm", llvmFiguresOf(function)}};
 }
 
+Json memberOf(const Input& input) {
+  if (input.memberName().empty())
+    return nullptr;
+  const container::Member& member = *input.member;
+  return {{"name", member.name()},
+          {"archiveMember", orNull(member.archiveMember)},
+          {"gpu", orNull(member.gpu)},
+          {"offset", orNull(member.offset())},
+          {"size", member.size}};
+}
+
 class JsonOutput final : public Output {
 public:
   std::string opening() const override { return "{\"files\": ["; }
@@ -158,6 +169,11 @@ public:
     const Function* deepest = deepestInPipeline(checked.snapshot.analysis);
     const Snapshot& snapshot = checked.snapshot;
     Json file{{"path", checked.path},
+              {"file", checked.input.fileName()},
+              {"member", memberOf(checked.input)},
+              {"runLine", checked.input.runLine
+                              ? Json(checked.place(CheckedFile, checked.input.runLine->offset).line)
+                              : Json()},
               {"language", LanguageNames.at(snapshot.language)},
               {"target", targetOf(snapshot.analysis)},
               {"pipelineStackSize", deepest ? orNull(stackOf(*deepest).backendStackSize) : Json()},
@@ -169,7 +185,7 @@ public:
     file["diagnostics"] =
         listOf(snapshot.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); });
     file["functions"] =
-        listOf(snapshot.analysis.functions, [&](const Function& item) { return functionOf(checked, item); });
+        listOf(checked.functions(), [&](const Function& item) { return functionOf(checked, item); });
     return dump(file);
   }
 

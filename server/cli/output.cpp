@@ -1,9 +1,19 @@
 // What the output formats share.
 #include "cli/output.h"
 
+#include "text/name_pattern.h"
+
 #include <filesystem>
 
 namespace wavelens::cli {
+
+std::vector<std::reference_wrapper<const Function>> Checked::functions() const {
+  std::vector<std::reference_wrapper<const Function>> picked;
+  for (const Function& function : snapshot.analysis.functions)
+    if (isPicked(snapshot.options.functionPatterns, function.name))
+      picked.emplace_back(function);
+  return picked;
+}
 
 std::string Checked::pathOf(FileId id) const {
   if (id == CheckedFile)

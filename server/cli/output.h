@@ -1,19 +1,25 @@
-// The output formats. Each file is printed to a piece of its own on whichever core analysed it, and the
+// The output formats. Each input is printed to a piece of its own on whichever core analysed it, and the
 // pieces are written in order as they become ready.
 #pragma once
 
 #include "cli/command_line.h"
+#include "cli/input.h"
 #include "engine/snapshot.h"
 
 namespace wavelens::cli {
 
-/// A snapshot, and what the user calls its file.
+/// One result: an input and its snapshot.
 struct Checked {
-  std::string path;
+  const Input& input;
   const Snapshot& snapshot;
-  /// False for a code object, since its fixes are edits of a listing.
-  bool canBeFixed = true;
+  /// What the user calls it, such as "lib.so(gfx942#3)".
+  std::string path = input.name();
+  /// False for what is binary, since its fixes are edits of a listing.
+  bool canBeFixed = !input.member;
 
+  /// Those that `--function` picks. Ask no figures of the others: that is the work which it saves.
+  std::vector<std::reference_wrapper<const Function>> functions() const;
+  bool hasAllFunctions() const { return snapshot.options.functionPatterns.empty(); }
   const SourceFile& file(FileId id) const {
     return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id];
   }
@@ -43,6 +49,8 @@ public:
 
 std::unique_ptr<Output> diagnosticsOutput(const Invocation& invocation);
 std::unique_ptr<Output> reportOutput(const Invocation& invocation);
+/// Headings tell several inputs apart.
+std::unique_ptr<Output> listOutput(bool withHeadings);
 std::unique_ptr<Output> jsonOutput();
 std::unique_ptr<Output> sarifOutput();
 

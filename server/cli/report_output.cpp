@@ -182,23 +182,24 @@ public:
                   analysis.program->compilation
                       ? concat(", compiled at ", optimisationLevelOf(checked.snapshot.options))
                       : "",
-                  "\n\n", analysis.functions.empty() ? "  no functions\n" : figures(analysis),
+                  "\n\n", analysis.functions.empty() ? "  no functions\n" : figures(checked),
                   diagnostics.empty() ? "" : "\n", diagnostics);
   }
 
   std::string_view separator() const override { return "\n"; }
 
 private:
-  std::string figures(const Analysis& analysis) const {
+  std::string figures(const Checked& checked) const {
+    const Analysis& analysis = checked.snapshot.analysis;
     std::vector<Row> rows{{"function", "kind", "frame", "stack", "scratch", "per wave", "VGPRs", "AGPRs",
                            "SGPRs", "LDS", "occupancy"}};
-    for (const Function& function : analysis.functions)
+    for (const Function& function : checked.functions())
       rows.push_back(rowOf(analysis, function));
     std::string text = table(rows, paint_);
     text +=
         paint_(Style::Faint, "  frame, stack and scratch are bytes per lane; occupancy is waves per SIMD") +
         '\n';
-    for (const Function& function : analysis.functions)
+    for (const Function& function : checked.functions())
       if (const std::string lines = details(analysis, function); !lines.empty())
         text += concat("\n  ", paint_(Style::Bold, harmless(function.name)), '\n', lines);
     if (const Function* deepest = deepestInPipeline(analysis);
@@ -207,7 +208,8 @@ private:
                      counted(*stackOf(*deepest).backendStackSize, "byte"), " of stack, for ",
                      harmless(deepest->name), ".\n");
     if (withTree_)
-      text += concat("\n  ", paint_(Style::Bold, "call tree"), '\n', callTree(analysis));
+      text += concat("\n  ", paint_(Style::Bold, "call tree"), '\n',
+                     callTree(analysis, checked.snapshot.options.functionPatterns));
     return text;
   }
 

@@ -1,19 +1,20 @@
-// `check` and `report`: analyses the files on all cores and prints their results in the order of their paths.
+// Analyses the inputs on all cores, and prints each result as soon as those before it are printed.
 #include "cli/run.h"
 
+#include "cli/cores.h"
+#include "cli/find_inputs.h"
 #include "cli/fix.h"
 #include "cli/inputs.h"
+#include "cli/matches.h"
+#include "cli/memory_budget.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "program/fix_set.h"
-#include "text/strings.h"
-
 #include "support/trace.h"
-#include "llvm/Support/Threading.h"
+#include "text/strings.h"
 
 #include <condition_variable>
 #include <cstdio>
-#include <thread>
 #include <unistd.h>
 #include <utility>
 
@@ -22,6 +23,8 @@ namespace {
 
 struct Tally {
   std::size_t files = 0;
+  /// Of the files, those that are members of another.
+  std::size_t members = 0;
   std::size_t fixed = 0;
   /// Warnings and errors that are left, and have a fix.
   std::size_t fixable = 0;
@@ -29,6 +32,7 @@ struct Tally {
 
   void add(const Tally& other) {
     files += other.files;
+    members += other.members;
     fixed += other.fixed;
     fixable += other.fixable;
     for (const auto& [code, counts] : other.byCode)
@@ -48,7 +52,10 @@ struct Tally {
   /// "1 error and 40 warnings in 3 files:", then a line for each code.
   std::string summary() const {
     std::string text = concat(counted(countOf(Severity::Error), "error"), " and ",
-                              counted(countOf(Severity::Warning), "warning"), " in ", counted(files, "file"),
+                              counted(countOf(Severity::Warning), "warning"), " in ",
+                              counted(files, members == 0       ? "file"
+                                             : members == files ? "code object"
+                                                                : "input"),
                               byCode.empty() ? ".\n" : ":\n");
     for (const auto& [code, counts] : byCode) {
       std::vector<std::string> parts;
@@ -65,9 +72,12 @@ struct Result {
   std::string piece;
   std::optional<Trouble> trouble;
   Tally tally;
+  Matches matches;
 };
 
-std::unique_ptr<Output> outputFor(const Invocation& invocation) {
+std::unique_ptr<Output> outputFor(const Invocation& invocation, std::size_t inputs) {
+  if (invocation.command == Command::List)
+    return listOutput(/*withHeadings=*/inputs > 1);
   if (invocation.format != Format::Text)
     return invocation.format == Format::Json ? jsonOutput() : sarifOutput();
   return invocation.command == Command::Report ? reportOutput(invocation) : diagnosticsOutput(invocation);
@@ -82,20 +92,16 @@ void print(std::FILE* stream, std::string_view text) {
 class Run {
 public:
   explicit Run(const Invocation& invocation)
-      : invocation_(invocation), inputs_(findInputs(invocation.paths)), output_(outputFor(invocation)),
+      : invocation_(invocation), inputs_(findInputs(invocation, engine_.workers())),
+        output_(outputFor(invocation, inputs_.size())),
         showsProgress_(inputs_.size() > 1 && isSmartTerminal(STDERR_FILENO)), results_(inputs_.size()) {}
 
   ExitStatus run() {
     print(stdout, output_->opening());
-    const std::size_t jobs =
-        inputs_.size() > 1 ? llvm::hardware_concurrency(invocation_.jobs).compute_thread_count() : 1;
-    {
-      std::vector<std::jthread> helpers;
-      while (helpers.size() + 1 < std::min(jobs, inputs_.size()))
-        helpers.emplace_back([this] { work(); });
-      work();
-    }
+    showProgress();
+    onAllCores(inputs_.size(), invocation_.jobs, [this](std::size_t index) { work(index); });
     clearProgress();
+    reportMissingNames();
     print(stdout, output_->closing(troubles_));
     summarise();
     if (const std::string problem = trace::finish(); !problem.empty())
@@ -108,45 +114,68 @@ public:
   }
 
 private:
-  void work() {
-    for (std::size_t index = 0; (index = taken_++) < inputs_.size();) {
-      Result result = resultOf(index);
-      const std::scoped_lock lock(printing_);
-      results_[index] = std::move(result);
-      ++finished_;
-      clearProgress();
-      for (; printed_ < results_.size() && results_[printed_]; ++printed_)
-        emit(std::exchange(*results_[printed_], {}));
-      hasPrintedMore_.notify_all();
-      if (showsProgress_)
-        print(stderr, concat("checked ", finished_, " of ", inputs_.size(), " files"));
+  void work(std::size_t index) {
+    // Behind a slow input, results would pile up.
+    constexpr std::size_t MostWaitingBytes = 64 << 20;
+    std::unique_lock lock(printing_);
+    hasPrintedMore_.wait(lock, [&] { return waitingBytes_ < MostWaitingBytes || printed_ == index; });
+    lock.unlock();
+    Result result = resultOf(index);
+    lock.lock();
+    waitingBytes_ += result.piece.size();
+    results_[index] = std::move(result);
+    ++finished_;
+    clearProgress();
+    for (; printed_ < results_.size() && results_[printed_]; ++printed_) {
+      const Result ready = std::move(*results_[printed_]);
+      waitingBytes_ -= ready.piece.size();
+      emit(ready);
     }
+    hasPrintedMore_.notify_all();
+    showProgress();
   }
 
   Result resultOf(std::size_t index) {
     const Input& input = inputs_[index];
-    const std::string path = input.path == "-" ? "<stdin>" : input.path;
-    const trace::Span span("file", path);
+    const trace::Span span("file", input.name());
     Result result;
     try {
-      Analysed analysed = analyseInput(input, invocation_, engine_);
-      if (input.wasFound && !analysed.snapshot->isAmdgpu)
+      if (invocation_.namesOnly)
+        return nameOnly(input);
+      std::shared_ptr<void> share;
+      Analysed analysed = analyseInput(input, invocation_, engine_,
+                                       [&](std::uint64_t bytes) { share = memory_.reserve(bytes); });
+      if (!analysed.snapshot)
         return result;
-      if (invocation_.fixing != Fixing::None && !analysed.request.isDisassembly)
+      if (invocation_.fixing != Fixing::None && !input.member)
         result.tally.fixed = fix(index, analysed);
-      result.piece = output_->piece({path, *analysed.snapshot, !analysed.request.isDisassembly});
+      const Checked checked{input, *analysed.snapshot};
+      result.piece = output_->piece(checked);
+      result.matches = Matches::in(checked, invocation_.options);
       result.tally.files = 1;
+      result.tally.members = input.memberName().empty() ? 0 : 1;
       for (const Diagnostic& diagnostic : analysed.snapshot->diagnostics) {
+        if (invocation_.command == Command::List)
+          throw Unreadable{diagnostic.message};
         ++result.tally.byCode[diagnostic.code][diagnostic.severity];
-        result.tally.fixable += isFixable(diagnostic) && !analysed.request.isDisassembly ? 1 : 0;
+        result.tally.fixable += isFixable(diagnostic) && checked.canBeFixed ? 1 : 0;
       }
       if (&input == &inputs_.back())
         last_ = analysed.snapshot;
     } catch (const Unreadable& unreadable) {
-      result.trouble = {path, unreadable.reason};
+      result.trouble = {input.name(), unreadable.reason};
     } catch (const std::bad_alloc&) {
-      result.trouble = {path, "out of memory"};
+      result.trouble = {input.name(), "out of memory"};
     }
+    return result;
+  }
+
+  Result nameOnly(const Input& input) {
+    Result result{.tally = {.files = 1}};
+    for (const std::string& symbol : symbolsOf(input, invocation_, engine_))
+      result.matches.addFunction(symbol, invocation_.options);
+    if (input.member && (invocation_.options.functionPatterns.empty() || !result.matches.patterns.empty()))
+      result.piece = harmless(input.name()) + '\n';
     return result;
   }
 
@@ -157,7 +186,8 @@ private:
     const bool mayBeStale = total_.fixed > 0 || !troubles_.empty();
     lock.unlock();
     if (mayBeStale && isStale(analysed))
-      analysed = analyseInput(inputs_[index], invocation_, engine_);
+      if (Analysed fresh = analyseInput(inputs_[index], invocation_, engine_); fresh.snapshot)
+        analysed = std::move(fresh);
     return fixFiles(analysed, invocation_.fixing, engine_);
   }
 
@@ -167,10 +197,24 @@ private:
             harmless(concat("wavelens: ", result.trouble->path, ": ", result.trouble->message)) + '\n');
       troubles_.push_back(*result.trouble);
     }
-    if (!result.piece.empty() && std::exchange(hasPrinted_, true))
+    if (!result.piece.empty() && std::exchange(hasPrinted_, true) && !invocation_.namesOnly)
       print(stdout, output_->separator());
     print(stdout, result.piece);
     total_.add(result.tally);
+    matches_.add(result.matches);
+  }
+
+  void reportMissingNames() {
+    for (const std::string& message : matches_.missingFunctions(invocation_.options))
+      emit({.trouble = Trouble{"--function", message}});
+    for (const std::string& message : matches_.missingArguments(invocation_.options))
+      if (total_.files > 0)
+        print(stderr, harmless("wavelens: warning: --arg: " + message) + '\n');
+  }
+
+  void showProgress() const {
+    if (showsProgress_)
+      print(stderr, concat("checked ", finished_, " of ", inputs_.size()));
   }
 
   void clearProgress() const {
@@ -187,7 +231,7 @@ private:
       print(stderr,
             concat("Left ", counted(total_.fixable, "problem"),
                    " whose fix may change what the code computes; --unsafe-fixes applies such fixes.\n"));
-    if (invocation_.format == Format::Text &&
+    if (invocation_.format == Format::Text && invocation_.command != Command::List &&
         (total_.hasFindings() || (total_.files > 1 && isatty(STDERR_FILENO))))
       print(stderr, total_.summary());
   }
@@ -198,7 +242,7 @@ private:
   const std::vector<Input> inputs_;
   const std::unique_ptr<Output> output_;
   const bool showsProgress_;
-  std::atomic<std::size_t> taken_ = 0;
+  MemoryBudget memory_;
   SnapshotRef last_;
 
   std::mutex printing_;
@@ -206,9 +250,11 @@ private:
   std::vector<std::optional<Result>> results_;
   std::size_t finished_ = 0;
   std::size_t printed_ = 0;
+  std::size_t waitingBytes_ = 0;
   bool hasPrinted_ = false;
   std::vector<Trouble> troubles_;
   Tally total_;
+  Matches matches_;
 };
 
 } // namespace

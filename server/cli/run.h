@@ -1,4 +1,4 @@
-// `check` and `report`.
+// `check`, `report` and `list`.
 #pragma once
 
 #include "cli/command_line.h"

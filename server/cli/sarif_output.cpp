@@ -37,10 +37,24 @@ Json regionOf(const Checked& checked, Location location) {
           {"endColumn", end.column}};
 }
 
+/// A member is no file, so it is a logical place in the one that holds it.
 Json locationOf(const Checked& checked, Location location) {
-  return {{"physicalLocation",
-           {{"artifactLocation", artifactOf(checked.pathOf(location.file))},
-            {"region", regionOf(checked, location)}}}};
+  const bool isMember = location.file == CheckedFile && !checked.input.memberName().empty();
+  Json result{
+      {"physicalLocation",
+       {{"artifactLocation", artifactOf(isMember ? checked.input.fileName() : checked.pathOf(location.file))},
+        {"region", regionOf(checked, location)}}}};
+  if (isMember)
+    result["logicalLocations"].push_back({{"name", checked.input.memberName()}, {"kind", "module"}});
+  return result;
+}
+
+/// Tells the results of one file apart.
+std::string prefixOf(const Checked& checked) {
+  const Input& input = checked.input;
+  if (input.runLine)
+    return concat("with the RUN line on line ", checked.place(CheckedFile, input.runLine->offset).line, ": ");
+  return input.memberName().empty() ? "" : concat("in ", input.memberName(), ": ");
 }
 
 Json fixOf(const Checked& checked, const Fix& fix) {
@@ -58,7 +72,7 @@ Json fixOf(const Checked& checked, const Fix& fix) {
 Json resultOf(const Checked& checked, const Diagnostic& diagnostic) {
   Json result{{"ruleId", diagnostic.code},
               {"level", diagnostic.severity <= Severity::Warning ? nameOf(diagnostic.severity) : "note"},
-              {"message", messageOf(diagnostic.message)},
+              {"message", messageOf(prefixOf(checked) + diagnostic.message)},
               {"locations", Json::array({locationOf(checked, {CheckedFile, diagnostic.range})})}};
   // The schema wants them to differ, which the ids see to.
   for (std::size_t id = 0; id < diagnostic.related.size(); ++id) {

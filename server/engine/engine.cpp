@@ -3,6 +3,7 @@
 #include "checks/checks.h"
 #include "diagnostics/codes.h"
 #include "engine/fragment.h"
+#include "engine/named_functions.h"
 #include "engine/patch.h"
 #include "engine/reading.h"
 #include "engine/safe_fixes.h"
@@ -223,6 +224,7 @@ private:
   std::vector<Diagnostic> diagnosticsOf(const Analysis& analysis, std::vector<Diagnostic> findings) const {
     const Program& program = *analysis.program;
     std::vector<Diagnostic> all = program.diagnostics;
+    dropOtherFunctions(analysis, configuration_.options.functionPatterns, all);
     for (Diagnostic& found : findings) {
       if (analysis.target.guessed && found.dependsOnGpu && found.severity == Severity::Warning) {
         found.severity = Severity::Information;
@@ -236,6 +238,8 @@ private:
       moveIntoFragment(program, all);
     removeRepeats(*request_.file, all, ofTarget);
     all.insert(all.end(), ofTarget.begin(), ofTarget.end());
+    if (!request_.includer)
+      llvm::append_range(all, unmatchedNames(analysis, configuration_.launchNames));
     if (analysis.target.guessed)
       all.push_back(onFirstLine(*request_.file, "target-unknown", Severity::Information,
                                 describeGuess(analysis.target, configuration_, request_.language)));

@@ -175,13 +175,21 @@ std::vector<Word> splitWords(const SourceFile& file, Range range) {
 
 void readOwnArguments(std::span<const Word> words, const std::string& folder, OptionSource& source) {
   LaunchOptions* launch = &source.options.launches.all;
+  std::string kernel;
   // A separator starts a remark.
   while (!words.empty() && !words.front().isSeparator) {
     const Argument argument = takeArgument(words);
     if (readTargetArgument(argument, source))
       continue;
-    if (std::string problem = readOwnArgument(argument, folder, source.options, launch); !problem.empty())
+    if (std::string problem = readOwnArgument(argument, folder, source.options, launch); !problem.empty()) {
       source.problems.push_back({argument.range, std::move(problem)});
+    } else if (argument.name == "kernel") {
+      kernel = *argument.value;
+      source.launchNames.push_back({kernel, "", argument.range});
+    } else if (argument.name == "arg") {
+      const std::string_view name = trimmed(argument.value->substr(0, argument.value->find('=')));
+      source.launchNames.push_back({kernel, std::string(name), argument.range});
+    }
   }
 }
 

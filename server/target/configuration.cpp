@@ -7,6 +7,7 @@
 #include "target/project_file.h"
 #include "target/sources_in_file.h"
 #include "target/target_id.h"
+#include "target/triton.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -34,6 +35,8 @@ public:
     // LLVM takes a target id without them to mean "either", and refuses any other setting.
     idFeaturesSettled_ |= source.kind == Kind::Directive;
     addLists(source.options);
+    result_.launchNames.insert(result_.launchNames.end(), source.launchNames.begin(),
+                               source.launchNames.end());
   }
 
   /// For the sources that are ours and stronger than what the file states.
@@ -195,7 +198,7 @@ Configuration configure(const SourceFile& file, Language language, const Options
                         const Options& fallback, const FileSystem& files) {
   Merger merger(file);
   merger.addChoice({.origin = "command line", .options = chosen});
-  const std::vector<OptionSource> inFile = sourcesInFile(file, language);
+  const std::vector<OptionSource> inFile = sourcesInFile(file, language, chosen.runLine);
   for (const OptionSource& source : inFile)
     if (source.kind == Kind::Ours)
       merger.addChoice(source);
@@ -204,11 +207,14 @@ Configuration configure(const SourceFile& file, Language language, const Options
   for (const OptionSource& source : inFile)
     merger.addArchitecture(source);
   std::vector<std::string> consulted;
+  if (const std::optional<OptionSource> triton = tritonOptions(file.path(), files, consulted))
+    merger.add(*triton);
   merger.add(projectOptions(file.path(), files, consulted));
   merger.add({.origin = "settings", .options = fallback});
 
   Configuration configuration = merger.finish();
   configuration.options.language = language;
+  configuration.options.functionPatterns = chosen.functionPatterns;
   configuration.gpuInPath = gpuNamedIn(file.path());
   configuration.consulted = std::move(consulted);
   return configuration;

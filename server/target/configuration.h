@@ -3,7 +3,7 @@
 #pragma once
 
 #include "diagnostics/diagnostic.h"
-#include "target/options.h"
+#include "target/option_source.h"
 #include "text/file_system.h"
 
 namespace wavelens {
@@ -20,6 +20,7 @@ struct Configuration {
   std::string gpuInPath;
   /// What is wrong with the sources themselves, such as an unknown GPU, on the checked file's lines.
   std::vector<Diagnostic> diagnostics;
+  std::vector<LaunchName> launchNames;
   /// Files that were looked for or read, such as .wavelens.json.
   std::vector<std::string> consulted;
 };

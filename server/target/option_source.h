@@ -5,6 +5,15 @@
 
 namespace wavelens {
 
+/// A `--kernel` or an `--arg` of a comment. Whether the file has it shows only once the file is read.
+struct LaunchName {
+  /// Empty for an argument of every kernel.
+  std::string kernel;
+  /// A name or an offset. Empty for `--kernel` itself.
+  std::string argument;
+  Range range;
+};
+
 struct OptionSource {
   enum class Kind : std::uint8_t {
     /// Written for wavelens: the command line, a comment, .wavelens.json or the settings.
@@ -32,6 +41,7 @@ struct OptionSource {
   Range cpuRange;
   Range featuresRange;
   std::vector<Problem> problems;
+  std::vector<LaunchName> launchNames;
 };
 
 } // namespace wavelens

@@ -158,27 +158,12 @@ bool readCommands(std::span<const Word> words, OptionSource& source) {
   return callsTool;
 }
 
-OptionSource runLine(const SourceFile& file) {
-  OptionSource source{.kind = OptionSource::Kind::Advisory, .origin = "RUN line"};
-  Occurrences occurrences(file.text(), "RUN:");
-  std::vector<Word> words;
-  Offset bytes = 0;
-  while (const std::optional<Occurrence> found = occurrences.next()) {
-    if (!found->before.empty() && isWordCharacter(found->before.back()))
-      continue;
-    const std::string_view text = file.slice(found->rest);
-    const std::size_t last = text.find_last_not_of(Blanks);
-    const bool continues = last != Nowhere && text[last] == '\\';
-    const Range range{found->rest.begin,
-                      continues ? found->rest.begin + static_cast<Offset>(last) : found->rest.end};
-    if (bytes + range.size() <= MostOptionBytes)
-      std::ranges::move(splitWords(file, range), std::back_inserter(words));
-    bytes = continues ? bytes + range.size() : 0;
-    if (!continues && readCommands(std::exchange(words, {}), source))
-      return source;
-  }
-  readCommands(words, source);
-  return source;
+OptionSource chosenRunLine(const SourceFile& file, std::string_view command) {
+  const std::vector<RunLine> lines = runLinesOf(file, command.empty() ? 1 : SIZE_MAX);
+  const auto chosen = std::ranges::find(lines, command, &RunLine::command);
+  return chosen != lines.end() ? chosen->source
+         : lines.empty()       ? OptionSource{.kind = OptionSource::Kind::Advisory}
+                               : lines.front().source;
 }
 
 /// The value after a key: `= "text"`, `: 'text'` or a bare word.
@@ -266,9 +251,43 @@ std::string foreignArchitecture(const SourceFile& file) {
 
 } // namespace
 
-std::vector<OptionSource> sourcesInFile(const SourceFile& file, Language language) {
+std::vector<RunLine> runLinesOf(const SourceFile& file, std::size_t most) {
+  std::vector<RunLine> lines;
+  std::vector<Word> words;
+  std::optional<Offset> start;
+  const auto endCommand = [&] {
+    RunLine line{.offset = start.value_or(0),
+                 .source = {.kind = OptionSource::Kind::Advisory, .origin = "RUN line"}};
+    for (const Word& word : words)
+      line.command += concat(line.command.empty() ? "" : " ", word.text);
+    if (readCommands(std::exchange(words, {}), line.source))
+      lines.push_back(std::move(line));
+    start.reset();
+  };
+  Occurrences occurrences(file.text(), "RUN:");
+  Offset bytes = 0;
+  for (std::optional<Occurrence> found; lines.size() < most && (found = occurrences.next());) {
+    if (!found->before.empty() && isWordCharacter(found->before.back()))
+      continue;
+    start = start.value_or(found->at);
+    const std::string_view text = file.slice(found->rest);
+    const std::size_t last = text.find_last_not_of(Blanks);
+    const bool continues = last != Nowhere && text[last] == '\\';
+    const Range range{found->rest.begin,
+                      continues ? found->rest.begin + static_cast<Offset>(last) : found->rest.end};
+    if (bytes + range.size() <= MostOptionBytes)
+      std::ranges::move(splitWords(file, range), std::back_inserter(words));
+    bytes = continues ? bytes + range.size() : 0;
+    if (!continues)
+      endCommand();
+  }
+  endCommand();
+  return lines;
+}
+
+std::vector<OptionSource> sourcesInFile(const SourceFile& file, Language language, std::string_view runLine) {
   using enum OptionSource::Kind;
-  std::vector<OptionSource> sources{comments(file), runLine(file)};
+  std::vector<OptionSource> sources{comments(file), chosenRunLine(file, runLine)};
   if (language != Language::Assembly) {
     addStatedTriple(file, "target triple", Advisory, sources);
     addTargetCpu(file, sources);

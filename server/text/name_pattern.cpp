@@ -40,8 +40,9 @@ bool matchesFunction(std::string_view pattern, std::string_view symbol) {
 }
 
 bool isPicked(std::span<const std::string> patterns, std::string_view symbol) {
-  return patterns.empty() ||
-         std::ranges::any_of(patterns, [&](const std::string& pattern) { return matchesFunction(pattern, symbol); });
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           return matchesFunction(pattern, symbol);
+         });
 }
 
 } // namespace wavelens

@@ -1,5 +1,5 @@
-// LLVM reads each wrapper's table. Its own walk over a section is of no use here: it ends at the first damage,
-// copies every image, and takes any "CCOB" among compressed bytes for the next bundle.
+// LLVM reads each wrapper's table. Its own walk over a section is of no use here: it ends at the first
+// damage, copies every image, and takes any "CCOB" among compressed bytes for the next bundle.
 #include "backend/container/bundles.h"
 
 #include "backend/container/compressed_bundle.h"
@@ -35,8 +35,8 @@ llvm::SmallVector<OffloadBundleEntry> entriesOf(std::string_view bundle) {
 }
 
 /// `size` is that of the bundle, unpacked.
-End addEntries(const Part& part, llvm::ArrayRef<OffloadBundleEntry> entries, Step::Kind kind, std::uint64_t size,
-               Finder& finder) {
+End addEntries(const Part& part, llvm::ArrayRef<OffloadBundleEntry> entries, Step::Kind kind,
+               std::uint64_t size, Finder& finder) {
   End end{BundleMagic.size() + sizeof(std::uint64_t), true};
   for (const OffloadBundleEntry& entry : entries)
     end.offset += 3 * sizeof(std::uint64_t) + entry.ID.size();
@@ -64,7 +64,8 @@ std::uint64_t endOfObject(std::string_view bytes) {
   llvm::object::ELF64LE::Ehdr header{};
   bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
   const std::uint64_t end = header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize;
-  return header.checkMagic() && end > sizeof header ? std::min<std::uint64_t>(end, bytes.size()) : bytes.size();
+  return header.checkMagic() && end > sizeof header ? std::min<std::uint64_t>(end, bytes.size())
+                                                    : bytes.size();
 }
 
 End readPlain(const Part& part, Finder& finder) {
@@ -72,7 +73,8 @@ End readPlain(const Part& part, Finder& finder) {
   const End end = addEntries(part, entries, Step::Kind::Slice, part.bytes.size(), finder);
   for (const OffloadBundleEntry& entry : entries)
     if (entry.Offset < end.offset && entry.Size == end.offset - entry.Offset)
-      if (const std::uint64_t size = endOfObject(part.bytes.substr(entry.Offset, entry.Size)); size < entry.Size)
+      if (const std::uint64_t size = endOfObject(part.bytes.substr(entry.Offset, entry.Size));
+          size < entry.Size)
         return {entry.Offset + size, false};
   return end;
 }
@@ -81,8 +83,8 @@ End readCompressed(const Part& part, Finder& finder) {
   const CompressedBundle bundle(part.bytes);
   const std::uint64_t size = bundle.unpackedSize();
   if (size > finder.mostBytes() && size / MostCompression > bundle.mostPackedSize())
-    throw Damaged{concat("the compressed bundle would unpack from ", counted(bundle.mostPackedSize(), "byte"), " to ",
-                         size >> 20, " MiB, past the limit of ", finder.mostBytes() >> 20,
+    throw Damaged{concat("the compressed bundle would unpack from ", counted(bundle.mostPackedSize(), "byte"),
+                         " to ", size >> 20, " MiB, past the limit of ", finder.mostBytes() >> 20,
                          " MiB; raise it with --max-file-mib")};
   const auto entries = entriesOf(bundle.unpack(0, std::min<std::uint64_t>(size, MostTableBytes)));
   const End end{bundle.packedSize(), true};
@@ -116,7 +118,8 @@ End readOffloadBinary(const Part& part, Finder& finder) {
 End readWrapper(const Part& part, Finder& finder) {
   if (part.bytes.starts_with(BundleMagic))
     return readPlain(part, finder);
-  return part.bytes.starts_with(CompressedMagic) ? readCompressed(part, finder) : readOffloadBinary(part, finder);
+  return part.bytes.starts_with(CompressedMagic) ? readCompressed(part, finder)
+                                                 : readOffloadBinary(part, finder);
 }
 
 } // namespace
@@ -132,7 +135,8 @@ void findInWrappers(const Part& part, Finder& finder) {
   for (std::string_view rest = part.bytes;; rest.remove_prefix(end.offset)) {
     rest.remove_prefix(std::min(rest.find_first_not_of('\0'), rest.size()));
     if (!rest.empty() && !startsWithWrapper(rest) && end.isCertain)
-      finder.fail(part.slice(rest), "there should be a bundle or an offload binary, but these bytes are neither");
+      finder.fail(part.slice(rest),
+                  "there should be a bundle or an offload binary, but these bytes are neither");
     while (!rest.empty() && !startsWithWrapper(rest))
       rest.remove_prefix(1);
     if (rest.empty())

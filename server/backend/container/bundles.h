@@ -14,7 +14,8 @@ bool startsWithWrapper(std::string_view bytes);
 void findInWrappers(const Part& part, Finder& finder);
 
 bool isAmdgpuTriple(std::string_view triple);
-/// "gfx90a:xnack-" for "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". Nothing for an entry that is not AMDGPU code.
+/// "gfx90a:xnack-" for "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". Nothing for an entry that is not AMDGPU
+/// code.
 std::optional<std::string> gpuOfEntry(std::string_view id);
 
 } // namespace wavelens::container

@@ -23,7 +23,8 @@ constexpr int MostDeaths = 16;
 class OpenFile {
 public:
   OpenFile(const std::string& path, const SourceRef& bytes)
-      : descriptor_(bytes ? memfd_create("input", MFD_CLOEXEC) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+      : descriptor_(bytes ? memfd_create("input", MFD_CLOEXEC)
+                          : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     if (descriptor_ < 0 || (bytes && write(descriptor_, bytes->text().data(), bytes->text().size()) < 0))
       error_ = std::generic_category().message(errno);
   }
@@ -116,7 +117,8 @@ Contents Reader::read(const Member& member) const {
   if (!member.error.empty())
     return {.error = member.error};
   if (member.size > limits_.fileBytes())
-    return {.error = concat("it is larger than the limit of ", limits_.fileMiB, " MiB; raise it with --max-file-mib")};
+    return {.error = concat("it is larger than the limit of ", limits_.fileMiB,
+                            " MiB; raise it with --max-file-mib")};
   const OpenFile file(path_, bytes_);
   if (!file.error().empty())
     return {.error = file.error()};

@@ -10,7 +10,8 @@ Part Part::slice(std::string_view inner) const {
 }
 
 Member Part::memberAt(Step step, std::string gpu) const {
-  Member member{.archiveMember = place.archiveMember, .gpu = std::move(gpu), .route = place.route, .size = step.size};
+  Member member{
+      .archiveMember = place.archiveMember, .gpu = std::move(gpu), .route = place.route, .size = step.size};
   member.route.push_back(step);
   return member;
 }

@@ -39,8 +39,9 @@ std::unique_ptr<llvm::object::ObjectFile> openElf(std::string_view bytes) {
 }
 
 std::string_view dataOf(const llvm::GlobalVariable& global) {
-  const auto* data =
-      global.hasInitializer() ? llvm::dyn_cast<llvm::ConstantDataSequential>(global.getInitializer()) : nullptr;
+  const auto* data = global.hasInitializer()
+                         ? llvm::dyn_cast<llvm::ConstantDataSequential>(global.getInitializer())
+                         : nullptr;
   return data ? data->getRawDataValues() : "";
 }
 
@@ -186,7 +187,8 @@ Contents readMember(std::string_view file, const std::vector<Step>& route) {
     } else {
       llvm::LLVMContext context;
       const std::unique_ptr<llvm::Module> module = openModule(bytes, context);
-      bytes = held = step.offset < module->global_size() ? dataOf(*std::next(module->global_begin(), step.offset)) : "";
+      bytes = held =
+          step.offset < module->global_size() ? dataOf(*std::next(module->global_begin(), step.offset)) : "";
     }
     if (bytes.size() != step.size)
       throw Damaged{"the file changed while it was being read"};
