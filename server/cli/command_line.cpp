@@ -42,6 +42,7 @@ struct Typed {
   std::optional<std::string> workgroupSize;
   std::optional<std::string> dynamicLds;
   std::vector<std::string> kernelArguments;
+  std::vector<std::string> latencies;
   std::string language;
   std::string format = "text";
   std::string colour = "auto";
@@ -121,6 +122,10 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   app.add_option("--dynamic-lds", typed.dynamicLds, "The bytes of LDS that the launch adds")
       ->type_name("N")
       ->group("The launch");
+  repeatable("--latency", typed.latencies,
+             "What the estimate of cycles assumes: memory, lds, scalar or barrier")
+      ->take_all()
+      ->type_name("NAME=CYCLES");
   repeatable("--arg", typed.kernelArguments, "A kernel argument, by name or offset")
       ->take_all()
       ->type_name("NAME=VALUE")
@@ -182,6 +187,8 @@ LaunchOptions launchOf(const Typed& typed) {
     require(setWorkgroupSize(launch, *typed.workgroupSize));
   if (typed.dynamicLds)
     require(setDynamicLds(launch, *typed.dynamicLds));
+  for (const std::string& definition : typed.latencies)
+    require(addLatency(launch, definition));
   for (const std::string& definition : typed.kernelArguments)
     require(addKernelArgument(launch, definition));
   return launch;
@@ -229,6 +236,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
   check->add_flag("--unsafe-fixes", typed.unsafeFixes,
                   "Apply all fixes, also those that may change what the code computes");
   report->add_flag("--tree", invocation.tree, "Print the call tree too");
+  report->add_flag("--loops", invocation.loops, "Print each loop's estimated cycles and stalls too");
   list->add_flag("--objects", invocation.namesOnly, "Print only the name of each code object");
   lsp->add_flag("--stdio")->description("Accepted, since editors pass it");
   lsp->add_option("--clientProcessId")->description("Accepted, since editors pass it");

@@ -29,6 +29,7 @@ struct Invocation {
   /// In text, a function's repeats of one rule are folded after the first few.
   bool folds = true;
   bool tree = false;
+  bool loops = false;
   bool allRunLines = false;
   /// `list` prints only the name of each input.
   bool namesOnly = false;

@@ -5,6 +5,7 @@
 #include "cli/call_tree.h"
 #include "cli/json_text.h"
 #include "cli/output.h"
+#include "cycles/words.h"
 #include "target/arguments.h"
 #include "workgroup/figures.h"
 
@@ -109,7 +110,46 @@ Json ldsAccessesOf(const Checked& checked, const workgroup::Findings& findings) 
   });
 }
 
-Json functionOf(const Checked& checked, const Function& function) {
+double toThousandths(double share) { return static_cast<double>(cycles::rounded(1000 * share)) / 1000; }
+
+Json sharedOf(const cycles::SharedTime& shared) {
+  return {{"waves", shared.waves},
+          {"cycles", cycles::rounded(shared.cycles)},
+          {"bound", nameOf(shared.bound)},
+          {"isSaturated", shared.isSaturated},
+          {"matrixShare", toThousandths(shared.matrixShare)}};
+}
+
+Json loopOf(const Checked& checked, const cycles::Loop& loop) {
+  const std::optional<cycles::TripTime>& time = loop.time;
+  Json byUnit, mix;
+  for (const cycles::Unit unit : cycles::AllUnits)
+    if (time)
+      byUnit[std::string(nameOf(unit))] = cycles::rounded(time->byUnit[unit]);
+  for (const cycles::Kind kind : cycles::AllKinds)
+    mix[std::string(nameOf(kind))] = loop.mix[kind];
+  return {{"line", lineOf(checked, loop.site)},
+          {"endLine", lineOf(checked, checked.snapshot.program().instructions[loop.last].site)},
+          {"depth", loop.depth},
+          {"trips", orNull(loop.trips)},
+          {"cycles", time ? Json(cycles::rounded(time->cycles)) : Json()},
+          {"stallCycles", time ? Json(cycles::rounded(time->stallCycles)) : Json()},
+          {"bound", time ? Json(nameOf(time->bound)) : Json()},
+          {"matrixShare", time ? Json(toThousandths(time->matrixShare())) : Json()},
+          {"cyclesByUnit", byUnit},
+          {"shared", time && time->shared ? sharedOf(*time->shared) : Json()},
+          {"mix", mix},
+          {"isLowerBound", loop.caveats.leavesOutTime()},
+          {"notes", cycles::describe(loop.caveats)}};
+}
+
+Json loopsOf(const Checked& checked, const Function& function) {
+  const std::vector<cycles::Loop>& loops = cycles::loopsOf(function);
+  return listOf(cycles::listingOrderOf(loops),
+                [&](cycles::LoopIndex loop) { return loopOf(checked, loops[loop]); });
+}
+
+Json functionOf(const Checked& checked, const Function& function, bool withLoops) {
   constexpr std::size_t LongestPath = 16;
   const workgroup::Findings* findings = workgroup::findingsOf(function);
   const StackFigures& stack = stackOf(function);
@@ -139,6 +179,7 @@ Json functionOf(const Checked& checked, const Function& function) {
           {"launch", findings ? launchOf(findings->launch) : Json()},
           {"ldsNeeded", findings ? Json(ldsFiguresOf(function).needed) : Json()},
           {"ldsAccesses", findings ? ldsAccessesOf(checked, *findings) : Json::array()},
+          {"loops", withLoops ? loopsOf(checked, function) : Json()},
           {"occupancy", occupancyOf(function) ? Json(occupancyOf(function)->waves) : Json()},
           {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
           {"occupancyLimit", occupancyLimitOf(function)},
@@ -162,6 +203,8 @@ Json memberOf(const Input& input) {
 
 class JsonOutput final : public Output {
 public:
+  explicit JsonOutput(bool withLoops) : withLoops_(withLoops) {}
+
   std::string opening() const override { return "{\"files\": ["; }
   std::string_view separator() const override { return ", "; }
 
@@ -184,8 +227,8 @@ public:
               {"functions", nullptr}};
     file["diagnostics"] =
         listOf(snapshot.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); });
-    file["functions"] =
-        listOf(checked.functions(), [&](const Function& item) { return functionOf(checked, item); });
+    file["functions"] = listOf(checked.functions(),
+                               [&](const Function& item) { return functionOf(checked, item, withLoops_); });
     return dump(file);
   }
 
@@ -195,10 +238,13 @@ public:
     };
     return "], \"unreadable\": " + dump(listOf(troubles, convert)) + "}\n";
   }
+
+private:
+  bool withLoops_;
 };
 
 } // namespace
 
-std::unique_ptr<Output> jsonOutput() { return std::make_unique<JsonOutput>(); }
+std::unique_ptr<Output> jsonOutput(bool withLoops) { return std::make_unique<JsonOutput>(withLoops); }
 
 } // namespace wavelens::cli

@@ -51,7 +51,8 @@ std::unique_ptr<Output> diagnosticsOutput(const Invocation& invocation);
 std::unique_ptr<Output> reportOutput(const Invocation& invocation);
 /// Headings tell several inputs apart.
 std::unique_ptr<Output> listOutput(bool withHeadings);
-std::unique_ptr<Output> jsonOutput();
+/// Only `report` pays for the estimate of loops.
+std::unique_ptr<Output> jsonOutput(bool withLoops);
 std::unique_ptr<Output> sarifOutput();
 
 std::string_view nameOf(Severity severity);

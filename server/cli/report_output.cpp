@@ -3,6 +3,7 @@
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "cli/call_tree.h"
+#include "cli/loop_report.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "target/arguments.h"
@@ -168,7 +169,8 @@ std::string details(const Analysis& analysis, const Function& function) {
 class ReportOutput final : public Output {
 public:
   explicit ReportOutput(const Invocation& invocation)
-      : paint_{invocation.colour}, withTree_(invocation.tree), diagnostics_(diagnosticsOutput(invocation)) {}
+      : paint_{invocation.colour}, withTree_(invocation.tree), withLoops_(invocation.loops),
+        diagnostics_(diagnosticsOutput(invocation)) {}
 
   std::string piece(const Checked& checked) const override {
     std::string diagnostics = diagnostics_->piece(checked);
@@ -207,6 +209,8 @@ private:
       text += concat("\n  The pipeline needs ", pipelineStackIsLowerBound(analysis) ? "at least " : "",
                      counted(*stackOf(*deepest).backendStackSize, "byte"), " of stack, for ",
                      harmless(deepest->name), ".\n");
+    if (withLoops_)
+      text += loopReport(checked, paint_);
     if (withTree_)
       text += concat("\n  ", paint_(Style::Bold, "call tree"), '\n',
                      callTree(analysis, checked.snapshot.options.functionPatterns));
@@ -215,6 +219,7 @@ private:
 
   Painter paint_;
   bool withTree_;
+  bool withLoops_;
   std::unique_ptr<Output> diagnostics_;
 };
 

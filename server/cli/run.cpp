@@ -79,7 +79,8 @@ std::unique_ptr<Output> outputFor(const Invocation& invocation, std::size_t inpu
   if (invocation.command == Command::List)
     return listOutput(/*withHeadings=*/inputs > 1);
   if (invocation.format != Format::Text)
-    return invocation.format == Format::Json ? jsonOutput() : sarifOutput();
+    return invocation.format == Format::Json ? jsonOutput(invocation.command == Command::Report)
+                                             : sarifOutput();
   return invocation.command == Command::Report ? reportOutput(invocation) : diagnosticsOutput(invocation);
 }
 

@@ -70,15 +70,14 @@ std::string_view describe(Unit unit) { return Units[unit].phrase; }
 std::int64_t rounded(double cycles) { return std::llround(cycles); }
 std::string percent(double share) { return concat(rounded(100 * share), '%'); }
 
-std::string placeOf(const Program& program, InstructionId id) {
-  const Site site = program.instructions[id].site;
+std::string placeOf(const Program& program, Site site) {
   const std::string own = program.describe(site), outermost = program.describe(Site{program.anchor(site)});
   return own == outermost ? own : concat(own, " (from ", outermost, ')');
 }
 
 std::string describe(const Program& program, Cause cause, InstructionId waitsFor) {
   const Instruction* other = waitsFor == NoInstruction ? nullptr : &program.instructions[waitsFor];
-  const std::string place = other ? concat(" on ", placeOf(program, waitsFor)) : "";
+  const std::string place = other ? concat(" on ", placeOf(program, other->site)) : "";
   const std::string_view access = other && other->info().memory.isAtomic    ? "atomic"
                                   : other && other->info().memory.readsData ? "store"
                                                                             : "load";
@@ -159,6 +158,30 @@ std::vector<std::pair<std::string_view, std::string>> detailsOf(const Function& 
   if (!notes.empty())
     details.emplace_back("Note", join(notes, "; "));
   return details;
+}
+
+std::vector<InstructionStall> longestStallsOf(const Function& function, LoopIndex loop) {
+  constexpr std::size_t Most = 5;
+  const Loop& place = loopsOf(function)[loop];
+  const std::vector<InstructionStall>& all = profileOf(function).stalls;
+  std::vector<InstructionStall> stalls;
+  std::copy_if(std::ranges::lower_bound(all, place.first, {}, &InstructionStall::instruction),
+               std::ranges::upper_bound(all, place.last, {}, &InstructionStall::instruction),
+               std::back_inserter(stalls), [&](const InstructionStall& stall) {
+                 return stall.loop == loop && rounded(stall.cycles) > 0;
+               });
+  std::ranges::stable_sort(stalls, std::greater(), &InstructionStall::cycles);
+  stalls.resize(std::min(stalls.size(), Most));
+  return stalls;
+}
+
+std::vector<LoopIndex> listingOrderOf(std::span<const Loop> loops) {
+  std::vector<LoopIndex> order;
+  for (LoopIndex loop = 0; loop < loops.size(); ++loop)
+    if (!loops[loop].isCopy)
+      order.push_back(loop);
+  std::ranges::stable_sort(order, {}, [&](LoopIndex loop) { return loops[loop].first; });
+  return order;
 }
 
 } // namespace wavelens::cycles

@@ -18,7 +18,7 @@ std::int64_t rounded(double cycles);
 std::string percent(double share);
 
 /// "line 12", or "line 12 (from line 80)" for one that a macro or an included file brings in.
-std::string placeOf(const Program& program, InstructionId id);
+std::string placeOf(const Program& program, Site site);
 /// "the load on line 12", "the other waves". It follows "waits for".
 std::string describe(const Program& program, Cause cause, InstructionId waitsFor);
 /// "8 matrix, 20 LDS, 4 memory".
@@ -30,5 +30,9 @@ std::vector<std::string> describe(const Caveats& caveats);
 std::string summaryOf(const Loop& loop);
 /// All its other figures, each with a heading: {"Time", "62% memory, 20% LDS"}.
 std::vector<std::pair<std::string_view, std::string>> detailsOf(const Function& function, const Loop& loop);
+/// The few stalls of its own that a summary of a loop names, the longest first.
+std::vector<InstructionStall> longestStallsOf(const Function& function, LoopIndex loop);
+/// In the order of the code, an outer loop before its inner ones, and without copies.
+std::vector<LoopIndex> listingOrderOf(std::span<const Loop> loops);
 
 } // namespace wavelens::cycles

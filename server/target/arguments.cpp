@@ -31,7 +31,7 @@ bool isValuedLlvmFlag(std::string_view name) {
 bool alwaysTakesValue(std::string_view name) {
   return isValuedLlvmFlag(name) ||
          isOneOf(name, {"triple", "mtriple", "mcpu", "mattr", "march", "arch", "I", "defsym", "disable",
-                        "kernel", "workgroup-size", "dynamic-lds", "arg"});
+                        "kernel", "workgroup-size", "dynamic-lds", "arg", "latency"});
 }
 
 Argument splitArgument(std::string_view text) {
@@ -125,6 +125,8 @@ std::string readOwnArgument(const Argument& argument, const std::string& folder,
     return setDynamicLds(*launch, *argument.value);
   if (argument.name == "arg")
     return addKernelArgument(*launch, *argument.value);
+  if (argument.name == "latency")
+    return addLatency(*launch, *argument.value);
   if (argument.name == "kernel")
     launch = &options.launches.byKernel[std::string(*argument.value)];
   else if (argument.name == "I")
@@ -133,7 +135,7 @@ std::string readOwnArgument(const Argument& argument, const std::string& folder,
     setLlvmFlag(options.llvmFlags, *flag);
   else
     return "a wavelens comment takes --triple, --mcpu, --mattr, -I, --defsym, --disable, --kernel, "
-           "--workgroup-size, --dynamic-lds, --arg and some options of llc, but not this";
+           "--workgroup-size, --dynamic-lds, --arg, --latency and some options of llc, but not this";
   return {};
 }
 
