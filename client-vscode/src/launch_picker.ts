@@ -35,7 +35,7 @@ async function chooseKernel(server: Server, document: vscode.TextDocument): Prom
     void vscode.window.showInformationMessage("This file has no kernel.");
     return undefined;
   }
-  const items = kernels.map(({ name }) => ({ label: plainText(name), name }));
+  const items = kernels.map(({ name, shortName }) => ({ label: plainText(shortName), name }));
   return (obvious ?? (await vscode.window.showQuickPick(items, { title: "Kernel whose launch to set" })))?.name;
 }
 

@@ -42,7 +42,11 @@ export interface Gpu {
 }
 
 export interface FunctionFigures {
+  /** Its symbol, by which requests name it. */
   name: string;
+  shortName: string;
+  demangledName: string;
+  spills: number;
   kind: string;
   location: Location;
   lines: LineSpan;
@@ -134,6 +138,22 @@ export interface Occupancy {
   limits: ResourceLimit[];
 }
 
+export interface LiveLine {
+  origin: string;
+  /** The line itself, or empty. */
+  text: string;
+  registers: number;
+  spilled: number;
+  location: Location;
+}
+
+export interface Spills {
+  kinds: { text: string; location: Location }[];
+  peak: { text: string; registers: number; location: Location };
+  lines: LiveLine[];
+  hint: string | null;
+}
+
 export interface FunctionResources {
   name: string;
   occupancy: Occupancy | null;
@@ -141,6 +161,7 @@ export interface FunctionResources {
   entryRegisters: EntryRegister[];
   live: LivePoint[];
   occupancySteps: OccupancyStep[];
+  spills: Spills | null;
 }
 
 /** Without its end. */

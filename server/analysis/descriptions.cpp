@@ -1,4 +1,5 @@
 // The analyses' results in words, the same for messages, hovers and reports.
+#include "analysis/function_names.h"
 #include "analysis/stack.h"
 #include "analysis/values.h"
 #include "text/strings.h"
@@ -103,7 +104,7 @@ std::string describeCause(const Analysis& analysis, const Unbounded& unbounded) 
                                                    "code that could not be read",
                                                    "a scratch offset that is not fixed"};
   return concat(Causes[static_cast<std::size_t>(unbounded.reason)], " in ",
-                analysis.functions[unbounded.function].name, " at ",
+                shortNameOf(analysis.functions[unbounded.function]), " at ",
                 analysis.program->describe(unbounded.site));
 }
 
@@ -124,7 +125,7 @@ std::string describeDeepestPath(const Function& function) {
   std::vector<std::string> terms;
   std::uint64_t rest = total;
   for (const Step& step : steps) {
-    terms.push_back(concat(step.function->name, ' ', stackOf(*step.function).frameSize.value_or(0)));
+    terms.push_back(concat(shortNameOf(*step.function), ' ', stackOf(*step.function).frameSize.value_or(0)));
     rest -= std::min(rest, stackOf(*step.function).frameSize.value_or(0));
   }
   if (isCut || rest > 0)

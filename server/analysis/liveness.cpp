@@ -55,17 +55,18 @@ public:
     steps_.resize(firstSteps_.back());
   }
 
-  Liveness solve() {
+  /// Calls `visit(InstructionId, const RegSet& live, const RegSet& defined)` for each of the function's
+  /// instructions. A register holds a live value if it is in both sets.
+  template <typename Visitor>
+  void solve(Visitor visit) {
     followExec();
     std::vector<Lives> atEnd(graph_.blocks.size());
     flow::solve<Lives, flow::Direction::Backward>(graph_, [&](BlockIndex id, Lives& lives) {
       atEnd[id] = lives;
       lives = runBackward(id, lives, [](InstructionId, const RegSet&) {});
     });
-    Liveness result{std::vector<LiveCounts>(function_.end - function_.first)};
     for (BlockIndex id = 0; id < graph_.blocks.size(); ++id)
-      count(id, atEnd[id], result);
-    return result;
+      visitBlock(id, atEnd[id], visit);
   }
 
 private:
@@ -166,7 +167,8 @@ private:
   }
 
   /// A life starts no earlier than the first write that may have given the register a value.
-  void count(BlockIndex n, const Lives& atEnd, Liveness& result) {
+  template <typename Visitor>
+  void visitBlock(BlockIndex n, const Lives& atEnd, Visitor& visit) {
     const Block& block = graph_.blocks[n];
     std::vector<std::pair<InstructionId, RegSet>> births;
     RegSet defined = graph_.isComplete ? writtenBefore(function_)[n] : RegSet::between(Reg::Sgpr0);
@@ -181,19 +183,8 @@ private:
         defined = births.back().second;
         births.pop_back();
       }
-      if (id < function_.first || id >= function_.end)
-        return;
-      const auto held = [&](Reg first, unsigned count) {
-        return live.countCommon(defined, first, first + (count - 1));
-      };
-      LiveCounts& counts = result.before[id - function_.first];
-      counts = {std::max<std::uint16_t>(counts.vgprs, held(Reg::Vgpr0, VgprCount)),
-                std::max<std::uint16_t>(counts.agprs, held(Reg::Agpr0, AgprCount)),
-                std::max<std::uint16_t>(counts.sgprs, held(Reg::Sgpr0, SgprCount))};
-      if (counts.vgprs > result.peak.vgprs || (counts.vgprs == result.peak.vgprs && id < result.vgprPeakAt))
-        result.vgprPeakAt = id;
-      result.peak = {std::max(result.peak.vgprs, counts.vgprs), std::max(result.peak.agprs, counts.agprs),
-                     std::max(result.peak.sgprs, counts.sgprs)};
+      if (function_.first <= id && id < function_.end)
+        visit(id, live, defined);
     });
   }
 
@@ -205,10 +196,38 @@ private:
   std::vector<Step> steps_;
 };
 
+Liveness countLives(const Function& function) {
+  Liveness result{std::vector<LiveCounts>(function.end - function.first)};
+  Solver(function).solve([&](InstructionId id, const RegSet& live, const RegSet& defined) {
+    const auto held = [&](Reg first, unsigned count) {
+      return live.countCommon(defined, first, first + (count - 1));
+    };
+    LiveCounts& counts = result.before[id - function.first];
+    counts = {std::max<std::uint16_t>(counts.vgprs, held(Reg::Vgpr0, VgprCount)),
+              std::max<std::uint16_t>(counts.agprs, held(Reg::Agpr0, AgprCount)),
+              std::max<std::uint16_t>(counts.sgprs, held(Reg::Sgpr0, SgprCount))};
+    if (counts.vgprs > result.peak.vgprs || (counts.vgprs == result.peak.vgprs && id < result.vgprPeakAt))
+      result.vgprPeakAt = id;
+    result.peak = {std::max(result.peak.vgprs, counts.vgprs), std::max(result.peak.agprs, counts.agprs),
+                   std::max(result.peak.sgprs, counts.sgprs)};
+  });
+  return result;
+}
+
 } // namespace
 
 const Liveness& livenessOf(const Function& function) {
-  return function.results.get("liveness", [&] { return Solver(function).solve(); });
+  return function.results.get("liveness", [&] { return countLives(function); });
+}
+
+RegSet liveBefore(const Function& function, InstructionId id) {
+  RegSet found;
+  Solver(function).solve([&](InstructionId at, const RegSet& live, const RegSet& defined) {
+    for (Reg reg = Reg::Sgpr0; at == id && indexOf(reg) < RegCount; reg = reg + 1)
+      if (live.has(reg) && defined.has(reg))
+        found.add({reg, 1});
+  });
+  return found;
 }
 
 } // namespace wavelens

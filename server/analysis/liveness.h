@@ -22,5 +22,7 @@ struct Liveness {
 };
 
 const Liveness& livenessOf(const Function& function);
+/// Which they are, just before one instruction. It solves the whole function again, so ask for few.
+RegSet liveBefore(const Function& function, InstructionId id);
 
 } // namespace wavelens

@@ -1,5 +1,6 @@
 #include "cli/call_tree.h"
 
+#include "analysis/function_names.h"
 #include "analysis/stack.h"
 #include "cli/terminal.h"
 #include "text/name_pattern.h"
@@ -13,8 +14,8 @@ using Seen = CallTreeWalk::Seen;
 std::string describe(const Function& function) {
   const StackFigures& stack = stackOf(function);
   if (!stack.frameSize || !stack.backendStackSize)
-    return harmless(function.name) + "  no figures";
-  return concat(harmless(function.name), "  frame ", *stack.frameSize, ", stack ",
+    return harmless(shortNameOf(function)) + "  no figures";
+  return concat(harmless(shortNameOf(function)), "  frame ", *stack.frameSize, ", stack ",
                 stack.unbounded.empty() ? "" : "at least ", *stack.backendStackSize);
 }
 
@@ -22,8 +23,9 @@ std::string describe(const CallTreeWalk::Row& row) {
   const Call& call = row.call;
   const std::string kind = call.kind == CallKind::Call ? "call" : concat(nameOf(call.kind), " call");
   if (!row.callee)
-    return call.name.empty() ? concat("(indirect ", kind, ')')
-                             : concat(harmless(call.name), "  not in this file");
+    return call.name.empty()
+               ? concat("(indirect ", kind, ')')
+               : concat(harmless(shortNameOf(*row.caller.analysis, call.name)), "  not in this file");
   std::string text = concat(describe(*row.callee), call.kind == CallKind::Call ? "" : ", " + kind);
   const std::optional<std::size_t> deepest = stackOf(row.caller).deepestCall;
   if (deepest && callsOf(row.caller)[*deepest].callee == call.callee && row.count > 1)

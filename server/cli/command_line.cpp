@@ -237,6 +237,8 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
                   "Apply all fixes, also those that may change what the code computes");
   report->add_flag("--tree", invocation.tree, "Print the call tree too");
   report->add_flag("--loops", invocation.loops, "Print each loop's estimated cycles and stalls too");
+  report->add_flag("--full-names", invocation.fullNames,
+                   "Print each C++ function's signature and symbol too");
   list->add_flag("--objects", invocation.namesOnly, "Print only the name of each code object");
   lsp->add_flag("--stdio")->description("Accepted, since editors pass it");
   lsp->add_option("--clientProcessId")->description("Accepted, since editors pass it");

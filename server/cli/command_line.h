@@ -30,6 +30,7 @@ struct Invocation {
   bool folds = true;
   bool tree = false;
   bool loops = false;
+  bool fullNames = false;
   bool allRunLines = false;
   /// `list` prints only the name of each input.
   bool namesOnly = false;

@@ -1,8 +1,10 @@
 // Diagnostics as a compiler prints them: the place, the message, the line and a caret.
+#include "analysis/function_names.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "text/strings.h"
 
+#include <set>
 #include <span>
 #include <utility>
 
@@ -81,7 +83,12 @@ private:
     if (diagnostic.code != "target-unknown")
       text += excerpt(checked, location);
     Location shown = location;
+    std::set<std::pair<std::string, std::uint32_t>> quoted;
     for (const Related& related : diagnostic.related) {
+      if (related.source) {
+        text += sourceNote(checked, *related.source, related.message, quoted);
+        continue;
+      }
       text += concat(heading(checked, related.location), paint_(Style::Cyan, "note:"), ' ',
                      shownMessage(related.message), '\n');
       if (std::exchange(shown, related.location) != related.location)
@@ -90,33 +97,49 @@ private:
     return text;
   }
 
+  /// A line that is already in `quoted` is only named.
+  std::string sourceNote(const Checked& checked, const SourceLocation& source, std::string_view message,
+                         std::set<std::pair<std::string, std::uint32_t>>& quoted) const {
+    std::string text = concat(heading(checked.shownPath(source.path), {source.line, source.column}),
+                              paint_(Style::Cyan, "note:"), ' ', shownMessage(message), '\n');
+    if (!source.text || !quoted.emplace(source.path, source.line).second)
+      return text;
+    const SourceFile line({}, *source.text);
+    const Offset caret = line.offset({0, source.column - 1}, ColumnUnit::CodePoint);
+    return text + excerpt(line, {caret, caret});
+  }
+
   std::string folded(const Checked& checked, std::span<const Diagnostic* const> rest) const {
     const Diagnostic& first = *rest.front();
     const auto lineOf = [&](const Diagnostic& d) { return checked.place(CheckedFile, d.range.begin).line; };
     return concat(heading(checked, {CheckedFile, first.range}), paint_(Style::Cyan, "note:"), ' ',
                   rest.size(), " more", first.rule.empty() ? "" : concat(" of '", first.rule, '\''), " in ",
-                  harmless(checked.snapshot.analysis.functions[*first.function].name),
+                  harmless(shortNameOf(checked.snapshot.analysis.functions[*first.function])),
                   rest.size() > 1 ? concat(", up to line ", lineOf(*rest.back())) : "",
                   "; --no-fold prints all [", first.code, "]\n");
   }
 
   std::string heading(const Checked& checked, Location location) const {
-    const Position place = checked.place(location.file, location.range.begin);
-    return paint_(Style::Bold,
-                  concat(harmless(checked.pathOf(location.file)), ':', place.line, ':', place.column, ':')) +
-           ' ';
+    return heading(checked.pathOf(location.file), checked.place(location.file, location.range.begin));
+  }
+
+  std::string heading(std::string_view path, Position place) const {
+    return paint_(Style::Bold, concat(harmless(path), ':', place.line, ':', place.column, ':')) + ' ';
   }
 
   std::string excerpt(const Checked& checked, Location location) const {
+    return excerpt(checked.file(location.file), location.range);
+  }
+
+  std::string excerpt(const SourceFile& file, Range range) const {
     constexpr Offset Reach = 160;
-    const SourceFile& file = checked.file(location.file);
-    const Range line = file.lineRange(file.lineOf(location.range.begin));
+    const Range line = file.lineRange(file.lineOf(range.begin));
     if (line.size() == 0)
       return {};
-    const Offset caret = std::clamp(location.range.begin, line.begin, line.end);
+    const Offset caret = std::clamp(range.begin, line.begin, line.end);
     const Offset begin = characterStart(file, caret - std::min(caret - line.begin, Reach), line.begin);
     const Offset end = line.end - caret > Reach ? characterStart(file, caret + Reach, caret) : line.end;
-    const Offset markEnd = std::clamp(location.range.end, caret, end);
+    const Offset markEnd = std::clamp(range.end, caret, end);
 
     std::string shown = begin > line.begin ? "..." : "";
     appendShown(shown, file.slice({begin, caret}));

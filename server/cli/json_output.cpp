@@ -1,12 +1,15 @@
 // The JSON that scripts rely on; docs/command-line.md describes each field.
+#include "analysis/function_names.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "cli/call_tree.h"
 #include "cli/json_text.h"
 #include "cli/output.h"
+#include "cli/spill_report.h"
 #include "cycles/words.h"
 #include "target/arguments.h"
+#include "text/demangle.h"
 #include "workgroup/figures.h"
 
 namespace wavelens::cli {
@@ -42,8 +45,10 @@ Json diagnosticOf(const Checked& checked, const Diagnostic& diagnostic) {
   const Position begin = checked.place(CheckedFile, diagnostic.range.begin);
   const Position end = checked.place(CheckedFile, diagnostic.range.end);
   const auto relatedOf = [&](const Related& related) -> Json {
-    const Position place = checked.place(related.location.file, related.location.range.begin);
-    return {{"path", checked.pathOf(related.location.file)},
+    const auto& [file, range] = related.location;
+    const std::optional<SourceLocation>& source = related.source;
+    const Position place = source ? Position{source->line, source->column} : checked.place(file, range.begin);
+    return {{"path", source ? checked.shownPath(source->path) : checked.pathOf(file)},
             {"line", place.line},
             {"column", place.column},
             {"message", related.message}};
@@ -149,11 +154,14 @@ Json loopsOf(const Checked& checked, const Function& function) {
                 [&](cycles::LoopIndex loop) { return loopOf(checked, loops[loop]); });
 }
 
-Json functionOf(const Checked& checked, const Function& function, bool withLoops) {
+Json functionOf(const Checked& checked, const Function& function, bool isReport) {
   constexpr std::size_t LongestPath = 16;
   const workgroup::Findings* findings = workgroup::findingsOf(function);
   const StackFigures& stack = stackOf(function);
   return {{"name", function.name},
+          {"demangledName", demangled(function.name)},
+          {"shortName", shortNameOf(function)},
+          {"source", sourceToJson(checked, function)},
           {"line", lineOf(checked, function.site)},
           {"kind", nameOf(function.kind)},
           {"waveSize", function.waveSize},
@@ -175,11 +183,13 @@ Json functionOf(const Checked& checked, const Function& function, bool withLoops
           {"agprs", orNull(countsOf(function).agprs)},
           {"sgprs", orNull(countsOf(function).sgprs)},
           {"registersAreLowerBound", countsOf(function).isLowerBound},
+          {"spills", spillsToJson(function)},
+          {"registerPeak", isReport ? peakToJson(checked, function) : Json()},
           {"ldsSize", orNull(ldsSizeOf(function))},
           {"launch", findings ? launchOf(findings->launch) : Json()},
           {"ldsNeeded", findings ? Json(ldsFiguresOf(function).needed) : Json()},
           {"ldsAccesses", findings ? ldsAccessesOf(checked, *findings) : Json::array()},
-          {"loops", withLoops ? loopsOf(checked, function) : Json()},
+          {"loops", isReport ? loopsOf(checked, function) : Json()},
           {"occupancy", occupancyOf(function) ? Json(occupancyOf(function)->waves) : Json()},
           {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
           {"occupancyLimit", occupancyLimitOf(function)},
@@ -203,7 +213,7 @@ Json memberOf(const Input& input) {
 
 class JsonOutput final : public Output {
 public:
-  explicit JsonOutput(bool withLoops) : withLoops_(withLoops) {}
+  explicit JsonOutput(bool isReport) : isReport_(isReport) {}
 
   std::string opening() const override { return "{\"files\": ["; }
   std::string_view separator() const override { return ", "; }
@@ -228,7 +238,7 @@ public:
     file["diagnostics"] =
         listOf(snapshot.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); });
     file["functions"] = listOf(checked.functions(),
-                               [&](const Function& item) { return functionOf(checked, item, withLoops_); });
+                               [&](const Function& item) { return functionOf(checked, item, isReport_); });
     return dump(file);
   }
 
@@ -240,11 +250,11 @@ public:
   }
 
 private:
-  bool withLoops_;
+  bool isReport_;
 };
 
 } // namespace
 
-std::unique_ptr<Output> jsonOutput(bool withLoops) { return std::make_unique<JsonOutput>(withLoops); }
+std::unique_ptr<Output> jsonOutput(bool isReport) { return std::make_unique<JsonOutput>(isReport); }
 
 } // namespace wavelens::cli

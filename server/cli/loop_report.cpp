@@ -34,7 +34,7 @@ std::string loopReport(const Checked& checked, const Painter& paint) {
   for (const Function& function : checked.functions()) {
     const std::vector<cycles::Loop>& loops = cycles::loopsOf(function);
     if (!loops.empty())
-      text += concat("\n  ", paint(Style::Bold, concat("loops of ", harmless(function.name))), '\n');
+      text += concat("\n  ", paint(Style::Bold, concat("loops of ", harmless(shortNameOf(function)))), '\n');
     for (const cycles::LoopIndex loop : cycles::listingOrderOf(loops))
       text += describeLoop(function, loop);
   }

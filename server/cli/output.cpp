@@ -15,12 +15,9 @@ std::vector<std::reference_wrapper<const Function>> Checked::functions() const {
   return picked;
 }
 
-std::string Checked::pathOf(FileId id) const {
-  if (id == CheckedFile)
-    return path;
+std::string Checked::shownPath(const std::string& absolute) const {
   std::error_code ignored;
   const std::string here = (std::filesystem::current_path(ignored) / "").string();
-  const std::string& absolute = file(id).path();
   return !path.starts_with('/') && absolute.starts_with(here) ? absolute.substr(here.size()) : absolute;
 }
 

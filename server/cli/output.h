@@ -23,8 +23,9 @@ struct Checked {
   const SourceFile& file(FileId id) const {
     return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id];
   }
+  std::string pathOf(FileId id) const { return id == CheckedFile ? path : shownPath(file(id).path()); }
   /// Another file's path is relative if the file is below the current folder.
-  std::string pathOf(FileId id) const;
+  std::string shownPath(const std::string& absolute) const;
   /// Starting at 1, in characters.
   Position place(FileId id, Offset offset) const;
 };
@@ -51,8 +52,8 @@ std::unique_ptr<Output> diagnosticsOutput(const Invocation& invocation);
 std::unique_ptr<Output> reportOutput(const Invocation& invocation);
 /// Headings tell several inputs apart.
 std::unique_ptr<Output> listOutput(bool withHeadings);
-/// Only `report` pays for the estimate of loops.
-std::unique_ptr<Output> jsonOutput(bool withLoops);
+/// Only `report` pays for the estimate of loops and for the register peak.
+std::unique_ptr<Output> jsonOutput(bool isReport);
 std::unique_ptr<Output> sarifOutput();
 
 std::string_view nameOf(Severity severity);

@@ -1,12 +1,15 @@
 // `report` for people: a table of functions, then what explains each one's figures, then the diagnostics.
+#include "analysis/function_names.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "cli/call_tree.h"
 #include "cli/loop_report.h"
 #include "cli/output.h"
+#include "cli/spill_report.h"
 #include "cli/terminal.h"
 #include "target/arguments.h"
+#include "text/demangle.h"
 #include "text/strings.h"
 #include "workgroup/figures.h"
 #include "workgroup/words.h"
@@ -26,7 +29,7 @@ Row rowOf(const Analysis& analysis, const Function& function) {
   const RegisterCounts& counts = countsOf(function);
   const LdsFigures lds = ldsFiguresOf(function);
   const bool isOpen = !stack.unbounded.empty();
-  return {harmless(function.name),
+  return {harmless(shortNameOf(function)),
           std::string(nameOf(function.kind)),
           cell(stack.frameSize, stack.frameIsLowerBound),
           cell(stack.backendStackSize, isOpen),
@@ -45,7 +48,7 @@ Row rowOf(const Analysis& analysis, const Function& function) {
 /// Names are set left and figures right. A very long name pushes only its own row out of line.
 std::string table(const std::vector<Row>& rows, Painter paint) {
   constexpr std::size_t WordColumns = 2;
-  constexpr std::size_t WidestColumn = 48;
+  constexpr std::size_t WidestColumn = ShortNameWidth + std::string_view(" #10").size();
   std::vector<std::size_t> widths(rows.front().size());
   for (const Row& row : rows)
     for (std::size_t i = 0; i < row.size(); ++i)
@@ -147,8 +150,11 @@ std::string ldsUse(const LdsFigures& lds) {
   return join(parts, "; ");
 }
 
-std::string details(const Analysis& analysis, const Function& function) {
-  const std::pair<std::string_view, std::string> entries[] = {
+std::string details(const Analysis& analysis, const Function& function, bool withFullName) {
+  const bool isShortened = withFullName && shortNameOf(function) != function.name;
+  std::vector<std::pair<std::string_view, std::string>> entries{
+      {"full name   ", isShortened ? demangled(function.name) : ""},
+      {"symbol      ", isShortened ? function.name : ""},
       {"deepest path", stackOf(function).deepestCall ? describeDeepestPath(function) : ""},
       {"at least    ", whyUnbounded(*analysis.program, function)},
       {"frame       ", frameParts(function)},
@@ -159,6 +165,7 @@ std::string details(const Analysis& analysis, const Function& function) {
       {"launch      ", launch(function)},
       {"LDS         ", ldsUse(ldsFiguresOf(function))},
       {"occupancy   ", occupancyOf(function) ? occupancyOf(function)->nextStep : ""}};
+  std::ranges::move(spillLines(function), std::back_inserter(entries));
   std::string text;
   for (const auto& [label, value] : entries)
     if (!value.empty())
@@ -170,7 +177,7 @@ class ReportOutput final : public Output {
 public:
   explicit ReportOutput(const Invocation& invocation)
       : paint_{invocation.colour}, withTree_(invocation.tree), withLoops_(invocation.loops),
-        diagnostics_(diagnosticsOutput(invocation)) {}
+        withFullNames_(invocation.fullNames), diagnostics_(diagnosticsOutput(invocation)) {}
 
   std::string piece(const Checked& checked) const override {
     std::string diagnostics = diagnostics_->piece(checked);
@@ -202,13 +209,13 @@ private:
         paint_(Style::Faint, "  frame, stack and scratch are bytes per lane; occupancy is waves per SIMD") +
         '\n';
     for (const Function& function : checked.functions())
-      if (const std::string lines = details(analysis, function); !lines.empty())
-        text += concat("\n  ", paint_(Style::Bold, harmless(function.name)), '\n', lines);
+      if (const std::string lines = details(analysis, function, withFullNames_); !lines.empty())
+        text += concat("\n  ", paint_(Style::Bold, harmless(shortNameOf(function))), '\n', lines);
     if (const Function* deepest = deepestInPipeline(analysis);
         analysis.target.abi() == Abi::Pal && deepest && stackOf(*deepest).backendStackSize > 0)
       text += concat("\n  The pipeline needs ", pipelineStackIsLowerBound(analysis) ? "at least " : "",
                      counted(*stackOf(*deepest).backendStackSize, "byte"), " of stack, for ",
-                     harmless(deepest->name), ".\n");
+                     harmless(shortNameOf(*deepest)), ".\n");
     if (withLoops_)
       text += loopReport(checked, paint_);
     if (withTree_)
@@ -220,6 +227,7 @@ private:
   Painter paint_;
   bool withTree_;
   bool withLoops_;
+  bool withFullNames_;
   std::unique_ptr<Output> diagnostics_;
 };
 

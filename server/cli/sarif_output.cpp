@@ -49,6 +49,12 @@ Json locationOf(const Checked& checked, Location location) {
   return result;
 }
 
+Json locationOf(const Checked& checked, const SourceLocation& source) {
+  return {{"physicalLocation",
+           {{"artifactLocation", artifactOf(checked.shownPath(source.path))},
+            {"region", {{"startLine", source.line}, {"startColumn", source.column}}}}}};
+}
+
 /// Tells the results of one file apart.
 std::string prefixOf(const Checked& checked) {
   const Input& input = checked.input;
@@ -76,9 +82,11 @@ Json resultOf(const Checked& checked, const Diagnostic& diagnostic) {
               {"locations", Json::array({locationOf(checked, {CheckedFile, diagnostic.range})})}};
   // The schema wants them to differ, which the ids see to.
   for (std::size_t id = 0; id < diagnostic.related.size(); ++id) {
-    Json location = locationOf(checked, diagnostic.related[id].location);
+    const Related& related = diagnostic.related[id];
+    Json location =
+        related.source ? locationOf(checked, *related.source) : locationOf(checked, related.location);
     location["id"] = id;
-    location["message"] = messageOf(diagnostic.related[id].message);
+    location["message"] = messageOf(related.message);
     result["relatedLocations"].push_back(std::move(location));
   }
   if (!checked.canBeFixed)

@@ -1,6 +1,8 @@
 #include "features/code_lens.h"
 
+#include "analysis/function_names.h"
 #include "analysis/register_counts.h"
+#include "analysis/spills.h"
 #include "analysis/stack.h"
 #include "features/anchors.h"
 #include "text/strings.h"
@@ -22,6 +24,8 @@ std::string titleOf(const Function& function) {
                                     {counts.sgprs, "SGPR"}})
     if (count)
       parts.push_back(concat(counts.isLowerBound ? "at least " : "", counted(*count, file)));
+  if (const Spills& spills = spillsOf(function); spills.total.spills > 0)
+    parts.push_back(concat(spills.isEstimate ? "about " : "", counted(spills.total.spills, "spill")));
   if (occupancyOf(function))
     parts.push_back(concat("occupancy ", occupancyOf(function)->isUpperBound ? "at most " : "",
                            occupancyOf(function)->waves, " of ", occupancyOf(function)->mostWaves));
@@ -40,9 +44,11 @@ std::vector<CodeLens> getCodeLenses(const Subject& subject) {
       const bool isNamedThere =
           range == function.site.range &&
           snapshot->program().contexts[function.site.context].kind != Context::Kind::Macro;
+      const std::string& name = shortNameOf(function);
       if (file == CheckedFile && range.size() > 0)
-        lenses.push_back(
-            {range, concat(isNamedThere ? "" : function.name + ": ", titleOf(function)), function.name});
+        lenses.push_back({range,
+                          concat(isNamedThere && name == function.name ? "" : name + ": ", titleOf(function)),
+                          function.name});
     }
   } else if (subject.isUpdating()) {
     const std::vector<syntax::Region>& functions = subject.index().structure().functions;

@@ -1,6 +1,7 @@
 // The hover on a declared figure: what is declared, what the code needs, and why.
 #include "features/figures_hover.h"
 
+#include "analysis/function_names.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "features/figures_text.h"
@@ -49,7 +50,7 @@ private:
            (key.range.touches(offset_) || stated.setting->valueSite.range.touches(offset_));
   }
 
-  std::string name() const { return markdown::code(function_.name); }
+  std::string name() const { return markdown::code(shortNameOf(function_)); }
 
   std::string compared(const Stated& stated, const std::string& need) const {
     return concat("Declared: **", stated.value, "**. ", name(), " needs ", need, ".\n\n");

@@ -1,12 +1,14 @@
 // The hover on a function.
 #include "features/figures_hover.h"
 
+#include "analysis/function_names.h"
 #include "analysis/liveness.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "analysis/values.h"
 #include "features/figures_text.h"
+#include "features/hover_source.h"
 #include "target/arguments.h"
 #include "text/markdown.h"
 #include "text/strings.h"
@@ -36,7 +38,7 @@ std::string heading(const Snapshot& snapshot, const Function& function) {
                                                    "hull",    "export", "local"};
   const bool hasStage =
       function.kind == FunctionKind::Shader && (function.declared.statesStage || function.compiled);
-  return concat(markdown::code(function.name), " · ",
+  return concat(markdown::code(shortNameOf(function)), " · ",
                 hasStage ? concat(Stages[static_cast<std::size_t>(function.stage)], ' ') : "",
                 nameOf(function.kind), function.kind == FunctionKind::Chain ? " function" : "", " · ",
                 function.gpu->name, snapshot.analysis.target.guessed ? " (a guess)" : "", ", wave",
@@ -66,12 +68,13 @@ std::string stackSection(const Analysis& analysis, const Function& function) {
   const Function* deepest = isPipeline ? deepestInPipeline(analysis) : nullptr;
   if (deepest && stackOf(*deepest).backendStackSize > stack.backendStackSize)
     text += concat("- The pipeline needs **", counted(*stackOf(*deepest).backendStackSize, "byte"),
-                   "**, for ", markdown::code(deepest->name), '\n');
+                   "**, for ", markdown::code(shortNameOf(*deepest)), '\n');
   text += '\n' + stackReasons(analysis, function);
   std::vector<std::string> chained;
   for (const Call& call : callsOf(function))
     if (call.kind == CallKind::Chain && chained.size() < MostListed)
-      chained.push_back(call.name.empty() ? "an unknown function" : markdown::code(call.name));
+      chained.push_back(call.name.empty() ? "an unknown function"
+                                          : markdown::code(shortNameOf(analysis, call.name)));
   if (!chained.empty())
     text += concat("Chains to ", listed(chained), ", which reuse", chained.size() == 1 ? "s" : "",
                    " this frame.\n\n");
@@ -161,7 +164,8 @@ std::string functionFigures(const Snapshot& snapshot, std::string_view name) {
   if (function == analysis.functions.end())
     return {};
   return concat(heading(snapshot, *function), stackSection(analysis, *function), frameTable(*function),
-                placementSection(*function), registerSection(*function), '\n', entryTable(*function));
+                placementSection(*function), registerSection(*function), hover::spillFigures(*function), '\n',
+                entryTable(*function));
 }
 
 } // namespace wavelens

@@ -2,11 +2,13 @@
 #include "features/figures_hover.h"
 
 #include "analysis/frames.h"
+#include "analysis/function_names.h"
 #include "analysis/liveness.h"
 #include "analysis/reaching_writes.h"
 #include "analysis/values.h"
 #include "features/figures_memory.h"
 #include "features/figures_workgroup.h"
+#include "features/hover_source.h"
 #include "features/value_text.h"
 #include "text/markdown.h"
 #include "text/strings.h"
@@ -90,9 +92,9 @@ std::string scratchBytes(const Program& program, const Function& function, Instr
   if (bytes->outgoingTo != NoInstruction)
     return concat(range, "the arguments of the call at ",
                   markdown::text(program.describe(program.instructions[bytes->outgoingTo].site)), ".\n\n");
-  return concat(range, markdown::code(function.name), "'s frame of ", stackOf(function).frameSize.value_or(0),
-                accesses.front().use.position->padding > 0 ? ", when realigning skips the most" : "",
-                ".\n\n");
+  return concat(
+      range, markdown::code(shortNameOf(function)), "'s frame of ", stackOf(function).frameSize.value_or(0),
+      accesses.front().use.position->padding > 0 ? ", when realigning skips the most" : "", ".\n\n");
 }
 
 std::string inputLoad(const Function& function, InstructionId id) {
@@ -110,11 +112,11 @@ std::string inputLoad(const Function& function, InstructionId id) {
 std::string callees(const Analysis& analysis, const Function& function, InstructionId id) {
   std::string text;
   for (const Call& call : std::ranges::equal_range(callsOf(function), id, {}, &Call::instruction)) {
-    text +=
-        concat(call.kind == CallKind::Call   ? "Calls "
-               : call.kind == CallKind::Tail ? "Tail-calls "
-                                             : "Chains to ",
-               call.name.empty() ? "a function that is known only at run time" : markdown::code(call.name));
+    text += concat(call.kind == CallKind::Call   ? "Calls "
+                   : call.kind == CallKind::Tail ? "Tail-calls "
+                                                 : "Chains to ",
+                   call.name.empty() ? "a function that is known only at run time"
+                                     : markdown::code(shortNameOf(analysis, call.name)));
     if (call.callee != NoFunction && stackOf(analysis.functions[call.callee]).backendStackSize)
       text +=
           concat(", whose stack is ", markdown::code(describeDeepestPath(analysis.functions[call.callee])));
@@ -161,7 +163,8 @@ std::string instructionFigures(const Snapshot& snapshot, InstructionId instructi
   const Function* function = analysis.functionOf(instruction);
   if (!function)
     return {};
-  return concat(scratchBytes(snapshot.program(), *function, instruction), inputLoad(*function, instruction),
+  return concat(hover::spillMove(*function, instruction),
+                scratchBytes(snapshot.program(), *function, instruction), inputLoad(*function, instruction),
                 callees(analysis, *function, instruction), memoryCostFigures(*function, instruction),
                 workgroupFigures(*function, instruction), liveRegisters(*function, instruction));
 }

@@ -1,5 +1,6 @@
 #include "features/value_text.h"
 
+#include "analysis/function_names.h"
 #include "analysis/values.h"
 #include "text/strings.h"
 
@@ -49,10 +50,10 @@ std::string describeInput(const Function& function, Reg reg) {
 std::string describeAddress(const Analysis& analysis, Value value) {
   const Program& program = *analysis.program;
   if (value.is(Kind::External))
-    return program.symbols[value.id].name + plus(value.signedOffset());
+    return shortNameOf(analysis, program.symbols[value.id].name) + plus(value.signedOffset());
   for (const Symbol& symbol : program.symbols)
     if (symbol.section == value.id && symbol.address == value.offset && !symbol.name.empty())
-      return symbol.name;
+      return shortNameOf(analysis, symbol.name);
   const InstructionId at = program.instructionAt(program.sections[value.id], value.offset);
   return at == NoInstruction ? concat("byte ", value.offset, " of the section")
                              : program.describe(program.instructions[at].site);
@@ -101,9 +102,10 @@ std::string describeValue(const Analysis& analysis, const Function& function, Va
   case Kind::CodeHigh:
     return "an address, high half";
   case Kind::GotSlot:
-    return concat("address of the GOT entry of ", analysis.program->symbols[value.id].name, ", low half");
+    return concat("address of the GOT entry of ",
+                  shortNameOf(analysis, analysis.program->symbols[value.id].name), ", low half");
   case Kind::Relative:
-    return concat("distance to ", analysis.program->symbols[value.id].name);
+    return concat("distance to ", shortNameOf(analysis, analysis.program->symbols[value.id].name));
   case Kind::Loaded: {
     const EntryRegister* pointer = entryStateOf(function).holding(reg);
     const bool isNamed =

@@ -2,6 +2,7 @@
 
 #include "syntax/columns.h"
 #include "target/options.h"
+#include "text/demangle.h"
 #include "text/strings.h"
 
 #include <utility>
@@ -23,7 +24,7 @@ void addSymbols(const std::vector<OutlineItem>& items, Columns& columns,
     if (item.kind != OutlineKind::Label && item.kind != OutlineKind::Block &&
         item.kind != OutlineKind::Declaration)
       symbols.push_back({item.name, item.kind, columns.position(item.selection.begin),
-                         columns.position(item.selection.end)});
+                         columns.position(item.selection.end), shortName(item.name)});
     addSymbols(item.children, columns, symbols);
   }
 }
@@ -150,9 +151,12 @@ std::vector<FoundSymbol> Workspace::search(std::string_view query, std::size_t m
   const std::scoped_lock lock(mutex_);
   std::map<Match, std::vector<FoundSymbol>> ranks;
   for (const auto& [path, summary] : summaries_)
-    for (const WorkspaceSymbol& symbol : summary.symbols)
-      if (const Match match = matchOf(query, symbol.name); match != Match::None && ranks[match].size() < most)
-        ranks[match].push_back({path, symbol});
+    for (const WorkspaceSymbol& symbol : summary.symbols) {
+      // Editors filter the answer by the query again, so a symbol goes by the name that matched.
+      const std::string& name = query.starts_with("_Z") ? symbol.name : symbol.shortName;
+      if (const Match match = matchOf(query, name); match != Match::None && ranks[match].size() < most)
+        ranks[match].emplace_back(path, symbol).symbol.name = name;
+    }
   std::vector<FoundSymbol> found;
   for (auto& [match, symbols] : ranks)
     std::move(symbols.begin(), symbols.end(), std::back_inserter(found));

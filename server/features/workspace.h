@@ -13,6 +13,8 @@ struct WorkspaceSymbol {
   /// Of the name, in UTF-16 columns, since the text is not kept.
   Position begin;
   Position end;
+  /// Demangled.
+  std::string shortName;
 };
 
 struct FileSummary {

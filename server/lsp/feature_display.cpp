@@ -5,6 +5,7 @@
 #include "features/inlay_hints.h"
 #include "features/semantic_tokens.h"
 #include "lsp/feature_handlers.h"
+#include "text/demangle.h"
 #include "text/markdown.h"
 #include "text/strings.h"
 
@@ -34,7 +35,7 @@ JsonText hover(FeatureContext& context) {
 void writeSymbols(json::OStream& out, FeatureContext& context, const std::vector<OutlineItem>& items) {
   for (const OutlineItem& item : items)
     out.object([&] {
-      out.attribute("name", toText(item.name));
+      out.attribute("name", toText(shortName(item.name)));
       out.attribute("detail", toText(item.detail));
       out.attribute("kind", toSymbolKind(context.session, OutlineCapability, item.kind));
       out.attribute("range", context.range(item.range));
@@ -48,11 +49,11 @@ void writeFlatSymbols(json::OStream& out, FeatureContext& context, const std::ve
                       const std::string& container) {
   for (const OutlineItem& item : items) {
     out.object([&] {
-      out.attribute("name", toText(item.name));
+      out.attribute("name", toText(shortName(item.name)));
       out.attribute("kind", toSymbolKind(context.session, OutlineCapability, item.kind));
       out.attribute("location", context.location({context.subject.index().source(), item.range}));
       if (!container.empty())
-        out.attribute("containerName", toText(container));
+        out.attribute("containerName", toText(shortName(container)));
     });
     writeFlatSymbols(out, context, item.children, item.name);
   }

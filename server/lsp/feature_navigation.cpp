@@ -5,6 +5,7 @@
 #include "features/references.h"
 #include "features/rename.h"
 #include "lsp/feature_handlers.h"
+#include "text/demangle.h"
 
 namespace wavelens::lsp {
 namespace {
@@ -71,7 +72,7 @@ JsonText links(FeatureContext& context) {
 }
 
 json::Value toItem(FeatureContext& context, const Callable& callable) {
-  return json::Object{{"name", toText(callable.name)},
+  return json::Object{{"name", toText(shortName(callable.name))},
                       {"kind", toSymbolKind(context.session, "textDocument.documentSymbol",
                                             callable.isMacro ? OutlineKind::Macro : OutlineKind::Function)},
                       {"detail", toText(std::string(fileNameOf(callable.file->path())))},

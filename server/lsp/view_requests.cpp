@@ -1,5 +1,7 @@
 // The requests behind the editor's views, as docs/protocol.md describes them.
+#include "analysis/function_names.h"
 #include "analysis/register_counts.h"
+#include "analysis/spills.h"
 #include "analysis/stack.h"
 #include "backend/object/disassemble.h"
 #include "engine/engine.h"
@@ -11,6 +13,8 @@
 #include "features/views/metadata_tree.h"
 #include "features/views/register_use.h"
 #include "lsp/session.h"
+#include "lsp/spill_view.h"
+#include "text/demangle.h"
 #include "workgroup/figures.h"
 
 #include <algorithm>
@@ -108,9 +112,13 @@ public:
     const Function* function = namedFunction();
     if (!function)
       return nullptr;
-    return json::Object{{"name", function->name},    {"occupancy", occupancy(*function)},
-                        {"stack", stack(*function)}, {"entryRegisters", entryRegisters(*function)},
-                        {"live", live(*function)},   {"occupancySteps", occupancySteps(*function)}};
+    return json::Object{{"name", function->name},
+                        {"occupancy", occupancy(*function)},
+                        {"stack", stack(*function)},
+                        {"entryRegisters", entryRegisters(*function)},
+                        {"live", live(*function)},
+                        {"occupancySteps", occupancySteps(*function)},
+                        {"spills", toSpills(session_, query_, *function)}};
   }
 
   json::Value workgroup() const {
@@ -176,6 +184,9 @@ private:
     const auto toReason = [](const Unbounded& why) { return std::string(nameOf(why.reason)); };
     return json::Object{
         {"name", function.name},
+        {"shortName", json::fixUTF8(shortNameOf(function))},
+        {"demangledName", json::fixUTF8(demangled(function.name))},
+        {"spills", spillsOf(function).total.spills},
         {"kind", std::string(nameOf(function.kind))},
         {"location", session_.toLocation(*snapshot_.file, start)},
         {"lines", toSpan(lines)},

@@ -28,7 +28,7 @@ const registerBound = ({ registersAreLowerBound }: FunctionFigures): string =>
   registersAreLowerBound ? "some of the code or of its registers is unknown" : "";
 
 const columns: Column[] = [
-  { key: "name", title: "Function", meaning: "The function's symbol", isText: true },
+  { key: "shortName", title: "Function", meaning: "Point at a name to see all of it", isText: true },
   { key: "kind", title: "Kind", meaning: "Kernel, shader, function or chain function", isText: true },
   { key: "occupancy", title: "Waves", meaning: "Occupancy, in waves per SIMD" },
   { key: "frameSize", title: "Frame", meaning: "Its own frame, in bytes per lane", isOptional: true },
@@ -43,6 +43,7 @@ const columns: Column[] = [
     isOptional: true,
   },
   { key: "sgprs", title: "SGPRs", meaning: "Scalar registers, with its callees'", whyBound: registerBound },
+  { key: "spills", title: "Spills", meaning: "Registers spilled to scratch, lanes or AGPRs", isOptional: true },
   {
     key: "ldsTotal",
     title: "LDS",
@@ -78,8 +79,11 @@ function cell(figures: FunctionFigures, { key, isText, whyBound }: Column, share
   if (key === "occupancy" && figures.occupancyIsUpperBound) {
     return element("td", { title: `At most ${text}: some of what it takes is unknown` }, `≤ ${text}`);
   }
-  const shown = key === "name" && sharedPrefix > 0 ? `…${text.slice(sharedPrefix)}` : text;
-  return element("td", isText ? { className: `text ${key}`, title: text } : {}, shown);
+  if (key === "shortName") {
+    const shown = sharedPrefix > 0 ? `…${text.slice(sharedPrefix)}` : text;
+    return element("td", { className: "text name", title: figures.demangledName }, shown);
+  }
+  return element("td", isText ? { className: `text ${key}`, title: text } : {}, text);
 }
 
 export class FunctionTable {
@@ -99,7 +103,7 @@ export class FunctionTable {
 
   show(functions: FunctionFigures[]): void {
     this.functions = functions;
-    this.sharedPrefix = sharedPrefixLength(functions.map(({ name }) => name));
+    this.sharedPrefix = sharedPrefixLength(functions.map(({ shortName }) => shortName));
     this.root.hidden = functions.length === 0;
     this.filter.hidden = functions.length < fewestRowsWithFilter && this.filter.value === "";
     this.draw();
@@ -115,7 +119,9 @@ export class FunctionTable {
 
   private draw(): void {
     const wanted = this.filter.value.toLowerCase();
-    const matching = sorted(this.functions.filter(({ name }) => name.toLowerCase().includes(wanted)));
+    const matching = sorted(
+      this.functions.filter(({ name, demangledName }) => `${name} ${demangledName}`.toLowerCase().includes(wanted)),
+    );
     const shown = columns.filter(
       ({ key, isOptional }) => !isOptional || this.functions.some((figures) => figures[key]),
     );
@@ -136,7 +142,11 @@ export class FunctionTable {
   private heading({ key, title, meaning, isText }: Column): HTMLElement {
     const order = savedSortOrder();
     const button = element("button", { title: meaning }, title);
-    const heading = element("th", isText ? { className: `text ${key}` } : {}, button);
+    const heading = element(
+      "th",
+      isText ? { className: key === "shortName" ? "text name" : `text ${key}` } : {},
+      button,
+    );
     if (order?.column === key) {
       heading.ariaSort = order.descending ? "descending" : "ascending";
     }

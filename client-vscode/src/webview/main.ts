@@ -13,6 +13,7 @@ import { LivePlot } from "./live_plot";
 import { occupancySummary } from "./occupancy";
 import { levelsOf } from "./plot_levels";
 import { registerMap } from "./register_map";
+import { spillSummary } from "./spills";
 
 function section(title: string, content: HTMLElement): HTMLElement {
   return element("section", { ariaLabel: title }, element("h3", {}, title), content);
@@ -25,6 +26,8 @@ const occupancy = element("div", {});
 const occupancySection = section("Occupancy", occupancy);
 const lds = element("div", { className: "lds" });
 const ldsSection = section("LDS", lds);
+const spills = element("div", {});
+const spillSection = section("Register pressure", spills);
 const stack = element("div", {});
 const registers = element("div", {});
 const plot = new LivePlot();
@@ -32,11 +35,13 @@ const handedIn = hint(
   "More are live than the table counts, since that leaves out registers that are only read or passed on.",
 );
 let figures: FunctionFigures[] = [];
+let shownFunction: string | undefined;
 const details = element(
   "div",
   {},
   functionName,
   occupancySection,
+  spillSection,
   ldsSection,
   section("Stack", stack),
   section("Live registers", element("div", {}, plot.root, handedIn)),
@@ -57,13 +62,17 @@ function showFunction(resources: FunctionResources | null): void {
   table.select(resources?.name);
   if (resources) {
     // The map of the function that was shown before must not stand under this name.
-    ldsSection.hidden ||= functionName.textContent !== resources.name;
-    functionName.textContent = functionName.title = resources.name;
+    ldsSection.hidden ||= shownFunction !== resources.name;
+    shownFunction = resources.name;
+    const counts = figures.find(({ name }) => name === resources.name);
+    functionName.textContent = counts?.shortName ?? resources.name;
+    functionName.title = counts?.demangledName ?? resources.name;
+    spillSection.hidden = !resources.spills;
+    redraw(spills, ...(resources.spills ? spillSummary(resources.spills) : []));
     occupancySection.hidden = !resources.occupancy;
     redraw(occupancy, ...(resources.occupancy ? occupancySummary(resources.occupancy) : []));
     redraw(stack, ...callTree(resources.stack));
     redraw(registers, ...registerMap(resources.entryRegisters));
-    const counts = figures.find(({ name }) => name === resources.name);
     handedIn.hidden = !resources.live.some((point) =>
       (["vgprs", "agprs", "sgprs"] as const).some((file) => point[file] > (counts?.[file] ?? Infinity)),
     );

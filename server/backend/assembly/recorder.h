@@ -42,6 +42,7 @@ public:
   /// The last label of the current section, if nothing follows it yet.
   SymbolId labelHere() const;
 
+  std::uint64_t address() const { return section_->address; }
   bool inCode() const { return section_->isCode; }
   std::uint64_t instructionCount() const { return instructionCount_; }
   std::uint64_t undecodedWords() const { return undecodedWords_; }

@@ -238,6 +238,7 @@ void Session::endText() {
       hashData(std::to_string(value));
   const bool cannotBeWritten = !parser_->getContext().hadError() && reported_.empty() && reportBadSizes();
   recorder.finish();
+  program.sourceLines = lines.finish();
   channel_.send(AssemblyMessage::Parsed, program, misfits_ + recorder.undecodedWords());
   // Later diagnostics need only the contexts.
   program = {.contexts = std::move(program.contexts)};

@@ -3,6 +3,7 @@
 
 #include "backend/assembly/expansion_texts.h"
 #include "backend/assembly/expansions.h"
+#include "backend/assembly/line_directives.h"
 #include "backend/assembly/metadata.h"
 #include "backend/assembly/protocol.h"
 #include "backend/assembly/recorder.h"
@@ -66,6 +67,9 @@ public:
   Program program;
   SourceMap sources;
   Recorder recorder;
+  LineDirectives lines;
+  /// What the assembler wrote, if `lines` needs it.
+  std::string object;
   OpenBlock block;
   /// Values of settings that are expressions: the declaration, the setting in it, and the expression.
   std::vector<std::tuple<std::size_t, std::size_t, const llvm::MCExpr*>> lateSettings;

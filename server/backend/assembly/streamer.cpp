@@ -23,18 +23,23 @@ namespace {
 constexpr std::uint64_t LongestDecodedFill = 4096;
 constexpr std::size_t LongestInstruction = 20;
 
-/// Counts the object's bytes and keeps none.
+/// Counts the object's bytes, and keeps them only for the sake of its debug information.
 class Sink : public llvm::raw_pwrite_stream {
 public:
-  explicit Sink(Session& session) : session_(session) {}
+  explicit Sink(Session& session) : raw_pwrite_stream(/*Unbuffered=*/true), session_(session) {}
 
 private:
-  void write_impl(const char* /*data*/, std::size_t size) override {
+  void write_impl(const char* data, std::size_t size) override {
+    if (session_.lines.needsObject())
+      session_.object.append(data, size);
     written_ += size;
     if (written_ >> 20 > session_.order.limits.emittedMiB)
       session_.noteBytes(written_);
   }
-  void pwrite_impl(const char* /*data*/, std::size_t /*size*/, std::uint64_t /*offset*/) override {}
+  void pwrite_impl(const char* data, std::size_t size, std::uint64_t offset) override {
+    if (session_.lines.needsObject())
+      session_.object.replace(offset, size, data, size);
+  }
   std::uint64_t current_pos() const override { return written_; }
 
   Session& session_;
@@ -83,8 +88,10 @@ public:
         recorder_(session.recorder) {}
 
   void changeSection(llvm::MCSection* section, std::uint32_t subsection) override {
-    if (records())
+    if (records()) {
       recorder_.switchSection(*section, subsection);
+      session_.lines.switchSection(session_.site(), section->getName());
+    }
     inConfig_ = records() && section->getName() == ".AMDGPU.config";
     configKey_.reset();
     if (inConfig_) {
@@ -102,6 +109,8 @@ public:
       name = name.starts_with('"') ? name.substr(1, name.find('"', 1) - 1) : identifierAt(name);
       recorder_.label(*symbol, where.isValid() ? session_.sources.siteOf(name) : session_.site());
       claimConfig(*symbol);
+      if (session_.lines.isInUse() && isFunction(*symbol))
+        session_.lines.endPlace(session_.site());
     }
     MCELFStreamer::emitLabel(symbol, where);
   }
@@ -124,9 +133,36 @@ public:
   }
 
   void emitELFSize(llvm::MCSymbol* symbol, const llvm::MCExpr* value) override {
-    if (records())
+    if (records()) {
       session_.sizes.emplace_back(session_.site(), value);
+      session_.lines.endPlace(session_.site());
+    }
     MCELFStreamer::emitELFSize(symbol, value);
+  }
+
+  void emitDwarfFile0Directive(llvm::StringRef folder, llvm::StringRef name,
+                               std::optional<llvm::MD5::MD5Result> checksum,
+                               std::optional<llvm::StringRef> text, unsigned unit) override {
+    session_.lines.file(0, folder, name, checksum ? checksum->digest().str() : "");
+    MCELFStreamer::emitDwarfFile0Directive(folder, name, checksum, text, unit);
+  }
+
+  llvm::Expected<unsigned> tryEmitDwarfFileDirective(unsigned number, llvm::StringRef folder,
+                                                     llvm::StringRef name,
+                                                     std::optional<llvm::MD5::MD5Result> checksum,
+                                                     std::optional<llvm::StringRef> text,
+                                                     unsigned unit) override {
+    session_.lines.file(number, folder, name, checksum ? checksum->digest().str() : "");
+    return MCELFStreamer::tryEmitDwarfFileDirective(number, folder, name, checksum, text, unit);
+  }
+
+  void emitDwarfLocDirective(unsigned file, unsigned line, unsigned column, unsigned flags, unsigned isa,
+                             unsigned discriminator, llvm::StringRef fileName,
+                             llvm::StringRef comment) override {
+    if (records())
+      session_.lines.location(session_.site(), file, line, column,
+                              session_.sources.textFrom(session_.statement()), recorder_.address());
+    MCELFStreamer::emitDwarfLocDirective(file, line, column, flags, isa, discriminator, fileName, comment);
   }
 
   void emitBytes(llvm::StringRef bytes) override {
@@ -198,6 +234,11 @@ private:
       return false;
     session_.noteStatement();
     return true;
+  }
+
+  bool isFunction(const llvm::MCSymbol& symbol) {
+    return !symbol.getName().empty() &&
+           session_.program.symbols[recorder_.symbolNamed(symbol.getName())].isFunction;
   }
 
   /// A descriptor in front of the code is not code.

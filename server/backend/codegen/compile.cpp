@@ -75,7 +75,9 @@ Program compile(const Job& original, const Program* previous) {
   std::vector<PartRef> parts = reusedParts(plan, earlier);
   compileMissing(job, compiler, plan, parts);
   // While a line is half typed the file does not parse, and the parts from before are still worth keeping.
-  return link(original.file, outline, parts, outline.canCompile ? parts : earlier);
+  Program program = link(original.file, outline, parts, outline.canCompile ? parts : earlier);
+  program.sourceLines = outline.sourceLines;
+  return program;
 }
 
 } // namespace wavelens

@@ -62,6 +62,7 @@ OutlinedFunction outlineOf(const Definition& definition, LoadedFile& file, Pipel
 
 Outline outlineOf(LoadedFile& file, Language language) {
   Outline outline{.diagnostics = file.input.diagnostics, .canCompile = file.input.module != nullptr};
+  outline.sourceLines = std::move(file.input.sourceLines);
   Pipeline pipeline(file.machine);
   if (!file.input.machineModule)
     file.input.machineModule = new llvm::MachineModuleInfoWrapperPass(&file.machine.get());

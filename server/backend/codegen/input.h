@@ -33,6 +33,7 @@ struct Input {
   /// In the file's order.
   std::vector<Definition> definitions;
   std::vector<Diagnostic> diagnostics;
+  SourceLines sourceLines;
 };
 
 /// `text` ends with a NUL and outlives the result.

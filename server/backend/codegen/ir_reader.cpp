@@ -1,4 +1,5 @@
 // Reads IR with LLVM's parser, and finds the place of each function and instruction.
+#include "backend/codegen/debug_lines.h"
 #include "backend/codegen/ir_verifier.h"
 #include "backend/codegen/machine.h"
 #include "backend/codegen/places.h"
@@ -125,8 +126,22 @@ private:
     }
   }
 
+  void readSourceLines() {
+    DebugLines lines;
+    for (const Definition& definition : input_.definitions) {
+      if (!definition.function || !definition.isSound)
+        continue;
+      lines.addFunction(*definition.function, definition.extent);
+      for (const llvm::Instruction& instruction : llvm::instructions(*definition.function))
+        if (const auto found = places_.find(&instruction); found != places_.end())
+          lines.addInstruction(instruction, found->second);
+    }
+    input_.sourceLines = lines.finish();
+  }
+
   void tagInstructions() {
     muteDebugInfo(module_);
+    readSourceLines();
     const PlaceTags tags(module_);
     for (llvm::Function& function : module_)
       for (llvm::Instruction& instruction : llvm::instructions(function))

@@ -51,6 +51,7 @@ struct Outline {
   bool isIndivisible = false;
   bool waitsAreWritten = false;
   bool hazardsAreWritten = false;
+  SourceLines sourceLines;
 };
 
 /// One run of the code generator. Both lists are sorted.

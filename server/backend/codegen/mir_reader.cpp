@@ -1,5 +1,6 @@
 // Reads MIR with LLVM's parser. That stops at its first error, so it is given the file without the documents
 // that have one, and each function stands or falls by itself.
+#include "backend/codegen/debug_lines.h"
 #include "backend/codegen/machine.h"
 #include "backend/codegen/mir_verifier.h"
 #include "backend/codegen/places.h"
@@ -160,7 +161,7 @@ std::unique_ptr<Parse> parseSoundDocuments(std::string_view text, const MirLayou
 
 /// Instructions are in the order of the text, so each is on the next line that has its opcode.
 void tagInstructions(std::string_view text, Range body, llvm::MachineFunction& function,
-                     const PlaceTags& tags) {
+                     const PlaceTags& tags, DebugLines& lines) {
   const llvm::TargetInstrInfo& opcodes = *function.getSubtarget().getInstrInfo();
   for (llvm::MachineBasicBlock& block : function)
     for (llvm::MachineInstr& instruction : block.instrs()) {
@@ -169,9 +170,11 @@ void tagInstructions(std::string_view text, Range body, llvm::MachineFunction& f
         return;
       const Offset begin = std::max<Offset>(body.begin, text.rfind('\n', opcode->begin) + 1);
       const Offset end = std::min<std::size_t>(body.end, text.find('\n', opcode->end));
-      if (!instruction.isDebugInstr())
-        instruction.setDebugLoc(
-            tags.tag(trimmedCode(text, {begin, end}), function.getFunction(), instruction.getDebugLoc()));
+      if (!instruction.isDebugInstr()) {
+        const Range place = trimmedCode(text, {begin, end});
+        lines.addMachineInstruction(instruction.getDebugLoc(), place);
+        instruction.setDebugLoc(tags.tag(place, function.getFunction(), instruction.getDebugLoc()));
+      }
       body.begin = opcode->end;
     }
 }
@@ -208,18 +211,21 @@ Input readMir(const Source& source, const Machine& machine) {
   input.machineModule = parse->machineModule.get();
   muteDebugInfo(*input.module);
   const PlaceTags tags(*input.module);
+  DebugLines lines;
   for (Definition& definition : input.definitions) {
     if (!definition.function)
       continue;
     workerProgress() = definition.extent.begin + 1;
     llvm::MachineFunction& function = *input.machineModule->getMMI().getMachineFunction(*definition.function);
-    tagInstructions(source.text, definition.document->body, function, tags);
+    lines.addFunction(*definition.function, definition.extent);
+    tagInstructions(source.text, definition.document->body, function, tags, lines);
     const std::vector<Diagnostic> errors = verifyMir(source.text, *definition.document, function);
     definition.isSound = errors.empty();
     llvm::append_range(input.diagnostics, errors);
     if (!function.getFunction().getSubprogram())
       dropDebugInstructions(function);
   }
+  input.sourceLines = lines.finish();
   workerProgress() = 0;
   return input;
 }

@@ -2,6 +2,7 @@
 
 #include "backend/object/descriptors.h"
 #include "backend/object/frames.h"
+#include "backend/object/line_table.h"
 #include "backend/object/unnamed_functions.h"
 #include "backend/object/wave_size.h"
 #include "target/gpu.h"
@@ -56,8 +57,9 @@ Target withFeature(Target target, std::string_view feature) {
 
 class Writer {
 public:
-  Writer(CodeObject object, unsigned chosenWaveSize)
-      : object_(std::move(object)), chosenWaveSize_(chosenWaveSize), configs_(configsOf(object_)) {}
+  Writer(CodeObject object, LineTable lines, unsigned chosenWaveSize)
+      : object_(std::move(object)), lines_(std::move(lines)), chosenWaveSize_(chosenWaveSize),
+        configs_(configsOf(object_)) {}
 
   Listing write() {
     const Gpu& gpu = Gpu::of(object_.target);
@@ -75,6 +77,7 @@ public:
     }
     chooseWaveSize(code);
     writeTarget();
+    listing_.text += lines_.fileDirectives();
     for (std::size_t i = 0; i < code.size(); ++i)
       writeSection(object_.sections[i], code[i]);
     if (!object_.descriptors.empty() && object_.version != 0) {
@@ -255,6 +258,7 @@ private:
     const std::size_t length = lengthWithoutPadding(section, stretch.statements);
     for (const Statement& statement : std::span(stretch.statements).first(length)) {
       writeLabels(section, statement.offset);
+      listing_.text += lines_.directiveAt(section, statement.offset, &statement == stretch.statements.data());
       writeStatement(section, statement);
     }
     if (length == stretch.statements.size() || stretch.end == section.bytes.size())
@@ -288,6 +292,7 @@ private:
   }
 
   CodeObject object_;
+  LineTable lines_;
   unsigned chosenWaveSize_;
   std::vector<Pairs> configs_;
   std::size_t nextConfig_ = 0;
@@ -301,7 +306,7 @@ private:
 
 Listing listingOf(std::string_view bytes, unsigned chosenWaveSize) {
   try {
-    return Writer(readCodeObject(bytes), chosenWaveSize).write();
+    return Writer{readCodeObject(bytes), LineTable(readDwarfLines(bytes)), chosenWaveSize}.write();
   } catch (const Unreadable& unreadable) {
     return {.error = unreadable.reason};
   }

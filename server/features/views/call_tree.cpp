@@ -1,6 +1,7 @@
 // A function's stack laid out as a tree of frames.
 #include "features/views/call_tree.h"
 
+#include "analysis/function_names.h"
 #include "analysis/stack.h"
 
 #include <set>
@@ -55,7 +56,7 @@ bool describe(const CallTreeWalk::Row& step, CallRow& row) {
 } // namespace
 
 CallTree callTreeOf(const Function& root, std::size_t mostRows) {
-  CallTree tree{{{root.name, 0, root.site, 0, stackOf(root).frameSize, true}}};
+  CallTree tree{{{shortNameOf(root), 0, root.site, 0, stackOf(root).frameSize, true}}};
   // The latest row of each depth.
   std::vector<std::size_t> path{0};
   CallTreeWalk().walk(root, callsByNeed, [&](const CallTreeWalk::Row& step) {
@@ -64,8 +65,8 @@ CallTree callTreeOf(const Function& root, std::size_t mostRows) {
       return false;
     path.resize(step.depth);
     const CallRow& caller = tree.rows[path.back()];
-    CallRow row{step.call.name.empty() ? "(indirect call)" : step.call.name, caller.depth + 1,
-                step.callee ? step.callee->site : step.call.site,
+    CallRow row{step.call.name.empty() ? "(indirect call)" : shortNameOf(*root.analysis, step.call.name),
+                caller.depth + 1, step.callee ? step.callee->site : step.call.site,
                 caller.offset + caller.frameSize.value_or(0)};
     row.isOnDeepestPath = caller.isOnDeepestPath && step.index == 0 && stackOf(step.caller).deepestCall;
     path.push_back(tree.rows.size());

@@ -1,6 +1,7 @@
 // The descriptors and the metadata that a file produces, as one tree of names and values.
 #include "features/views/metadata_tree.h"
 
+#include "analysis/function_names.h"
 #include "analysis/stack.h"
 #include "reference/glossary.h"
 #include "reference/packed.h"
@@ -129,9 +130,9 @@ private:
     if (found == shortStacks_.end())
       return;
     const Function& function = *found->second;
-    node.meaning =
-        concat(function.compiled ? "LLVM 22's figure, which is only the own frame. " : "", function.name,
-               " needs ", counted(*stackOf(function).backendStackSize, "byte"), " with its callees.");
+    node.meaning = concat(function.compiled ? "LLVM 22's figure, which is only the own frame. " : "",
+                          shortNameOf(function), " needs ",
+                          counted(*stackOf(function).backendStackSize, "byte"), " with its callees.");
   }
 
   void decodeRegister(const Setting& setting, MetadataNode& node) const {

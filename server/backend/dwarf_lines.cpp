@@ -1,0 +1,130 @@
+#include "backend/dwarf_lines.h"
+
+#include "program/source_map.h"
+
+#include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/ObjectFile.h>
+
+namespace wavelens {
+namespace {
+
+using llvm::object::SectionedAddress;
+using llvm::object::SectionRef;
+using Table = llvm::DWARFDebugLine::LineTable;
+
+/// The places of one compile unit. LLVM's own search for inlined calls goes by address alone, and before
+/// linking each section starts at 0.
+class UnitReader {
+public:
+  UnitReader(llvm::DWARFUnit& unit, const Table& table, SourceLinesBuilder& builder)
+      : unit_(unit), table_(table), builder_(builder) {
+    for (const llvm::DWARFDebugInfoEntry& entry : unit.dies())
+      if (const llvm::DWARFDie die(&unit, &entry); die.isSubprogramDIE())
+        add(die, functions_);
+  }
+
+  SourcePlaceId placeOf(const llvm::DWARFDebugLine::Row& row) {
+    SourcePlaceId call = NoSourcePlace;
+    for (llvm::DWARFDie scope = find(functions_, row.Address); scope;
+         scope = find(scopesIn(scope), row.Address)) {
+      std::uint32_t file = 0, line = 0, column = 0, discriminator = 0;
+      scope.getCallerFrame(file, line, column, discriminator);
+      call = place(file, line, column, call);
+    }
+    return place(row.File, row.Line, row.Column, call);
+  }
+
+private:
+  /// By the start of each range of addresses: its end, and whose it is.
+  using Scopes = std::map<SectionedAddress, std::pair<std::uint64_t, llvm::DWARFDie>>;
+
+  static void add(const llvm::DWARFDie& die, Scopes& scopes) {
+    if (const auto ranges = llvm::expectedToOptional(die.getAddressRanges()))
+      for (const llvm::DWARFAddressRange& range : *ranges)
+        if (range.LowPC < range.HighPC)
+          scopes[{range.LowPC, range.SectionIndex}] = {range.HighPC, die};
+  }
+
+  static llvm::DWARFDie find(const Scopes& scopes, SectionedAddress address) {
+    const auto next = scopes.upper_bound(address);
+    if (next == scopes.begin())
+      return {};
+    const auto& [start, scope] = *std::prev(next);
+    return start.SectionIndex == address.SectionIndex && address.Address < scope.first ? scope.second
+                                                                                       : llvm::DWARFDie();
+  }
+
+  const Scopes& scopesIn(const llvm::DWARFDie& parent) {
+    const auto [known, isNew] = scopes_.try_emplace(parent.getOffset());
+    if (isNew)
+      for (const llvm::DWARFDie& child : parent.children())
+        add(child, known->second);
+    return known->second;
+  }
+
+  SourcePlaceId place(std::uint64_t file, std::uint32_t line, std::uint32_t column, SourcePlaceId call) {
+    if (line == 0)
+      return call;
+    const auto [known, isNew] = files_.try_emplace(file);
+    std::string path;
+    if (isNew &&
+        table_.getFileNameByIndex(file, unit_.getCompilationDir(),
+                                  llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path))
+      known->second = builder_.file({}, path, table_.Prologue.getFileNameEntry(file).Checksum.digest().str());
+    return known->second ? builder_.place({*known->second, line, column, call}) : call;
+  }
+
+  llvm::DWARFUnit& unit_;
+  const Table& table_;
+  SourceLinesBuilder& builder_;
+  Scopes functions_;
+  std::map<std::uint64_t, Scopes> scopes_;
+  std::map<std::uint64_t, std::optional<std::uint32_t>> files_;
+};
+
+} // namespace
+
+DwarfLines readDwarfLines(std::string_view objectBytes) {
+  const auto file = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(objectBytes, "")));
+  if (!file || !(*file)->hasDebugInfo())
+    return {};
+  std::map<std::uint64_t, SectionRef> byIndex, byAddress;
+  for (const SectionRef& section : (*file)->sections())
+    if (section.isText())
+      byIndex[section.getIndex()] = byAddress[section.getAddress()] = section;
+  const auto sectionOf = [&](SectionedAddress start) -> const SectionRef* {
+    if (const auto found = byIndex.find(start.SectionIndex); found != byIndex.end())
+      return &found->second;
+    const auto next = byAddress.upper_bound(start.Address);
+    return next == byAddress.begin() ? nullptr : &std::prev(next)->second;
+  };
+
+  const auto ignore = [](llvm::Error error) { llvm::consumeError(std::move(error)); };
+  const std::unique_ptr<llvm::DWARFContext> dwarf = llvm::DWARFContext::create(
+      **file, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "", ignore, ignore);
+  SourceLinesBuilder builder;
+  DwarfLines found;
+  for (const std::unique_ptr<llvm::DWARFUnit>& unit : dwarf->compile_units()) {
+    const Table* table = dwarf->getLineTableForUnit(unit.get());
+    if (!table)
+      continue;
+    UnitReader reader(*unit, *table, builder);
+    for (const llvm::DWARFDebugLine::Sequence& sequence : table->Sequences) {
+      const SectionRef* section = sectionOf({sequence.LowPC, sequence.SectionIndex});
+      const auto bytes = section ? llvm::expectedToOptional(section->getContents()) : std::nullopt;
+      if (!bytes)
+        continue;
+      found.sections[bytes->data()].name = llvm::expectedToOptional(section->getName()).value_or("");
+      std::map<std::uint64_t, SourcePlaceId>& rows = found.sections[bytes->data()].rows;
+      for (unsigned i = sequence.FirstRowIndex; i + 1 < sequence.LastRowIndex; ++i)
+        rows[table->Rows[i].Address.Address - section->getAddress()] = reader.placeOf(table->Rows[i]);
+      rows.emplace(sequence.HighPC - section->getAddress(), NoSourcePlace);
+    }
+  }
+  found.lines = builder.finish();
+  return found;
+}
+
+} // namespace wavelens
