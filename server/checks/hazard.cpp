@@ -45,6 +45,10 @@ private:
     const std::string message =
         concat(join(faults, "; "), "; insert ", summary(spell(own, hazard.second, false)));
     Diagnostic& diagnostic = checker_.warn(body_[hazard.second].site, message);
+    if (std::ranges::all_of(hazard.violations, [&](const Violation& v) { return mayEndInJump(v); })) {
+      diagnostic.severity = Severity::Information;
+      diagnostic.message += ", unless the jump between the functions takes long enough";
+    }
     diagnostic.rule = hazard.violations.front().rule->name;
     for (const Violation& violation : hazard.violations)
       checker_.relate(diagnostic, body_[violation.first].site,
@@ -54,6 +58,17 @@ private:
       diagnostic.fixes.push_back({concat("Insert ", summary(lines)), {insertions_.insert(*place, lines)}});
       diagnostic.fixes.back().mayBeSafe = true;
     }
+  }
+
+  /// From GFX10 no source gives the hazards in time, and LLVM does not guard them across a call, but for the
+  /// SGPRs of gfx120x. A WMMA of gfx125x outlasts a jump.
+  bool mayEndInJump(const Violation& violation) const {
+    const Function& function = body_.function;
+    const bool isLong = body_.gpu.generation == Generation::Gfx125 &&
+                        body_[violation.first].info().matrix.unit == Matrix::Unit::Wmma;
+    const bool isGuarded = violation.rule->scope.families == family::Gfx1200;
+    return function.analysis->functionOf(violation.first) != &function &&
+           body_.gpu.isAtLeast(Generation::Gfx10) && !isLong && !isGuarded;
   }
 
   std::string describe(const Violation& violation, InstructionId second) const {
@@ -150,8 +165,8 @@ void checkHazards(const Checker& checker) {
         .severity = Severity::Information;
   const FunctionBody body(function);
   const HazardFindings found = findHazards(body);
-  if (!found.hazards.empty())
-    Reporter(checker, body).report(found.hazards);
+  for (const auto& [holder, hazards] : byFunction(*function.analysis, found.hazards, &Hazard::second))
+    Reporter(checker, FunctionBody(*holder)).report(hazards);
   if (found.crowdedAt != NoInstruction)
     checker.giveUp(found.crowdedAt, "more earlier instructions could start a hazard than can be followed");
   else if (found.undecidedAt != NoInstruction)

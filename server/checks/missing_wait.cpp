@@ -57,6 +57,51 @@ bool mayReturnNothing(const FunctionBody& body, const Conflict& conflict) {
          program.registers(operation, Role::Vdata).first == Reg::Vgpr0;
 }
 
+/// The function has no stores of its own to write back.
+bool writesBackForCaller(const FunctionBody& body, const Conflict& conflict) {
+  return conflict.effect == Effect::WriteBack &&
+         body.function.analysis->functionOf(conflict.operation) == &body.function &&
+         !WaitRules::of(body.function).stateAt(conflict.operation).has(WaveState::HasStored);
+}
+
+/// The words before and after the name of the operation that is overtaken.
+std::pair<std::string_view, std::string_view> wordsFor(Effect effect) {
+  switch (effect) {
+  case Effect::WriteBack:
+    return {"a flag may be raised here while ", " is still writing the data back"};
+  case Effect::Store:
+    return {"the wait before this flag is only for loads, so ", " may still be in flight"};
+  case Effect::FlagLoad:
+    return {"the cache is invalidated while ",
+            " may not have read its flag yet, so older data can get back in"};
+  case Effect::ScratchStore:
+    return {"the wave gives up its VGPRs and its scratch memory while ", " may still be in flight"};
+  default:
+    return {"this atomic would run twice if ", " were replayed"};
+  }
+}
+
+/// What a reader may not expect of a queue.
+std::string_view remarkOn(const Counters& counters, const Conflict& conflict) {
+  const Counter counter = counters.counterOf(conflict.queue);
+  if (counter == Counter::Translation)
+    return " (with REPLAY_MODE set, an access runs again after a page fault)";
+  if (dependsOnMode(counter))
+    return " (in expert scheduling mode the hardware does not wait)";
+  if (conflict.registers.contains(Reg::Scc))
+    return " (or s_barrier_wait)";
+  return isOrdered(conflict.queue)         ? ""
+         : conflict.queue == Queue::Scalar ? " (scalar loads return in any order)"
+                                           : " (flat accesses return in any order)";
+}
+
+bool waitsForTranslations(const FunctionBody& body) {
+  for (InstructionId id = body.function.first; id < body.function.end; ++id)
+    if (body[id].info().wait.counter == Counter::Translation)
+      return true;
+  return false;
+}
+
 class Reporter {
 public:
   Reporter(const Checker& checker, const FunctionBody& body, const Counters& counters)
@@ -70,9 +115,14 @@ public:
         neededAt_[*place].tighten(missing.needed);
     // Uses on different branches lack the same wait.
     std::map<InstructionId, std::size_t> byOperation;
+    // Code without any wait for xcnt was not written for its replay mode, which is one fault.
+    const bool ignoresReplay = !waitsForTranslations(body_);
     for (const MissingWait& missing : all) {
-      const auto [first, isNew] =
-          byOperation.try_emplace(missing.conflicts.back().operation, checker_.found.size());
+      const bool isOfMode = ignoresReplay && std::ranges::all_of(missing.conflicts, [&](const Conflict& c) {
+                              return counters_.counterOf(c.queue) == Counter::Translation;
+                            });
+      const auto [first, isNew] = byOperation.try_emplace(
+          isOfMode ? NoInstruction : missing.conflicts.back().operation, checker_.found.size());
       if (isNew)
         diagnose(missing);
       else
@@ -89,7 +139,9 @@ private:
       const std::string_view verb =
           conflict.kind == Conflict::Kind::OverwritesSource ? " reads " : " writes ";
       checker_.relate(diagnostic, body_[conflict.operation].site,
-                      concat(operation.info().mnemonic, verb, nameOf(conflict.registers), " here"));
+                      conflict.registers.empty()
+                          ? concat(operation.info().mnemonic, " starts here")
+                          : concat(operation.info().mnemonic, verb, nameOf(conflict.registers), " here"));
       diagnostic.dependsOnGpu |= dependsOnGpu(missing, conflict);
     }
     if (missing.tightenedBy != NoInstruction)
@@ -99,6 +151,15 @@ private:
                             [&](const Conflict& c) { return mayReturnNothing(body_, c); })) {
       diagnostic.severity = Severity::Information;
       diagnostic.message += ", unless the sample was written with 'off' and returns nothing";
+    }
+    if (std::ranges::all_of(missing.conflicts,
+                            [&](const Conflict& c) { return writesBackForCaller(body_, c); })) {
+      diagnostic.severity = Severity::Information;
+      diagnostic.message += ", unless the caller has stored nothing";
+    }
+    if (missing.isDistant) {
+      diagnostic.severity = Severity::Information;
+      diagnostic.message += ", unless the instructions in between always take long enough";
     }
     const bool losesValue = nameLostValue(missing, diagnostic);
     if (std::optional<Fix> fix = fixOf(missing)) {
@@ -111,6 +172,8 @@ private:
   /// hide.
   bool nameLostValue(const MissingWait& missing, Diagnostic& diagnostic) const {
     for (const Conflict& conflict : missing.conflicts) {
+      if (isAlu(conflict.queue) || conflict.registers.contains(Reg::Scc))
+        continue;
       std::optional<Conflict> lost;
       if (conflict.kind == Conflict::Kind::OverwritesResult)
         lost = conflict;
@@ -131,7 +194,7 @@ private:
     constexpr std::size_t MostUses = 32;
     if (diagnostic.related.size() >= MostUses)
       return;
-    checker_.relate(diagnostic, body_[missing.use].site, "on another path, this use lacks the wait too");
+    checker_.relate(diagnostic, body_[missing.use].site, "this use lacks the wait too");
     const std::optional<Fix> fix = fixOf(missing);
     if (!fix || diagnostic.fixes.empty())
       return;
@@ -160,14 +223,15 @@ private:
       case Conflict::Kind::Return:
         faults.push_back(concat("the function returns while ", name, " may yet write ", registers));
         break;
+      case Conflict::Kind::Overtakes:
+        faults.push_back(concat(wordsFor(conflict.effect).first, name, wordsFor(conflict.effect).second));
+        break;
       }
     }
-    const auto returnsInAnyOrder = [](const Conflict& c) { return !isOrdered(c.queue); };
-    const auto unordered = std::ranges::find_if(missing.conflicts, returnsInAnyOrder);
-    const std::string_view reason = unordered == missing.conflicts.end() ? ""
-                                    : unordered->queue == Queue::Scalar
-                                        ? " (scalar loads return in any order)"
-                                        : " (flat accesses return in any order)";
+    faults.erase(std::ranges::unique(faults).begin(), faults.end());
+    std::string_view reason;
+    for (const Conflict& conflict : missing.conflicts)
+      reason = reason.empty() ? remarkOn(counters_, conflict) : reason;
     return concat(join(faults, ", and "), "; it needs ",
                   listed(spellWait(body_, counters_, missing.needed, false)), reason);
   }
@@ -226,11 +290,9 @@ private:
 void checkWaits(const Checker& checker) {
   if (checker.program.compilation && !checker.program.compilation->waitsAreWritten)
     return;
-  const FunctionBody body(checker.function);
-  const Counters counters(body);
-  const auto [missing, undecided] = findMissingWaits(body, counters);
-  if (!missing.empty())
-    Reporter(checker, body, counters).report(missing);
+  const auto [missing, undecided] = findMissingWaits(checker.function);
+  for (const auto& [function, found] : byFunction(*checker.function.analysis, missing, &MissingWait::use))
+    Reporter(checker, WaitRules::of(*function).body, WaitRules::of(*function).counters).report(found);
   if (!undecided.empty())
     checker.giveUp(*undecided.begin(),
                    concat(undecided.size() > 1

@@ -24,21 +24,23 @@ struct Age {
 };
 
 /// The operations of one queue that no wait before this one has completed.
-std::map<InstructionId, Age> inFlightAt(const FunctionBody& body, const Counters& counters,
-                                        InstructionId wait, Queue queue) {
+std::map<InstructionId, Age> inFlightAt(const WaitRules& rules, InstructionId wait, Queue queue) {
+  const FunctionBody& body = rules.body;
   std::map<InstructionId, Age> found;
   std::size_t visited = 0;
   // How many more operations can be in flight, and how many have been passed.
-  const std::pair start(counters.largest(counters.counterOf(queue)), 0U);
+  const std::pair start(rules.counters.largest(rules.counters.counterOf(queue)), 0U);
   flow::walkBack(body.graph, wait, start, [&](InstructionId id, auto& counts, const Block& block) {
     auto& [room, younger] = counts;
-    if (counters.entriesOf(body[id]).find(queue)) {
-      found[id] = {std::min(found[id].least, younger), std::max(found[id].most, younger)};
+    const QueueEntries entries = rules.entriesAt(id);
+    if (const QueueEntry* entry = entries.find(queue)) {
+      if (entry->holds != QueueEntry::Holds::Nothing || !dependsOnMode(rules.counters.counterOf(queue)))
+        found[id] = {std::min(found[id].least, younger), std::max(found[id].most, younger)};
       if (isOrdered(queue))
         counts = {room - 1, younger + 1};
     }
-    if (const std::optional<Wait> earlier = counters.waitOf(body[id]))
-      room = std::min(room, counters.leftBy(*earlier, queue));
+    if (const std::optional<Progress> earlier = rules.progressAt(id))
+      room = std::min(room, rules.leftBy(*earlier, queue));
     const bool isCall = id + 1 == block.end && block.ending == Block::Ending::Call;
     return room > 0 && !isCall && body[id].opcode != Opcode::Opaque && ++visited < MostInstructionsVisited;
   });
@@ -55,12 +57,12 @@ std::string describePlace(const Program& program, Site site) {
       concat(program.describe(site), call == site ? "" : ", called from " + program.describe(call)));
 }
 
-std::string describeOperation(const FunctionBody& body, const Counters& counters, InstructionId id,
-                              Queue queue) {
+std::string describeOperation(const WaitRules& rules, InstructionId id, Queue queue) {
+  const FunctionBody& body = rules.body;
   std::vector<std::string> held;
-  const QueueEntries entries = counters.entriesOf(body[id]);
-  forEachHeld(body, id, *entries.find(queue), [&](RegRange registers, bool) {
-    if (registers != Exec)
+  const QueueEntries entries = rules.entriesAt(id);
+  forEachHeld(body, id, *entries.find(queue), [&](RegRange registers, bool isSource) {
+    if (registers != Exec && !(isSource && isAlu(queue)))
       held.push_back(nameOf({registers.first, registers.count}));
   });
   const std::string text = concat(body[id].info().mnemonic, held.empty() ? "" : " ", join(held, ", "));
@@ -70,25 +72,26 @@ std::string describeOperation(const FunctionBody& body, const Counters& counters
 /// Operations by their place, each with its queue and a remark.
 using Operations = std::map<InstructionId, std::pair<Queue, std::string_view>>;
 
-std::string listOf(const FunctionBody& body, const Counters& counters, const Operations& operations) {
+std::string listOf(const WaitRules& rules, const Operations& operations) {
   std::string text;
   std::size_t listed = 0;
   for (const auto& [id, entry] : operations) {
     if (listed++ == MostListed)
       return concat(text, "- and ", operations.size() - MostListed, " more\n");
-    text += concat("- ", describeOperation(body, counters, id, entry.first), entry.second, '\n');
+    text += concat("- ", describeOperation(rules, id, entry.first), entry.second, '\n');
   }
   return text;
 }
 
-std::string describeCounter(const FunctionBody& body, const Counters& counters, InstructionId id,
-                            const Wait& wait, Counter counter, const std::set<Queue>& queues) {
+std::string describeCounter(const WaitRules& rules, InstructionId id, const Wait& wait, Counter counter,
+                            const std::set<Queue>& queues) {
+  const Counters& counters = rules.counters;
   Operations completed, staying;
   for (const Queue queue : queues) {
     if (counters.counterOf(queue) != counter)
       continue;
     const unsigned left = counters.leftBy(wait, queue);
-    for (const auto& [operation, age] : inFlightAt(body, counters, id, queue)) {
+    for (const auto& [operation, age] : inFlightAt(rules, id, queue)) {
       const std::string_view remark = age.most >= left && age.least < left
                                           ? " (on some paths, or from its latest trip)"
                                       : !isOrdered(queue) && left != 0 && wait.covers(counter)
@@ -104,37 +107,38 @@ std::string describeCounter(const FunctionBody& body, const Counters& counters, 
                : concat("**", counters.nameOf(counter), "** is not waited for: ", stay, " in flight\n\n");
   std::string text = concat("**", counters.nameOf(counter), '(', wait[counter], ")** completes ");
   if (completed.empty()) {
-    const bool isCallee = !body.function.isEntryPoint() && staying.empty();
+    const bool isCallee = !rules.body.function.isEntryPoint() && staying.empty();
     text += isCallee ? "nothing that this function issued\n\n" : "nothing for certain\n\n";
   } else {
-    text += concat(counted(completed.size(), "operation"), ":\n\n", listOf(body, counters, completed), '\n');
+    text += concat(counted(completed.size(), "operation"), ":\n\n", listOf(rules, completed), '\n');
   }
-  return staying.empty() ? text
-                         : concat(text, stay, " in flight:\n\n", listOf(body, counters, staying), '\n');
+  return staying.empty() ? text : concat(text, stay, " in flight:\n\n", listOf(rules, staying), '\n');
 }
 
 } // namespace
 
 std::string waitFigures(const Analysis& analysis, InstructionId id) {
   const Function* function = analysis.functionOf(id);
-  const Program& program = *analysis.program;
-  if (!function || !Counters(program, *function->gpu).waitOf(program.instructions[id]))
+  if (!function || !WaitRules::of(*function).statedWaitAt(id))
     return {};
   const auto holdsWait = [&](const Block& block) { return block.holds(id); };
   if (std::ranges::none_of(graphOf(*function).blocks, holdsWait))
     return {};
-  const FunctionBody body(*function);
-  const Counters counters(body);
-  const Wait wait = *counters.waitOf(body[id]);
+  const WaitRules& rules = WaitRules::of(*function);
+  const Wait wait = *rules.statedWaitAt(id);
   std::set<Queue> queues;
   for (InstructionId other = function->first; other < function->end; ++other)
-    for (const QueueEntry entry : counters.entriesOf(body[other]))
+    for (const QueueEntry entry : rules.entriesAt(other))
       queues.insert(entry.queue);
+  // A wait for memory is no place to list what the VALU has under way, nor the other way round.
+  const WaitInfo& info = rules.body[id].info().wait;
+  const bool isForMemory = info.form != WaitInfo::Form::Dependencies && !dependsOnMode(info.counter);
   std::string text;
   for (const bool isWaitedFor : {true, false})
     for (const Counter counter : AllCounters)
-      if (wait.covers(counter) == isWaitedFor)
-        text += describeCounter(body, counters, id, wait, counter, queues);
+      if (wait.covers(counter) == isWaitedFor &&
+          (dependsOnMode(counter) ? isWaitedFor && !isForMemory : isForMemory))
+        text += describeCounter(rules, id, wait, counter, queues);
   return std::string(trimmed(text));
 }
 
@@ -143,10 +147,10 @@ std::string figuresOfWaits(const Analysis& analysis, std::span<const Instruction
   if (ids.size() == 1)
     return waitFigures(analysis, ids.front());
   const Program& program = *analysis.program;
-  const Counters counters(program, *analysis.gpu);
   std::vector<InstructionId> waits;
   std::ranges::copy_if(ids, std::back_inserter(waits), [&](InstructionId id) {
-    return counters.waitOf(program.instructions[id]).has_value();
+    const Function* function = analysis.functionOf(id);
+    return function && WaitRules::of(*function).statedWaitAt(id);
   });
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < std::min(waits.size(), MostWaits); ++i)

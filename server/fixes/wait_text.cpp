@@ -22,6 +22,33 @@ std::string spellWaitcnt(const timing::FunctionBody& body, const timing::Counter
   return text;
 }
 
+/// Empty if the wait has no count for s_wait_alu.
+std::string spellDependencies(const timing::Wait& wait, bool asMir) {
+  constexpr unsigned WaitsForNothing = 0xFFFF;
+  unsigned operand = WaitsForNothing;
+  std::string fields;
+  for (const auto& [counter, field] :
+       {std::pair(Counter::VaVdst, Dependency::VaVdst), {Counter::VmVsrc, Dependency::VmVsrc}}) {
+    if (!wait.covers(counter))
+      continue;
+    operand &= encodeDependency(field, wait[counter]);
+    fields += concat(" depctr_", splitNameOf(counter), '(', wait[counter], ')');
+  }
+  return fields.empty() ? "" : asMir ? concat("S_WAITCNT_DEPCTR ", operand) : "s_wait_alu" + fields;
+}
+
+/// An s_wait_alu counts only if it has no other fields, which new text would lose.
+std::optional<timing::Wait> waitToTighten(const timing::FunctionBody& body, const timing::Counters& counters,
+                                          InstructionId id) {
+  const std::optional<timing::Wait> dependencies = counters.dependenciesOf(body[id]);
+  if (!dependencies)
+    return counters.waitOf(body[id]);
+  const std::string_view text = body.program.textAt(body[id].site);
+  return body.gpu.hasSplitCounters && lowerCase(text) == spellDependencies(*dependencies, false)
+             ? dependencies
+             : std::nullopt;
+}
+
 /// Where the parenthesis that opens at `open` is closed.
 std::size_t closingOf(std::string_view text, std::size_t open) {
   int depth = 0;
@@ -60,13 +87,21 @@ std::optional<std::string> withCounts(std::string text, const timing::Counters& 
 
 std::vector<std::string> spellWait(const timing::FunctionBody& body, const timing::Counters& counters,
                                    const timing::Wait& wait, bool asMir) {
-  if (!body.gpu.hasSplitCounters)
-    return {spellWaitcnt(body, counters, wait, asMir)};
+  std::vector<std::string> lines;
+  if (!body.gpu.hasSplitCounters) {
+    const bool waitsForStores = body.gpu.hasStoreCounter && wait.covers(Counter::Store);
+    if (!waitsForStores || std::ranges::any_of(WaitcntCounters, [&](Counter c) { return wait.covers(c); }))
+      lines.push_back(spellWaitcnt(body, counters, wait, asMir));
+    if (waitsForStores)
+      lines.push_back(concat(asMir ? "S_WAITCNT_VSCNT undef $sgpr_null, " : "s_waitcnt_vscnt null, ",
+                             wait[Counter::Store]));
+    return lines;
+  }
   const Counter partner = wait.covers(Counter::Load) ? Counter::Load : Counter::Store;
   const bool isPair = wait.covers(partner) && wait.covers(Counter::Ds);
-  std::vector<std::string> lines;
   for (const Counter counter : AllCounters) {
-    if (!wait.covers(counter) || (isPair && counter == Counter::Ds))
+    if (!wait.covers(counter) || counter == Counter::VaVdst || counter == Counter::VmVsrc ||
+        (isPair && counter == Counter::Ds))
       continue;
     std::string line = concat("s_wait_", counters.nameOf(counter));
     if (isPair && counter == partner) {
@@ -77,6 +112,8 @@ std::vector<std::string> spellWait(const timing::FunctionBody& body, const timin
     }
     lines.push_back(asMir ? llvm::StringRef(line).upper() : line);
   }
+  if (std::string dependencies = spellDependencies(wait, asMir); !dependencies.empty())
+    lines.push_back(std::move(dependencies));
   return lines;
 }
 
@@ -88,10 +125,10 @@ std::optional<std::string> tightenedWait(const timing::FunctionBody& body, const
   const bool isSpeltOut = lowerCase(text).starts_with(info.mnemonic);
   if (!isSpeltOut || !info.isWait() || !info.is(Trait::Sopp))
     return std::nullopt;
-  const timing::Wait old = *counters.waitOf(instruction);
+  const timing::Wait old = *waitToTighten(body, counters, id);
   timing::Wait wanted = old;
   wanted.tighten(needed);
-  if (info.wait.form == WaitInfo::Form::Waitcnt && !asMir)
+  if (info.wait.form == WaitInfo::Form::Waitcnt && !asMir && !needed.covers(Counter::Store))
     if (std::optional<std::string> edited = withCounts(std::string(text), counters, old, wanted))
       return edited;
   const std::vector<std::string> lines = spellWait(body, counters, wanted, asMir);
@@ -103,12 +140,15 @@ std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timi
                                     const timing::Wait& needed) {
   using namespace timing;
   constexpr InstructionId FarthestWait = 64;
-  const InstructionId farthest = use - std::min(use - straightFrom, FarthestWait);
+  // Nearly every instruction counts for one of the counters that depend on the mode.
+  const bool countsAll =
+      std::ranges::any_of(AllCounters, [&](Counter c) { return dependsOnMode(c) && needed.covers(c); });
+  const InstructionId farthest = use - std::min(use - straightFrom, countsAll ? 1 : FarthestWait);
   for (InstructionId id = use; id-- > farthest;) {
     const auto isNeeded = [&](QueueEntry t) { return needed.covers(counters.counterOf(t.queue)); };
     if (std::ranges::any_of(counters.entriesOf(body[id]), isNeeded))
       break;
-    const std::optional<Wait> wait = counters.waitOf(body[id]);
+    const std::optional<Wait> wait = waitToTighten(body, counters, id);
     const auto coversIfNeeded = [&](Counter c) { return !needed.covers(c) || wait->covers(c); };
     if (!wait || (id + 1 != use && !std::ranges::all_of(AllCounters, coversIfNeeded)))
       continue;

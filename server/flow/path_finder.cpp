@@ -40,6 +40,7 @@ public:
         judge_(judge), order_(order) {}
 
   std::optional<InstructionId> run(const Query& query, Effort allowed) {
+    judgesCalls_ = query.judgesCalls;
     Path start{query.block, query.from, {query.distance}};
     if (query.needsActiveLanes)
       start.state.conditions.require(expressions_, expressions_.read(Reg::ExecLo), NonZero);
@@ -129,7 +130,7 @@ private:
   bool extend(Path& path, BlockIndex successor) {
     spend(path, CostOfEdge);
     const bool isCall = graph_.blocks[path.block].ending == Block::Ending::Call;
-    if (!path.state.isPastOrigin() && (isCall || isComputedJump(path.block)))
+    if (!path.state.isPastOrigin() && (isCall ? !judgesCalls_ : isComputedJump(path.block)))
       return false;
     if (isCall)
       path.state.conditions = {};
@@ -211,6 +212,7 @@ private:
   Effort spent_;
   bool isOutOfBudget_ = false;
   bool hasDoubt_ = false;
+  bool judgesCalls_ = false;
   /// The latest path to have passed its origin, at the start of that block.
   std::pair<BlockIndex, Conditions> atOrigin_;
 };

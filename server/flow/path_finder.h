@@ -31,6 +31,8 @@ public:
     unsigned distance = 0;
     /// The fault does no harm while no lane is active.
     bool needsActiveLanes = false;
+    /// The judge knows what the callees do, and is asked about each call. Otherwise a call ends a path.
+    bool judgesCalls = false;
   };
 
   PathFinder(const Program& program, const FlowGraph& graph, unsigned waveSize, std::size_t instructionCount);

@@ -47,7 +47,7 @@ Counters::Counters(const FunctionBody& body) : Counters(body.program, body.gpu) 
 }
 
 std::string_view Counters::nameOf(Counter counter) const {
-  if (!gpu_.hasSplitCounters && counter != Counter::Export)
+  if (!gpu_.hasSplitCounters && counter != Counter::Export && !dependsOnMode(counter))
     return counter == Counter::Load ? "vmcnt" : counter == Counter::Store ? "vscnt" : "lgkmcnt";
   return splitNameOf(counter);
 }
@@ -166,6 +166,18 @@ std::optional<Wait> Counters::waitOf(const Instruction& instruction) const {
     for (const Counter counter : AllCounters)
       set(counter, 0);
   return wait;
+}
+
+std::optional<Wait> Counters::dependenciesOf(const Instruction& instruction) const {
+  if (instruction.info().wait.form != WaitInfo::Form::Dependencies)
+    return std::nullopt;
+  const unsigned operand = program_.immediate(program_.operandsOf(instruction).back()).value_or(0);
+  Wait wait;
+  for (const auto& [counter, field] :
+       {std::pair(Counter::VaVdst, Dependency::VaVdst), {Counter::VmVsrc, Dependency::VmVsrc}})
+    if (waitsFor(operand, field))
+      wait.tighten(counter, decodeDependency(operand, field));
+  return wait.covers(Counter::VaVdst) || wait.covers(Counter::VmVsrc) ? std::optional(wait) : std::nullopt;
 }
 
 unsigned Counters::leftBy(const Wait& wait, Queue queue) const {

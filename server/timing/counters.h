@@ -6,13 +6,38 @@
 
 namespace wavelens::timing {
 
+/// What an operation does, apart from its registers, that some later instructions must not overtake.
+enum class Effect : std::uint8_t {
+  None,
+  /// Before a flag is raised.
+  WriteBack,
+  Store,
+  /// A load that may read a flag, before the caches are invalidated.
+  FlagLoad,
+  /// Before the wave gives up its scratch memory.
+  ScratchStore,
+  /// An access that may be replayed with all that follows it, before an atomic.
+  Replay,
+};
+
 /// What one instruction adds to one queue.
 struct QueueEntry {
   /// Which of its registers are not to be touched until it completes.
-  enum class Holds : std::uint8_t { Nothing, Result, StoreData, SourcesAndExec };
+  enum class Holds : std::uint8_t {
+    Nothing,
+    Result,
+    StoreData,
+    SourcesAndExec,
+    VectorSources,
+    AllSources,
+    Vgprs
+  };
 
   Queue queue = Queue::Vector;
   Holds holds = Holds::Nothing;
+  Effect effect = Effect::None;
+  /// For the VALU: how far it pushes earlier instructions along, where a plain one counts 1.
+  std::uint8_t slots = 0;
 };
 
 class QueueEntries {
@@ -21,15 +46,20 @@ public:
   QueueEntries(QueueEntry only) : all_{only}, count_(1) {}
   QueueEntries(QueueEntry first, QueueEntry second) : all_{first, second}, count_(2) {}
 
+  void add(QueueEntry entry) { all_[count_++] = entry; }
+  QueueEntry& front() { return all_.front(); }
   const QueueEntry* begin() const { return all_.data(); }
   const QueueEntry* end() const { return all_.data() + count_; }
+  /// The last, if there are two.
   const QueueEntry* find(Queue queue) const {
-    const QueueEntry* found = std::find_if(begin(), end(), [&](QueueEntry t) { return t.queue == queue; });
-    return found == end() ? nullptr : found;
+    const QueueEntry* found = nullptr;
+    for (const QueueEntry& entry : *this)
+      found = entry.queue == queue ? &entry : found;
+    return found;
   }
 
 private:
-  std::array<QueueEntry, 2> all_{};
+  std::array<QueueEntry, 6> all_{};
   std::uint8_t count_ = 0;
 };
 
@@ -53,6 +83,9 @@ private:
   std::array<std::uint8_t, AllCounters.size()> counts_{};
 };
 
+/// Whether a counter matters only in some modes of a wave.
+constexpr bool dependsOnMode(Counter counter) { return counter >= Counter::Translation; }
+
 /// It takes the upper half of the flat addresses that lead to LDS.
 bool readsLdsAperture(const Program& program, const Instruction& instruction);
 
@@ -72,6 +105,8 @@ public:
   QueueEntries entriesOf(const Instruction& instruction) const;
   /// What an instruction waits for before it runs.
   std::optional<Wait> waitOf(const Instruction& instruction) const;
+  /// The counts of an s_wait_alu for va_vdst and vm_vsrc, if it waits for either.
+  std::optional<Wait> dependenciesOf(const Instruction& instruction) const;
   /// How many operations of a queue may be in flight after a wait, or Wait::Any.
   unsigned leftBy(const Wait& wait, Queue queue) const;
   /// Whether the result of `later` lands after that of `earlier`, so that both may load one register.

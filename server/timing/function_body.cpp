@@ -1,5 +1,7 @@
 #include "timing/function_body.h"
 
+#include "analysis/call_graph.h"
+
 namespace wavelens::timing {
 
 FunctionBody::FunctionBody(const Function& function)
@@ -20,6 +22,22 @@ bool FunctionBody::writes(InstructionId id, RegRange registers) const {
   bool found = false;
   forEachAccess(id, [&](const Access& a) { found |= a.usage.written && collide(a.registers, registers); });
   return found;
+}
+
+const Function* FunctionBody::calleeAt(InstructionId id) const {
+  const auto calls = std::ranges::equal_range(callsOf(function), id, {}, &Call::instruction);
+  if (calls.size() != 1 || calls.front().callee == NoFunction)
+    return nullptr;
+  const Function& callee = function.analysis->functions[calls.front().callee];
+  return graphOf(callee).blocks.empty() ? nullptr : &callee;
+}
+
+bool FunctionBody::waitsOnEntry() const {
+  InstructionId id = function.first;
+  while (id < function.end && (*this)[id].info().is(Operation::SetHardwareRegister))
+    ++id;
+  return id < function.end && (*this)[id].info().isWait() &&
+         (*this)[id].info().wait.form != WaitInfo::Form::Dependencies;
 }
 
 bool FunctionBody::isIndexingOn(InstructionId id) const {

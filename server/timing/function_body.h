@@ -17,6 +17,10 @@ public:
   /// The value of an instruction's last operand, where waits keep their counts.
   unsigned lastImmediate(const Instruction& instruction) const;
   bool writes(InstructionId id, RegRange registers) const;
+  /// The one function of this file that a call or a tail call goes to, or null.
+  const Function* calleeAt(InstructionId id) const;
+  /// It starts with a wait, as the calling convention has it.
+  bool waitsOnEntry() const;
 
   flow::PathFinder pathFinder() const {
     return {program, graph, function.waveSize, function.end - function.first};
@@ -45,5 +49,19 @@ private:
   /// Where VGPR indexing is turned on, off, on, and so on.
   std::vector<InstructionId> indexingSwitches_;
 };
+
+/// Findings in the order of the code, apart for each function that their `place` is in.
+template <typename Finding>
+std::vector<std::pair<const Function*, std::vector<Finding>>>
+byFunction(const Analysis& analysis, std::vector<Finding> findings, InstructionId Finding::* place) {
+  std::vector<std::pair<const Function*, std::vector<Finding>>> groups;
+  for (Finding& finding : findings) {
+    if (const Function* function = analysis.functionOf(finding.*place);
+        groups.empty() || groups.back().first != function)
+      groups.emplace_back().first = function;
+    groups.back().second.push_back(std::move(finding));
+  }
+  return groups;
+}
 
 } // namespace wavelens::timing

@@ -18,6 +18,11 @@ std::size_t windowCapacity(const FlowGraph& graph) {
   return std::clamp(InAllWindows / (graph.blocks.size() + 1), Least, Most);
 }
 
+/// A caller's hazards are followed through this many calls, and through this many instructions of them for
+/// each function that is checked.
+constexpr unsigned DeepestCall = 4;
+constexpr std::size_t InstructionsInCallees = 1'000'000;
+
 /// A later instruction needs more of the padding that was found missing at `reportedAt`.
 struct Lengthening {
   InstructionId reportedAt = NoInstruction;
@@ -39,26 +44,40 @@ void keepWorst(std::vector<Violation>& violations, const Violation& violation) {
     *same = violation;
 }
 
+/// At a call, another Finder takes the window through the callee. The hazards that the callee itself starts
+/// are the same at each return, so those are worked out once.
 class Finder {
 public:
-  explicit Finder(const FunctionBody& body)
-      : body_(body), rules_(HazardRules::of(body.gpu, body.function.waveSize)), clock_(body, rules_),
-        followed_(~rules_.endingIn(kindsAbsentFrom(body))), paths_(body.pathFinder()) {}
+  enum class Calls : bool { Ignore, Follow };
+
+  Finder(const FunctionBody& body, Calls calls, Finder* caller = nullptr)
+      : body_(body), calls_(calls), caller_(caller),
+        rules_(HazardRules::of(body.gpu, body.function.waveSize)), clock_(body, rules_),
+        followed_(caller ? 0 : ~rules_.endingIn(kindsAbsentFrom(body))), paths_(body.pathFinder()) {}
 
   HazardFindings run() {
-    flow::solve<Window>(body_.graph, [&](BlockIndex block, Window& window) { visit(block, window); });
+    solve();
     const std::set<InstructionId>& undecided = paths_.undecided();
     return {collect(), crowdedAt_, undecided.empty() ? NoInstruction : *undecided.begin()};
   }
 
 private:
+  void solve() {
+    for (const Block& block : body_.graph.blocks)
+      if (block.ending == Block::Ending::Call)
+        afterCalls_.try_emplace(block.end - 1);
+    flow::solve<Window>(body_.graph, [&](BlockIndex block, Window& window) { visit(block, window); });
+  }
+
   void visit(BlockIndex index, Window& window) {
     const Block& block = body_.graph.blocks[index];
     block_ = index;
     results_.erase(index);
     window.capacity = windowCapacity(body_.graph);
+    if (caller_ && index == 0)
+      window.join(inherited_);
     clock_.enter(window, block);
-    for (InstructionId id = block.first; id < block.end; ++id) {
+    for (InstructionId id = block.first; id < block.end && !(caller_ && window.recents.empty()); ++id) {
       if (body_[id].opcode == Opcode::Opaque)
         window = {.capacity = window.capacity};
       else
@@ -67,8 +86,62 @@ private:
         crowdedAt_ = std::min(crowdedAt_, id);
     }
     clock_.leave(window, block);
-    if (block.ending == Block::Ending::Call)
-      window = {};
+    if (block.ending == Block::Ending::Call || block.ending == Block::Ending::Jump)
+      passCall(window, block.end - 1);
+    if (block.ending == Block::Ending::Return || block.ending == Block::Ending::Jump) {
+      onReturn_.capacity = window.capacity;
+      onReturn_.join(window);
+    }
+  }
+
+  /// A callee that is not in the file is taken to end all hazards, and to start none.
+  void passCall(Window& window, InstructionId id) {
+    Window before = std::exchange(window, {.capacity = window.capacity});
+    Window& after = afterCalls_[id];
+    const Function* callee = calls_ == Calls::Follow ? body_.calleeAt(id) : nullptr;
+    if (!callee || callee->gpu != body_.function.gpu || callee->waveSize != body_.function.waveSize)
+      return;
+    // The return address is written by the time that the jump is made.
+    std::erase_if(before.recents, [&](const Recent& recent) { return recent.id == id; });
+    if (!before.recents.empty())
+      window.join(followInto(*callee, id, std::move(before)));
+    if (!caller_)
+      window.join(startedBy(*callee));
+    after.join(window);
+  }
+
+  Finder& top() { return caller_ ? caller_->top() : *this; }
+
+  Window followInto(const Function& callee, InstructionId call, Window handed) {
+    const FunctionBody body(callee);
+    Finder inner(body, depth_ + 1 < DeepestCall ? Calls::Follow : Calls::Ignore, this);
+    inner.depth_ = depth_ + 1;
+    inner.inherited_ = std::move(handed);
+    // Most hazards are over within a few instructions.
+    Window window;
+    inner.visit(0, window);
+    if (!window.recents.empty()) {
+      top().visitedInCallees_ += callee.end - callee.first;
+      if (top().visitedInCallees_ <= InstructionsInCallees)
+        inner.solve();
+      else
+        top().crowdedAt_ = std::min(top().crowdedAt_, call);
+    }
+    for (auto& [block, result] : inner.results_) {
+      std::ranges::move(result.hazards, std::back_inserter(results_[block_].hazards));
+      std::ranges::move(result.lengthenings, std::back_inserter(results_[block_].lengthenings));
+    }
+    inner.onReturn_.heldPairs = 0;
+    return std::move(inner.onReturn_);
+  }
+
+  static const Window& startedBy(const Function& function) {
+    return function.results.get("hazards on return", [&] {
+      const FunctionBody body(function);
+      Finder finder(body, Calls::Ignore);
+      finder.solve();
+      return std::move(finder.onReturn_);
+    });
   }
 
   void step(Window& window, InstructionId id) {
@@ -205,6 +278,17 @@ private:
     return violation.registers.empty() ? std::nullopt : std::optional(violation);
   }
 
+  /// Whether the straight code after an instruction writes these registers.
+  bool isReplacedAtOnce(InstructionId id, RegRange registers) const {
+    for (++id; id < body_.program.instructions.size(); ++id) {
+      if (body_.writes(id, registers))
+        return true;
+      if (body_[id].info().control != Control::Next)
+        break;
+    }
+    return false;
+  }
+
   enum class Path : std::uint8_t { Found, Impossible, RegistersReplaced };
 
   /// Looks for a path that branches allow, on which the two are this close and nothing between them writes
@@ -212,9 +296,25 @@ private:
   Path findPath(unsigned index, const Recent& first, const Violation& violation, InstructionId second) {
     const Unit unit = violation.rule->distance.unit;
     Path failure = Path::Impossible;
+    const InstructionId entry = body_.graph.blocks[0].first;
+    // Where the first is in another function, the window that came from there stands for the rest of the
+    // path.
+    const auto comesFrom = [&](const Window& window, unsigned left) {
+      const auto isClose = [&](const Recent& recent) {
+        return recent.id == first.id && (unit == Unit::Unlimited || recent.elapsed.in(unit) < left);
+      };
+      if (std::ranges::none_of(window.recents, isClose))
+        return Verdict::Safe;
+      if (!isReplacedAtOnce(first.id, violation.registers))
+        return Verdict::Origin;
+      failure = Path::RegistersReplaced;
+      return Verdict::Safe;
+    };
     const auto judge = [&](InstructionId id, unsigned& left) {
       if (id == first.id)
         return Verdict::Origin;
+      if (const auto call = afterCalls_.find(id); call != afterCalls_.end())
+        return comesFrom(call->second, left);
       const Classified between = classify(body_, id);
       if (unit == Unit::WaitStates)
         left -= std::min(left, clock_.waitStatesOf(between));
@@ -224,12 +324,15 @@ private:
       if (left <= heldBack || (rules_.rolesOf(between.kinds).resolves >> index & 1) != 0)
         return Verdict::Safe;
       if (!body_.writes(id, violation.registers))
-        return Verdict::Continue;
+        return caller_ && id == entry ? comesFrom(inherited_, left) : Verdict::Continue;
       failure = Path::RegistersReplaced;
       return Verdict::Safe;
     };
+    const unsigned distance = std::max(violation.needed, 1U);
     const bool found =
-        paths_.findOrigin({block_, second, first.id, std::max(violation.needed, 1U)}, judge).has_value();
+        caller_ && second == entry
+            ? comesFrom(inherited_, distance) == Verdict::Origin
+            : paths_.findOrigin({block_, second, first.id, distance, false, true}, judge).has_value();
     return found ? Path::Found : failure;
   }
 
@@ -259,10 +362,18 @@ private:
   }
 
   const FunctionBody& body_;
+  const Calls calls_;
+  /// In a callee: the search that came here with `inherited_`. No other hazards are followed.
+  Finder* const caller_;
   HazardRules& rules_;
   const Clock clock_;
   const RuleSet followed_;
   flow::PathFinder paths_;
+  unsigned depth_ = 0;
+  Window inherited_;
+  Window onReturn_;
+  std::map<InstructionId, Window> afterCalls_;
+  std::size_t visitedInCallees_ = 0;
   BlockIndex block_ = 0;
   InstructionId crowdedAt_ = NoInstruction;
   std::map<BlockIndex, BlockResult> results_;
@@ -270,6 +381,6 @@ private:
 
 } // namespace
 
-HazardFindings findHazards(const FunctionBody& body) { return Finder(body).run(); }
+HazardFindings findHazards(const FunctionBody& body) { return Finder(body, Finder::Calls::Follow).run(); }
 
 } // namespace wavelens::timing

@@ -26,7 +26,7 @@ struct Hazard {
 };
 
 struct HazardFindings {
-  /// In the order of the code.
+  /// In the order of the code. Either instruction may be in a function that this one calls.
   std::vector<Hazard> hazards;
   /// The first place where more instructions could start a hazard than we can follow.
   InstructionId crowdedAt = NoInstruction;

@@ -5,9 +5,11 @@
 namespace wavelens::timing {
 namespace {
 
+/// After this many slots of the VALU, an instruction has read its sources; has written its result.
+constexpr unsigned SlotsToRead = 9, SlotsToWrite = 21;
+
 Pending* findSame(std::vector<Pending>& all, const Pending& wanted) {
-  const auto found = std::ranges::find_if(
-      all, [&](const Pending& p) { return p.registers == wanted.registers && p.queue == wanted.queue; });
+  const auto found = std::ranges::find_if(all, [&](const Pending& p) { return p.isSameAs(wanted); });
   return found == all.end() ? nullptr : &*found;
 }
 
@@ -20,7 +22,23 @@ Half loadedHalfOf(const Gpu& gpu, const Instruction& load) {
              : half;
 }
 
-void InFlight::issue(const FunctionBody& body, const Counters& counters, InstructionId id, QueueEntry entry) {
+const Pending* InFlight::find(const Pending& wanted) const {
+  const auto found = std::ranges::find_if(pending, [&](const Pending& p) { return p.isSameAs(wanted); });
+  return found == pending.end() ? nullptr : &*found;
+}
+
+void InFlight::issue(const WaitRules& rules, InstructionId id, QueueEntry entry) {
+  const Counters& counters = rules.counters;
+  if (entry.slots != 0 || counters.counterOf(entry.queue) == Counter::VmVsrc) {
+    for (Pending& older : pending) {
+      if (isAlu(older.queue)) {
+        older.slots += entry.slots;
+        older.distance += older.distance < Pending::Distant ? 1 : 0;
+      }
+    }
+    std::erase_if(pending,
+                  [](const Pending& p) { return p.slots >= (p.isSource ? SlotsToRead : SlotsToWrite); });
+  }
   if (isOrdered(entry.queue)) {
     const unsigned largest = counters.largest(counters.counterOf(entry.queue));
     bool overflows = false;
@@ -31,20 +49,24 @@ void InFlight::issue(const FunctionBody& body, const Counters& counters, Instruc
       std::erase_if(pending,
                     [&](const Pending& p) { return p.queue == entry.queue && p.younger >= largest; });
   }
-  forEachHeld(body, id, entry, [&](RegRange registers, bool isSource) {
-    const Pending fresh{.registers = registers, .queue = entry.queue, .isSource = isSource, .operation = id};
+  const auto add = [&](const Pending& fresh) {
     if (Pending* same = findSame(pending, fresh))
       *same = fresh;
     else
       pending.push_back(fresh);
+  };
+  forEachHeld(rules.body, id, entry, [&](RegRange registers, bool isSource) {
+    add({.registers = registers, .queue = entry.queue, .isSource = isSource, .operation = id});
   });
+  if (entry.effect != Effect::None)
+    add({.queue = entry.queue, .effect = entry.effect, .operation = id});
 }
 
-void InFlight::await(const Counters& counters, const Wait& wait) {
-  std::erase_if(pending, [&](const Pending& p) { return p.younger >= counters.leftBy(wait, p.queue); });
+void InFlight::await(const WaitRules& rules, const Progress& progress) {
+  std::erase_if(pending, [&](const Pending& p) { return p.younger >= rules.leftBy(progress, p.queue); });
   // If this wait proves too weak, that is a fault of its own.
   for (Pending& left : pending)
-    if (wait.covers(counters.counterOf(left.queue)))
+    if (progress.wait.covers(rules.counters.counterOf(left.queue)))
       left.reportedAt = NoInstruction;
 }
 
@@ -64,6 +86,11 @@ bool InFlight::join(const InFlight& other) {
     if (theirs.younger < ours->younger) {
       ours->younger = theirs.younger;
       ours->operation = theirs.operation;
+      grew = true;
+    }
+    if (theirs.slots < ours->slots || theirs.distance < ours->distance) {
+      ours->slots = std::min(ours->slots, theirs.slots);
+      ours->distance = std::min(ours->distance, theirs.distance);
       grew = true;
     }
     if (theirs.reportedAt == NoInstruction && ours->reportedAt != NoInstruction) {

@@ -12,8 +12,10 @@ namespace {
 using Kind = Conflict::Kind;
 using Verdict = flow::PathFinder::Verdict;
 
-/// How far into a callee we look for its first wait.
-constexpr InstructionId LongestPrologue = 256;
+/// What a caller leaves in flight is followed through this many calls, and through this many instructions of
+/// them for each function that is checked.
+constexpr unsigned DeepestCall = 4;
+constexpr std::size_t InstructionsInCallees = 1'000'000;
 
 /// A later use needs the wait that was found missing at `reportedAt` to be tighter.
 struct Tightening {
@@ -21,6 +23,7 @@ struct Tightening {
   InstructionId use = NoInstruction;
   Counter counter = Counter::Load;
   unsigned count = 0;
+  bool isDistant = false;
 };
 
 struct BlockResult {
@@ -28,54 +31,107 @@ struct BlockResult {
   std::vector<Tightening> tightenings;
 };
 
+/// What is in flight on both sides of a call.
+struct Passage {
+  InFlight before;
+  InFlight after;
+};
+
+/// A function is searched for its own operations. At a call, another Finder takes what is then in flight
+/// through the callee. What the callee itself leaves in flight is the same at each call, so that is worked
+/// out once.
 class Finder {
 public:
-  Finder(const FunctionBody& body, const Counters& counters)
-      : analysis_(*body.function.analysis), body_(body), counters_(counters), paths_(body.pathFinder()) {}
+  enum class Calls : bool { Ignore, Follow };
+
+  Finder(const Function& function, Calls calls)
+      : rules_(WaitRules::of(function)), body_(rules_.body), counters_(rules_.counters), calls_(calls),
+        paths_(body_.pathFinder()) {}
 
   WaitFindings run() {
-    flow::solve<InFlight>(body_.graph, [&](BlockIndex block, InFlight& state) { visit(block, state); });
-    return {collect(), paths_.undecided()};
+    solve();
+    undecided_.insert(paths_.undecided().begin(), paths_.undecided().end());
+    return {collect(), std::move(undecided_)};
   }
 
 private:
+  void solve() {
+    for (const Block& block : body_.graph.blocks)
+      if (block.ending == Block::Ending::Call)
+        passages_.try_emplace(block.end - 1);
+    flow::solve<InFlight>(body_.graph, [&](BlockIndex block, InFlight& state) { visit(block, state); });
+  }
+
   void visit(BlockIndex index, InFlight& state) {
     const Block& block = body_.graph.blocks[index];
     block_ = index;
     results_.erase(index);
+    if (caller_ && index == 0)
+      state.join(inherited_);
     markBusy(state);
-    for (InstructionId id = block.first; id < block.end; ++id) {
-      const Instruction& instruction = body_[id];
-      if (instruction.opcode == Opcode::Opaque)
-        state.pending.clear();
-      if (!state.pending.empty()) {
-        if (const std::optional<Wait> wait = counters_.waitOf(instruction)) {
-          state.await(counters_, *wait);
-          markBusy(state);
-        }
-        if (touchesBusy(id))
-          checkUse(state, id, id, [&](const Pending& pending) { return conflictOf(id, pending); });
-      }
-      for (const QueueEntry entry : counters_.entriesOf(instruction)) {
-        state.issue(body_, counters_, id, entry);
-        forEachHeld(body_, id, entry, [&](RegRange registers, bool) { busy_.add(registers); });
-      }
-    }
-    if (state.pending.empty())
-      return;
-    if (block.ending == Block::Ending::Return)
+    for (InstructionId id = block.first; id < block.end && !(caller_ && state.pending.empty()); ++id)
+      step(state, id);
+    if (block.ending == Block::Ending::Call || block.ending == Block::Ending::Jump)
+      passCall(state, block.end - 1);
+    if (block.ending == Block::Ending::Return && !state.pending.empty())
       checkReturn(state, block.end - 1);
-    if (block.ending == Block::Ending::Call || block.ending == Block::Ending::Jump) {
-      checkCallee(state, block.end - 1);
-      // A function has waited for everything before it returns.
+    if (block.ending == Block::Ending::Jump)
+      onReturn_.join(state);
+  }
+
+  void step(InFlight& state, InstructionId id) {
+    if (body_[id].opcode == Opcode::Opaque)
       state.pending.clear();
+    if (!state.pending.empty()) {
+      if (const std::optional<Progress> progress = rules_.progressAt(id)) {
+        state.await(rules_, *progress);
+        markBusy(state);
+      }
+      completeSilently(state, id);
+      if (touchesBusy(id) || (body_[id].info().memory.queue && hasUnnamed_))
+        checkUse(state, id, [&](const Pending& pending) { return conflictOf(id, pending); });
     }
+    for (QueueEntry entry : rules_.entriesAt(id)) {
+      if (caller_)
+        entry = {.queue = entry.queue, .slots = entry.slots};
+      state.issue(rules_, id, entry);
+      hasUnnamed_ |= entry.effect != Effect::None || isAlu(entry.queue);
+      if (!isAlu(entry.queue))
+        forEachHeld(body_, id, entry, [&](RegRange registers, bool) { busy_.add(registers); });
+    }
+  }
+
+  /// What an instruction completes only of operations that it has to do with.
+  void completeSilently(InFlight& state, InstructionId id) const {
+    const OpcodeInfo& info = body_[id].info();
+    // A barrier has answered s_barrier_signal_isfirst by the time that it is passed.
+    if (info.is(Operation::AwaitBarrier))
+      std::erase_if(state.pending, [&](const Pending& p) {
+        if (!p.registers.contains(Reg::Scc))
+          return false;
+        const std::optional<std::int64_t> barrier =
+            body_.program.immediate(body_.program.operandsOf(body_[p.operation]).back());
+        return !barrier || static_cast<std::uint16_t>(*barrier) == body_.lastImmediate(body_[id]);
+      });
+    // A load that overwrites the sources of an earlier access is translated after it.
+    if (!info.memory.isVector || !info.hasResult() || !rules_.stateAt(id).replaysGroups())
+      return;
+    Progress progress;
+    for (const Pending& p : state.pending)
+      if (p.queue == Queue::VectorTranslation && body_.writes(id, p.registers))
+        progress.wait.tighten(Counter::Translation, p.younger);
+    state.await(rules_, progress);
   }
 
   void markBusy(const InFlight& state) {
     busy_ = {};
-    for (const Pending& pending : state.pending)
-      busy_.add(pending.registers);
+    hasUnnamed_ = false;
+    for (const Pending& pending : state.pending) {
+      if (pending.effect != Effect::None || isAlu(pending.queue))
+        hasUnnamed_ = true;
+      else
+        busy_.add(pending.registers);
+    }
   }
 
   bool touchesBusy(InstructionId id) const {
@@ -101,15 +157,37 @@ private:
            body_.gpu.has("d16-write-vgpr32");
   }
 
+  /// Whether the hardware sees to it that the instruction does not disturb the operation.
+  bool isKeptInOrder(InstructionId id, const Pending& pending) const {
+    const OpcodeInfo& info = body_[id].info();
+    switch (counters_.counterOf(pending.queue)) {
+    case Counter::VaVdst:
+      // An LDS-direct load has a count of its own for the VALU, which is a matter for the hazard table.
+      return !info.memory.queue || info.is(Trait::LdsDirect) || !rules_.stateAt(id).isExpert();
+    case Counter::VmVsrc:
+      return !rules_.stateAt(id).isExpert() || info.is(Trait::LdsDirect) ||
+             (pending.queue == Queue::LdsSources ? info.is(Trait::Ds) : info.memory.isVector);
+    default:
+      return false;
+    }
+  }
+
   std::optional<Conflict> conflictOf(InstructionId id, const Pending& pending) const {
     const Instruction& instruction = body_[id];
+    if (pending.effect != Effect::None)
+      return rules_.needs(id, pending.effect)
+                 ? std::optional(
+                       Conflict{pending.operation, pending.queue, Kind::Overtakes, {}, pending.effect})
+                 : std::nullopt;
+    if (isKeptInOrder(id, pending))
+      return std::nullopt;
     // A load names its destination again only because it may leave part of it alone.
     const bool onlyLoads = instruction.info().mayLoad && !instruction.info().mayStore;
     std::optional<Conflict> conflict;
     body_.forEachAccess(id, [&](const Access& access) {
       if (!access.registers.overlaps(pending.registers) ||
           !(collide(narrowed(instruction, access), pending.registers) ||
-            mayUndo(pending, instruction, access)))
+            (!dependsOnMode(counters_.counterOf(pending.queue)) && mayUndo(pending, instruction, access))))
         return;
       const RegRange shared = common(access.registers, {pending.registers.first, pending.registers.count});
       if (access.usage.read && !pending.isSource && !(access.usage.tied && onlyLoads))
@@ -123,40 +201,82 @@ private:
     return conflict;
   }
 
+  bool starts(InstructionId id, QueueEntry entry, const Pending& pending) const {
+    bool holds = pending.effect != Effect::None && entry.effect == pending.effect;
+    forEachHeld(body_, id, entry, [&](RegRange registers, bool isSource) {
+      holds |= registers == pending.registers && isSource == pending.isSource;
+    });
+    return holds && !caller_;
+  }
+
+  /// Takes a search back over a call. `origin` becomes the operation, if the callee started it.
+  Verdict judgeCall(const Passage& passage, const Pending& pending, unsigned& room,
+                    InstructionId& origin) const {
+    const Pending* after = passage.after.find(pending);
+    if (!after || after->younger >= room)
+      return Verdict::Safe;
+    const Pending* before = passage.before.find(pending);
+    if (!before || before->operation != after->operation) {
+      origin = after->operation;
+      return Verdict::Origin;
+    }
+    room -= after->younger - std::min(before->younger, after->younger);
+    return Verdict::Continue;
+  }
+
   /// The operation that a conflict before `at` comes from, if some possible path has it still in flight.
-  std::optional<InstructionId> confirm(InstructionId at, const Pending& pending, const Conflict& conflict) {
-    const auto [known, isNew] = confirmed_.try_emplace({block_, at, pending.registers, pending.queue});
+  std::optional<InstructionId> confirm(InstructionId at, const Pending& pending, Kind kind) {
+    const auto [known, isNew] = confirmed_.try_emplace(
+        {block_, at, pending.registers, pending.queue, pending.isSource, pending.effect, kind});
     if (!isNew)
       return known->second;
     const bool isVector = !isScalar(pending.registers.first);
+    // Under another EXEC the second write may well be to different lanes.
+    const bool mayBeOtherLanes =
+        isVector && (kind == Kind::OverwritesResult ||
+                     (kind == Kind::OverwritesSource && dependsOnMode(counters_.counterOf(pending.queue))));
+    const InstructionId entry = body_.graph.blocks[0].first;
+    const Pending* inherited = inherited_.find(pending);
+    InstructionId elsewhere = NoInstruction;
     // `room` is how many of the queue's operations from here back can be in flight at the use.
     const auto step = [&](InstructionId id, unsigned& room) {
-      const QueueEntries entries = counters_.entriesOf(body_[id]);
-      if (const QueueEntry* entry = entries.find(pending.queue)) {
-        bool holds = false;
-        forEachHeld(body_, id, *entry,
-                    [&](RegRange registers, bool) { holds |= registers == pending.registers; });
-        if (holds)
+      if (const Control control = body_[id].info().control; control != Control::Next) {
+        const auto passage = passages_.find(id);
+        if (const Verdict verdict = passage == passages_.end()
+                                        ? Verdict::Continue
+                                        : judgeCall(passage->second, pending, room, elsewhere);
+            verdict != Verdict::Continue)
+          return verdict;
+      }
+      const QueueEntries entries = rules_.entriesAt(id);
+      if (const QueueEntry* issued = entries.find(pending.queue)) {
+        if (starts(id, *issued, pending))
           return Verdict::Origin;
         room -= isOrdered(pending.queue) ? 1 : 0;
       }
-      if (const std::optional<Wait> wait = counters_.waitOf(body_[id]))
-        room = std::min(room, counters_.leftBy(*wait, pending.queue));
-      // Under another EXEC the two writes may well be to different lanes.
-      const bool mayBeOtherLanes =
-          conflict.kind == Kind::OverwritesResult && isVector && body_.writes(id, Exec);
-      return room == 0 || mayBeOtherLanes ? Verdict::Safe : Verdict::Continue;
+      if (const std::optional<Progress> progress = rules_.progressAt(id))
+        room = std::min(room, rules_.leftBy(*progress, pending.queue));
+      if (room == 0 || (mayBeOtherLanes && body_.writes(id, Exec)))
+        return Verdict::Safe;
+      return id == entry && inherited && inherited->younger < room ? Verdict::Origin : Verdict::Continue;
     };
     const unsigned room = counters_.largest(counters_.counterOf(pending.queue));
-    return known->second = paths_.findOrigin(
-               {block_, at, pending.operation, room, isVector && conflict.kind != Kind::Return}, step);
+    std::optional<InstructionId> origin =
+        inherited && at == entry
+            ? entry
+            : paths_.findOrigin({block_, at, pending.operation, room, isVector && kind != Kind::Return, true},
+                                step);
+    if (origin && passages_.contains(*origin) && elsewhere != NoInstruction)
+      origin = elsewhere;
+    else if (origin && inherited)
+      origin = caller_->confirm(call_, *inherited, kind);
+    return known->second = origin;
   }
 
-  /// Reports what `judge` finds wrong with `use`, which is `at` or is in the function that `at` calls. The
-  /// state goes on as if the wait were there.
+  /// Reports what `judge` finds wrong with `use`. The state goes on as if the wait were there.
   template <typename Judge>
-  void checkUse(InFlight& state, InstructionId at, InstructionId use, Judge judge) {
-    MissingWait missing{use, use == at ? body_.graph.blocks[block_].first : use};
+  void checkUse(InFlight& state, InstructionId use, Judge judge) {
+    MissingWait missing{use, body_.graph.blocks[block_].first};
     std::erase_if(state.pending, [&](const Pending& pending) {
       std::optional<Conflict> conflict = judge(pending);
       if (!conflict)
@@ -164,10 +284,11 @@ private:
       const Counter counter = counters_.counterOf(pending.queue);
       if (pending.reportedAt != NoInstruction) {
         results_[block_].tightenings.push_back(
-            {pending.reportedAt, use, counter, pending.youngerWhenReported});
+            {pending.reportedAt, use, counter, pending.youngerWhenReported, pending.isDistant()});
         return true;
       }
-      const std::optional<InstructionId> origin = confirm(at, pending, *conflict);
+      const std::optional<InstructionId> origin = confirm(use, pending, conflict->kind);
+      missing.isDistant &= !origin || pending.isDistant();
       if (origin && pending.younger < missing.needed[counter]) {
         conflict->operation = *origin;
         const auto isOnCounter = [&](const Conflict& c) { return counters_.counterOf(c.queue) == counter; };
@@ -180,11 +301,11 @@ private:
         missing.needed.tighten(counter, pending.younger);
       }
       // An overwrite that we let pass leaves the operation in flight for the reads to come.
-      return origin || conflict->kind != Kind::OverwritesResult;
+      return origin || (conflict->kind != Kind::OverwritesResult && conflict->kind != Kind::Overtakes);
     });
     if (missing.conflicts.empty())
       return;
-    state.await(counters_, missing.needed);
+    state.await(rules_, {missing.needed});
     for (Pending& pending : state.pending) {
       if (missing.needed.covers(counters_.counterOf(pending.queue))) {
         pending.reportedAt = use;
@@ -200,51 +321,97 @@ private:
     if (body_.function.isEntryPoint())
       return;
     if (!keepsConvention_)
-      keepsConvention_ = counters_.waitOf(body_[body_.function.first]) || !isCalledInFile();
-    if (!*keepsConvention_)
+      keepsConvention_ = !caller_ && (body_.waitsOnEntry() || !isCalledInFile());
+    if (*keepsConvention_)
+      checkUse(state, id, [](const Pending& p) {
+        return p.isSource || p.registers.empty() || isAlu(p.queue)
+                   ? std::nullopt
+                   : std::optional(Conflict{p.operation, p.queue, Kind::Return, p.registers});
+      });
+    if (!caller_ && calls_ == Calls::Follow)
       return;
-    checkUse(state, id, id, [](const Pending& p) {
-      return p.isSource ? std::nullopt
-                        : std::optional(Conflict{p.operation, p.queue, Kind::Return, p.registers});
-    });
+    std::erase_if(state.pending, [&](const Pending& p) { return !confirm(id, p, Kind::Return); });
+    onReturn_.join(state);
   }
 
   bool isCalledInFile() const {
-    return std::ranges::any_of(analysis_.functions, [&](const Function& caller) {
+    return std::ranges::any_of(body_.function.analysis->functions, [&](const Function& caller) {
       return std::ranges::count(callsOf(caller), body_.function.id, &Call::callee) > 0;
     });
   }
 
-  /// A caller may leave arguments in flight, because a function waits when it starts. This one may not.
-  void checkCallee(InFlight& state, InstructionId id) {
-    const std::vector<Call>& calls = callsOf(body_.function);
-    const auto call = std::ranges::lower_bound(calls, id, {}, &Call::instruction);
-    if (call == calls.end() || call->instruction != id || call->callee == NoFunction)
+  /// A caller may leave arguments in flight, because a function waits when it starts. One in this file may
+  /// not, and may leave its own operations in flight too. Any other has waited for everything before it
+  /// returns.
+  void passCall(InFlight& state, InstructionId id) {
+    Passage& passage = passages_[id];
+    const InFlight before = std::exchange(state, {});
+    const Function* callee = calls_ == Calls::Follow ? body_.calleeAt(id) : nullptr;
+    if (!callee)
       return;
-    const FlowGraph& callee = graphOf(analysis_.functions[call->callee]);
-    if (callee.blocks.empty())
-      return;
-    const InstructionId end = std::min(callee.blocks[0].end, callee.blocks[0].first + LongestPrologue);
-    for (InstructionId use = callee.blocks[0].first; use < end && !state.pending.empty(); ++use) {
-      if (body_[use].opcode == Opcode::Opaque)
-        return;
-      if (const std::optional<Wait> wait = counters_.waitOf(body_[use]))
-        state.await(counters_, *wait);
-      checkUse(state, id, use, [&](const Pending& pending) { return conflictOf(use, pending); });
-      for (const QueueEntry entry : counters_.entriesOf(body_[use]))
-        state.issue(body_, counters_, use, {entry.queue});
+    InFlight handed = before;
+    std::erase_if(handed.pending, [&](const Pending& p) {
+      return p.effect == Effect::ScratchStore && !top().rules_.needs(p.effect);
+    });
+    if (!handed.pending.empty())
+      state = followInto(*callee, id, std::move(handed));
+    // The convention lets only stores outlive a function.
+    if (!caller_ && (rules_.needs(Effect::ScratchStore) || rules_.needs(Effect::WriteBack) ||
+                     !WaitRules::of(*callee).body.waitsOnEntry()))
+      state.join(leftInFlightBy(*callee));
+    passage.before.join(before);
+    passage.after.join(state);
+  }
+
+  Finder& top() { return caller_ ? caller_->top() : *this; }
+
+  InFlight followInto(const Function& callee, InstructionId call, InFlight handed) {
+    Finder inner(callee, depth_ + 1 < DeepestCall ? Calls::Follow : Calls::Ignore);
+    inner.caller_ = this;
+    inner.call_ = call;
+    inner.depth_ = depth_ + 1;
+    inner.inherited_ = std::move(handed);
+    // Most functions wait for all of it at once.
+    InFlight state;
+    inner.visit(0, state);
+    if (!state.pending.empty()) {
+      top().visitedInCallees_ += callee.end - callee.first;
+      if (top().visitedInCallees_ <= InstructionsInCallees)
+        inner.solve();
+      else
+        undecided_.insert(call);
     }
+    for (auto& [block, result] : inner.results_) {
+      std::ranges::move(result.missing, std::back_inserter(results_[block_].missing));
+      std::ranges::move(result.tightenings, std::back_inserter(results_[block_].tightenings));
+    }
+    undecided_.merge(inner.undecided_);
+    undecided_.insert(inner.paths_.undecided().begin(), inner.paths_.undecided().end());
+    return std::move(inner.onReturn_);
+  }
+
+  static const InFlight& leftInFlightBy(const Function& function) {
+    return function.results.get("in flight on return", [&] {
+      Finder finder(function, Calls::Ignore);
+      finder.solve();
+      return std::move(finder.onReturn_);
+    });
   }
 
   /// A subroutine has a block for each call of it, and all share one finding.
   std::vector<MissingWait> collect() {
     std::map<InstructionId, MissingWait> byUse;
     for (const auto& [block, result] : results_)
-      for (const MissingWait& missing : result.missing)
-        byUse.try_emplace(missing.use, missing).first->second.needed.tighten(missing.needed);
+      for (const MissingWait& missing : result.missing) {
+        MissingWait& shared = byUse.try_emplace(missing.use, missing).first->second;
+        shared.needed.tighten(missing.needed);
+        shared.isDistant &= missing.isDistant;
+      }
     for (const auto& [block, result] : results_) {
       for (const Tightening& later : result.tightenings) {
         const auto found = byUse.find(later.reportedAt);
+        if (found != byUse.end())
+          found->second.isDistant &= later.isDistant;
         if (found != byUse.end() && later.count < found->second.needed[later.counter]) {
           found->second.needed.tighten(later.counter, later.count);
           found->second.tightenedBy = later.use;
@@ -258,22 +425,38 @@ private:
     return all;
   }
 
-  const Analysis& analysis_;
+  const WaitRules& rules_;
   const FunctionBody& body_;
   const Counters& counters_;
+  const Calls calls_;
   flow::PathFinder paths_;
+  /// In a callee: the search that came here through `call_`, and what it had in flight. Nothing else is
+  /// followed.
+  Finder* caller_ = nullptr;
+  InstructionId call_ = NoInstruction;
+  unsigned depth_ = 0;
+  InFlight inherited_;
+  InFlight onReturn_;
+  std::map<InstructionId, Passage> passages_;
+  std::size_t visitedInCallees_ = 0;
+  std::set<InstructionId> undecided_;
   BlockIndex block_ = 0;
   /// At least the registers of what is in flight, so that most instructions need no closer look.
   RegSet busy_;
+  /// `busy_` leaves out effects and the VALU, which only memory instructions can run into. One may be in
+  /// flight.
+  bool hasUnnamed_ = false;
   std::map<BlockIndex, BlockResult> results_;
-  std::map<std::tuple<BlockIndex, InstructionId, RegRange, Queue>, std::optional<InstructionId>> confirmed_;
+  std::map<std::tuple<BlockIndex, InstructionId, RegRange, Queue, bool, Effect, Kind>,
+           std::optional<InstructionId>>
+      confirmed_;
   std::optional<bool> keepsConvention_;
 };
 
 } // namespace
 
-WaitFindings findMissingWaits(const FunctionBody& body, const Counters& counters) {
-  return Finder(body, counters).run();
+WaitFindings findMissingWaits(const Function& function) {
+  return Finder(function, Finder::Calls::Follow).run();
 }
 
 } // namespace wavelens::timing

@@ -1,18 +1,21 @@
-// Finds the uses of registers that a memory operation may still write or read.
+// Finds the uses of registers that an operation may still write or read, and the instructions that overtake
+// an operation which they must follow.
 #pragma once
 
-#include "timing/counters.h"
+#include "timing/wait_rules.h"
 
 namespace wavelens::timing {
 
 /// One operation that a use does not wait for.
 struct Conflict {
-  enum class Kind : std::uint8_t { Read, OverwritesResult, OverwritesSource, Return };
+  enum class Kind : std::uint8_t { Read, OverwritesResult, OverwritesSource, Return, Overtakes };
 
   InstructionId operation = NoInstruction;
   Queue queue = Queue::Vector;
   Kind kind = Kind::Read;
   RegRange registers;
+  /// For `Overtakes`.
+  Effect effect = Effect::None;
 };
 
 struct MissingWait {
@@ -26,6 +29,8 @@ struct MissingWait {
   Wait needed;
   /// A later use that makes the wait tighter than this one needs.
   InstructionId tightenedBy = NoInstruction;
+  /// Each use is so far behind the VALU that tuned kernels do without the wait.
+  bool isDistant = true;
 };
 
 struct WaitFindings {
@@ -35,6 +40,6 @@ struct WaitFindings {
   std::set<InstructionId> undecided;
 };
 
-WaitFindings findMissingWaits(const FunctionBody& body, const Counters& counters);
+WaitFindings findMissingWaits(const Function& function);
 
 } // namespace wavelens::timing
