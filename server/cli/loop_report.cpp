@@ -1,5 +1,6 @@
 #include "cli/loop_report.h"
 
+#include "analysis/function_names.h"
 #include "cycles/words.h"
 #include "text/strings.h"
 
