@@ -11,7 +11,10 @@ constexpr std::string_view Return = "s_setpc_b64 s[30:31]";
 const std::string Leaf = function("leaf", concat("scratch_store_b32 off, v0, s32 offset:16\n", Return));
 
 void checkFunctions(std::string_view text, std::string_view cpu = "gfx1100") {
-  check(text, on(cpu, "amdgcn--amdpal"));
+  Options options = on(cpu, "amdgcn--amdpal");
+  // The snippets leave out the saves that a whole function has.
+  options.disabledChecks = {"return-address-clobbered", "callee-saved-clobbered"};
+  check(text, options);
 }
 
 TEST(Frames, EndAtTheHighestAccess) {

@@ -68,11 +68,10 @@ TEST(RegisterFigures, SayWhatItHoldsAndWhoWroteIt) {
               HasSubstr("work-item id X"));
   EXPECT_THAT(registerFigures(*snapshot, instructionOf(*snapshot, "v_mul_f32"), {sgpr(8), 1}),
               AllOf(HasSubstr("factor (float)"), HasSubstr("Last written at line 12")));
-  const SnapshotRef frame = check(
-      function(
-          "f",
-          "s_add_i32 s33, s32, 64\nbuffer_store_dword v0, off, s[0:3], s33 offset:8\ns_setpc_b64 s[30:31]"),
-      on("gfx900"));
+  const SnapshotRef frame =
+      check(function("f", "s_add_i32 s33, s32, 64 ; expect: callee-saved-clobbered\nbuffer_store_dword v0, "
+                          "off, s[0:3], s33 offset:8\ns_setpc_b64 s[30:31]"),
+            on("gfx900"));
   EXPECT_THAT(registerFigures(*frame, 1, {sgpr(33), 1}), HasSubstr("s32 on entry + 64"));
   EXPECT_THAT(registerFigures(*frame, 1, {sgpr(2), 1}), HasSubstr("SRSRC word 2"));
   EXPECT_THAT(instructionFigures(*frame, 1), HasSubstr("bytes 9 to 12"));

@@ -14,7 +14,11 @@ inline std::string inFunction(std::string_view body) { return concat("k:\n", bod
 /// A GPU, with features after a space: "gfx1100 +wavefrontsize64".
 inline Options onGpu(std::string_view gpu) {
   const std::size_t space = std::min(gpu.find(' '), gpu.size());
-  return on(gpu.substr(0, space), "amdgcn-amd-amdhsa", trimmed(gpu.substr(space)));
+  Options options = on(gpu.substr(0, space), "amdgcn-amd-amdhsa", trimmed(gpu.substr(space)));
+  // A snippet sets nothing up, and has no use for its results.
+  options.disabledChecks = {"m0-unset", "lost-result", "return-address-clobbered", "callee-saved-clobbered",
+                            "clobbered-by-call"};
+  return options;
 }
 
 /// Requires findings on just the lines that expect them, and that the fix of a lone finding leaves none.
