@@ -8,9 +8,10 @@ import { GeneratedAssemblyView } from "./generated_assembly";
 import { keepPicksWithFiles, pickGpu } from "./gpu_picker";
 import { showGpuStatus } from "./gpu_status";
 import { detectAssembly } from "./language_detection";
-import { assemblyLanguage, compiledLanguages, languages } from "./languages";
+import { assemblyLanguage, compiledLanguages, languages, listingScheme } from "./languages";
 import { setLaunch } from "./launch_picker";
 import { ListingView } from "./listing";
+import { listedBy } from "./listing_uri";
 import { showMetadataTree } from "./metadata_tree";
 import { newKernel, offerNewKernel } from "./new_kernel";
 import type { Location } from "./protocol";
@@ -68,7 +69,9 @@ export function activate(context: vscode.ExtensionContext): void {
       const file = clicked ?? (await chooseCodeObject());
       return file && listing.open(file);
     },
-    pickGpu: onDocument(languages, "an AMDGPU file", (document) => pickGpu(server, document)),
+    pickGpu: onDocument(languages, "an AMDGPU file", (document) =>
+      // Machine code is for one GPU, but the file that it came from may have others.
+      document.uri.scheme === listingScheme && listedBy(document.uri).member ? listing.open(listedBy(document.uri).file) : pickGpu(server, document)),
     setLaunch: onDocument(languages, "an AMDGPU file", (document) => setLaunch(server, document)),
     fixAll: onDocument(languages, "an AMDGPU file", fixAll),
     restartServer: () => server.restart(),

@@ -1,12 +1,15 @@
 // The GPU that the user has picked for each file. Free of the editor's API, so it is tested without an editor.
 //
 // What is stored must open in every later release. `gpuByUri` maps a URI to a GPU's name. `gpuFeaturesByUri` maps it
-// to features as for --mattr, and is absent from what 0.1.0 stored.
+// to features as for --mattr, and is absent from what 0.1.0 stored. `runLineByUri` maps it to the command of
+// a RUN line, and is absent before 0.3.0. Where only that is picked, the name of the GPU is empty.
 
 export interface GpuChoice {
   cpu: string;
   /** Empty where the server is to work them out. */
   features: string;
+  /** Without it, the first RUN line counts. */
+  runLine?: string;
 }
 
 /** As much of VS Code's Memento as is needed. */
@@ -19,6 +22,7 @@ type ByUri = Record<string, string | undefined>;
 
 const cpusKey = "gpuByUri";
 const featuresKey = "gpuFeaturesByUri";
+const runLinesKey = "runLineByUri";
 
 export function isUntitled(uri: string): boolean {
   return uri.startsWith("untitled:");
@@ -26,13 +30,15 @@ export function isUntitled(uri: string): boolean {
 
 function read(store: Store, uri: string): GpuChoice | undefined {
   const cpu = store.get<ByUri>(cpusKey, {})[uri];
-  return cpu === undefined ? undefined : { cpu, features: store.get<ByUri>(featuresKey, {})[uri] ?? "" };
+  const features = store.get<ByUri>(featuresKey, {})[uri] ?? "";
+  const runLine = store.get<ByUri>(runLinesKey, {})[uri];
+  return cpu === undefined ? undefined : { cpu, features, ...(runLine !== undefined && { runLine }) };
 }
 
 async function write(store: Store, uri: string, choice: GpuChoice | undefined): Promise<void> {
   const update = (key: string, value: string | undefined): PromiseLike<void> =>
     store.update(key, { ...store.get<ByUri>(key, {}), [uri]: value });
-  await Promise.all([update(cpusKey, choice?.cpu), update(featuresKey, choice?.features)]);
+  await Promise.all([update(cpusKey, choice?.cpu), update(featuresKey, choice?.features), update(runLinesKey, choice?.runLine)]);
 }
 
 function urisIn(store: Store): string[] {

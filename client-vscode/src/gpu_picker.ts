@@ -1,9 +1,11 @@
-// The list from which the user picks a file's GPU, wave size and XNACK mode, and what keeps the pick with its file.
+// The list from which the user picks a file's RUN line, GPU, wave size and XNACK mode, and what keeps the pick
+// with its file.
 
 import * as vscode from "vscode";
 import { isUntitled, type GpuChoice } from "./gpu_choices";
 import { languages } from "./languages";
-import type { Gpu, Target } from "./protocol";
+import { plainText } from "./plain_text";
+import type { Gpu, RunLine, Target } from "./protocol";
 import type { Server } from "./server";
 import { allTabs, onDidCloseLastTab, urisOf } from "./tabs";
 
@@ -49,6 +51,16 @@ function modeItems(gpu: Gpu, target: Target, picked: string[]): ChoiceItem[] {
     );
 }
 
+function runLineItems(lines: RunLine[], picked: GpuChoice | undefined): ChoiceItem[] {
+  const current = lines.find(({ command }) => command === picked?.runLine) ?? lines[0];
+  const items = lines.map((line) => ({
+    label: plainText(`RUN: ${line.summary || "no target"}`),
+    description: `line ${String(line.line + 1)}${line === current ? " · current" : ""}`,
+    choice: { cpu: "", features: "", runLine: line.command },
+  }));
+  return lines.length > 1 ? [separator("RUN lines"), ...items] : [];
+}
+
 /** Each keeps those of the picked features that its GPU has. */
 export function gpuItems(gpus: Gpu[], current?: Gpu, picked: string[] = []): ChoiceItem[] {
   return gpus.map((gpu) => ({
@@ -65,10 +77,13 @@ export async function pickGpu(server: Server, document: vscode.TextDocument): Pr
   const gpus = await server.request("wavelens/gpus", {});
   const target = server.analysisOf(document)?.target;
   const current = gpus.find(({ name }) => name === target?.cpu);
-  const picked = server.gpuChoices.get(document.uri.toString())?.features.split(",").filter(Boolean) ?? [];
+  const runLines = await server.request("wavelens/runLines", { textDocument: { uri: document.uri.toString() } });
+  const before = server.gpuChoices.get(document.uri.toString());
+  const picked = before?.features.split(",").filter(Boolean) ?? [];
   const item = await vscode.window.showQuickPick(
     [
       { label: "Automatic", description: "what the file, its configuration or a guess gives" },
+      ...runLineItems(runLines ?? [], before),
       ...(current && target ? [separator(`on ${current.name}`), ...modeItems(current, target, picked)] : []),
       separator("GPUs"),
       ...gpuItems(gpus, current, picked),
@@ -76,7 +91,7 @@ export async function pickGpu(server: Server, document: vscode.TextDocument): Pr
     { title: "GPU for this file", matchOnDescription: true },
   );
   if (item) {
-    await server.pickGpu(document.uri, item.choice);
+    await server.pickGpu(document.uri, item.choice && { runLine: before?.runLine, ...item.choice });
   }
 }
 

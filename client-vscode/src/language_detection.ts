@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { includesAmdgpu } from "./included_files";
 import { assemblyLanguage, generatedScheme, hasAssemblyExtension, listingScheme, looksLikeAmdgpu } from "./languages";
+import { listedBy } from "./listing_uri";
 import type { Server } from "./server";
 
 /** Generated kernels open with long tables of symbols, so the first instruction can be far down. */
@@ -30,11 +31,12 @@ export function detectAssembly(server: Server): vscode.Disposable {
   const settled = new WeakSet<vscode.TextDocument>();
 
   async function consider(document: vscode.TextDocument, range = searchedLines): Promise<void> {
-    if (document.languageId === assemblyLanguage) {
+    const language = document.uri.scheme === listingScheme ? listedBy(document.uri).language : assemblyLanguage;
+    if (document.languageId === language) {
       settled.add(document);
     }
     if (!settled.has(document) && (await isOurs(server, document, range)) && !document.isClosed) {
-      await vscode.languages.setTextDocumentLanguage(document, assemblyLanguage);
+      await vscode.languages.setTextDocumentLanguage(document, language);
     }
   }
 

@@ -47,7 +47,21 @@ export function typedKernelWord(text: string): { start: number; end: number } | 
 const elfMagic = "\x7fELF";
 const machineOffset = 18;
 const amdgpuMachine = 224;
-export const elfHeaderPrefixSize = machineOffset + 2;
+const elfHeaderPrefixSize = machineOffset + 2;
+const bundleMagics = ["__CLANG_OFFLOAD_BUNDLE__", "CCOB", "\x10\xff\x10\xad"];
+const otherMagics = [elfMagic, "!<arch>\n", "BC\xc0\xde"];
+/** Enough of a file to tell its kind. */
+export const headSize = 24;
+
+/** An offload bundle, plain or compressed, or an offload binary. */
+export function isBundle(head: Buffer): boolean {
+  return bundleMagics.some((magic) => head.toString("latin1").startsWith(magic));
+}
+
+/** Whether a file that starts so is of a kind that can hold GPU code. Only the server can tell whether it does. */
+export function isContainer(head: Buffer): boolean {
+  return isBundle(head) || otherMagics.some((magic) => head.toString("latin1").startsWith(magic));
+}
 
 export function isAmdgpuElf(header: Buffer): boolean {
   return (

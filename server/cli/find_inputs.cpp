@@ -36,7 +36,7 @@ Input standardInput(std::uint64_t maxBytes) {
       return {.path = "-", .trouble = std::generic_category().message(errno)};
     text.resize(size + std::max<ssize_t>(count, 0));
   }
-  if (text.size() > maxBytes && container::isBinary(text))
+  if (text.size() > maxBytes && container::isContainer(text))
     return {.path = "-",
             .trouble =
                 concat("it is larger than the limit of ", maxBytes >> 20, " MiB; name the file instead")};
@@ -49,7 +49,7 @@ File fileNamed(const std::string& path) {
   std::error_code ignored;
   if (path.ends_with(')') && !fs::exists(path, ignored))
     for (std::size_t open = path.find('('); open != std::string::npos; open = path.find('(', open + 1))
-      if (container::isBinary(container::headOf(path.substr(0, open))))
+      if (container::isContainer(container::headOf(path.substr(0, open))))
         return {{path.substr(0, open)}, path.substr(open + 1, path.size() - open - 2)};
   return {{path}};
 }
@@ -142,7 +142,7 @@ std::vector<Input> inputsOf(const File& file, const Invocation& invocation, Work
     return {input};
   const std::string head =
       input.bytes ? std::string(input.bytes->slice({0, 64})) : container::headOf(input.path);
-  if (container::isBinary(head))
+  if (container::isContainer(head))
     return membersOf(file, head, invocation, workers);
   return invocation.allRunLines ? runLinesOf(input, invocation) : std::vector{input};
 }

@@ -30,16 +30,15 @@ bool mayPickFrom(const container::Contents& contents, std::span<const std::strin
 /// Gives the request its text, or says that `--function` picks nothing.
 bool useMember(const Input& input, const std::string& path, Request& request, Engine& engine,
                const BeforeCode& beforeCode) {
-  const container::Member& member = *input.member;
   container::Contents contents = contentsOf(input, request.limits, engine);
   if (!request.chosen.functionPatterns.empty() && !mayPickFrom(contents, request.chosen.functionPatterns))
     return false;
-  // There --mcpu has picked the member, which knows its own target best.
-  if (!member.gpu.empty() && (!member.route.empty() || input.wasFound))
-    request.chosen.cpu = contents.isIr ? member.gpu : "";
-  request.language = contents.isIr ? Language::Ir : Language::Assembly;
-  request.isDisassembly = !contents.isIr;
-  if (!contents.isIr) {
+  // Unless the user names a lone object, --mcpu has only picked it. Machine code knows its own target.
+  if (contents.language != Language::Ir && (!input.member->route.empty() || input.wasFound))
+    request.chosen.cpu.clear();
+  request.language = contents.language.value_or(Language::Assembly);
+  request.isDisassembly = !contents.language;
+  if (request.isDisassembly) {
     if (beforeCode)
       beforeCode(contents.codeBytes);
     Disassembly listing =

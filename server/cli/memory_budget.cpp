@@ -5,9 +5,9 @@
 namespace wavelens::cli {
 namespace {
 
-constexpr std::uint64_t Budget = 1536 << 20;
-/// What a code object takes at its peak, in this process and its workers, as measured on rocSPARSE.
-constexpr std::uint64_t BytesPerCodeByte = 250;
+constexpr std::uint64_t Budget = 1280 << 20;
+/// At its peak, in this process and its workers, with room to spare: rocSPARSE's largest object takes 120.
+constexpr std::uint64_t BytesPerCodeByte = 200;
 constexpr std::uint64_t BytesPerObject = 16 << 20;
 
 } // namespace

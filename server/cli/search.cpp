@@ -18,7 +18,7 @@ bool isWorthChecking(const fs::path& path) {
     return lowerCase(path.extension().string()) != ".inc";
   const std::string head = container::headOf(path.string());
   // The members of a thin archive are files of their own.
-  return container::isBinary(head) && !head.starts_with("!<thin>");
+  return container::isContainer(head) && !head.starts_with("!<thin>");
 }
 
 bool isLesserTritonForm(const fs::path& path) {

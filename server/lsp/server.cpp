@@ -196,6 +196,7 @@ private:
     registerCore();
     registerFeatures(*this);
     registerViews(*this);
+    registerInputs(*this);
     state_ = State::Serving;
     connection_.send(Frame::reply(
         message.id,
@@ -319,7 +320,7 @@ private:
 
   void setTarget(const json::Object& params) {
     scheduler_.pickGpu(pathOfUri(stringAt(params, "uri")), params.getString("cpu").value_or("").str(),
-                       params.getString("features").value_or("").str());
+                       params.getString("features").value_or("").str(), params.getString("runLine").value_or("").str());
   }
 
   void setLaunch(const json::Object& params) {

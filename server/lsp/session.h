@@ -129,5 +129,6 @@ protected:
 /// The groups of handlers. What they capture lives as long as the session.
 void registerFeatures(Session& session);
 void registerViews(Session& session);
+void registerInputs(Session& session);
 
 } // namespace wavelens::lsp

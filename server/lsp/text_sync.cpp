@@ -2,6 +2,7 @@
 // columns in bytes.
 #include "lsp/text_sync.h"
 
+#include "target/triton.h"
 #include "text/strings.h"
 
 namespace wavelens::lsp {
@@ -100,7 +101,11 @@ std::int64_t versionIn(const json::Object& params) {
 
 void applyScheme(Request& request) {
   const std::string& uri = request.file->path();
-  request.isDisassembly = uri.starts_with("wavelens-listing:");
+  constexpr std::string_view Listing = "wavelens-listing:";
+  request.isDisassembly = uri.starts_with(Listing) && request.language == Language::Assembly;
+  if (std::vector<std::string> consulted; request.isDisassembly)
+    if (const auto triton = tritonOptions(pathOfUri("file:" + uri.substr(Listing.size())), request.files, consulted))
+      request.fallback.launches = triton->options.launches;
   // An old revision of a file includes what lies beside the file now.
   if (constexpr std::string_view Git = "git:"; uri.starts_with(Git))
     request.fallback.includeDirs.push_back(

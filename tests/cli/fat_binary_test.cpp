@@ -184,6 +184,23 @@ TEST_F(FatBinary, BitcodeHasTheFiguresOfItsText) {
   EXPECT_EQ(stackOf({"lto.o"}), expected);
 }
 
+TEST_F(FatBinary, TheEntriesOfATextBundleKeepTheirLines) {
+  std::string text;
+  for (const std::string gpu : {"gfx906", "gfx942"})
+    text += concat("\n# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--", gpu, "\n.amdgcn_target \"amdgcn-amd-amdhsa--", gpu, "\"\n",
+                   Unwaited, "\n# __CLANG_OFFLOAD_BUNDLE____END__ hip-amdgcn-amd-amdhsa--", gpu, '\n');
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char c : text)
+    saved += c == '\n' ? "\r\n" : std::string{c};
+  for (const std::string& bytes : {text, saved}) {
+    folder.write("k.s", bytes);
+    EXPECT_THAT(faulty({"."}), ElementsAre("k.s(gfx906#1)", "k.s(gfx942#1)"));
+    EXPECT_EQ(json({"k.s"})["files"].at(1)["diagnostics"].at(0)["line"], 17);
+  }
+  folder.write("k.s", text.substr(0, text.size() - 80));
+  EXPECT_THAT(each(json({"k.s"})["unreadable"], "path"), ElementsAre("k.s(gfx942#1)"));
+}
+
 TEST_F(FatBinary, ADamagedPartCostsOnlyItself) {
   const std::string object = objectFor("gfx942"), sound = bundleOf({{"gfx942", object}});
   std::string wild = offloadBinary(object, "amdgcn-amd-amdhsa", "gfx942");

@@ -2,6 +2,7 @@
 
 #include "backend/container/bundles.h"
 #include "backend/container/layers.h"
+#include "backend/container/text_bundle.h"
 #include "backend/worker/binary_job.h"
 #include "support/trace.h"
 
@@ -62,7 +63,7 @@ void finderMain(Channel& channel) {
 void readerMain(Channel& channel) {
   const std::string_view file = mapFile(channel);
   try {
-    channel.send(readMember(file, channel.receive<std::vector<Step>>()));
+    channel.send(readMember(file, channel.receive<Member>()));
   } catch (const Damaged& damaged) {
     channel.send(Contents{.error = damaged.reason});
   }
@@ -84,10 +85,10 @@ std::string headOf(const std::string& path) {
   return head;
 }
 
-bool isBinary(std::string_view head) {
+bool isContainer(std::string_view head) {
   const llvm::file_magic magic = llvm::identify_magic(head);
   return head.starts_with("\177ELF") || startsWithWrapper(head) || magic == llvm::file_magic::archive ||
-         magic == llvm::file_magic::bitcode;
+         magic == llvm::file_magic::bitcode || languageOfTextBundle(head);
 }
 
 std::vector<Member> Reader::members() const {
@@ -125,7 +126,7 @@ Contents Reader::read(const Member& member) const {
   return readInWorker<Contents>(workers_, readerMain, limits_, timeFor(file.size() + member.size, limits_),
                                 cancellation_, "this code", [&](Channel& channel) {
                                   channel.sendFile(file.descriptor());
-                                  channel.send(file.size(), member.route);
+                                  channel.send(file.size(), member);
                                 });
 }
 

@@ -16,7 +16,7 @@ namespace wavelens::container {
 /// The first bytes of a regular file, enough to tell its kind. Empty for anything else.
 std::string headOf(const std::string& path);
 /// Whether a file that starts so may hold members.
-bool isBinary(std::string_view head);
+bool isContainer(std::string_view head);
 
 struct FunctionSymbol {
   std::string name;
@@ -24,9 +24,10 @@ struct FunctionSymbol {
 };
 
 struct Contents {
-  /// A code object, or bitcode turned into the text of IR.
+  /// A code object, or a text. Bitcode is turned into the text of IR.
   std::string bytes;
-  bool isIr = false;
+  /// Nothing for a code object.
+  std::optional<Language> language;
   /// Of a code object, every label in its code.
   std::vector<FunctionSymbol> functions;
   /// The size of a code object's machine code.

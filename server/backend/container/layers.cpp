@@ -2,10 +2,12 @@
 
 #include "backend/container/bundles.h"
 #include "backend/container/compressed_bundle.h"
+#include "backend/container/text_bundle.h"
 #include "backend/object/code_object.h"
 #include "backend/object/disassemble.h"
 #include "target/target_id.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
@@ -58,6 +60,14 @@ std::string gpuOfObject(std::string_view bytes) {
   }
 }
 
+/// That of the first function which states one.
+std::string gpuOf(const llvm::Module& module) {
+  for (const llvm::Function& function : module)
+    if (const llvm::StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString(); cpu.starts_with("gfx"))
+      return cpu.str();
+  return {};
+}
+
 void addAs(const Part& part, std::string gpu, Finder& finder) {
   Member member = part.place;
   member.gpu = std::move(gpu);
@@ -87,12 +97,8 @@ void findInHostFile(const Part& part, Finder& finder) {
 void findInBitcode(const Part& part, Finder& finder) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = openModule(part.bytes, context);
-  if (isAmdgpuTriple(module->getTargetTriple().str())) {
-    std::string gpu;
-    for (const llvm::Function& function : *module)
-      gpu = gpu.starts_with("gfx") ? gpu : function.getFnAttribute("target-cpu").getValueAsString().str();
-    return addAs(part, gpu.starts_with("gfx") ? gpu : "", finder);
-  }
+  if (isAmdgpuTriple(module->getTargetTriple().str()))
+    return addAs(part, gpuOf(*module), finder);
   for (const auto& [index, global] : llvm::enumerate(module->globals()))
     if (const std::string_view data = dataOf(global); isSectionOfWrappers(global.getSection()))
       findInWrappers({data, part.memberAt({Step::Kind::Global, index, data.size()}, "")}, finder);
@@ -125,12 +131,16 @@ void findInArchive(const Part& part, Finder& finder) {
     throw Damaged{"the archive is cut off or damaged: " + llvm::toString(std::move(error))};
 }
 
-Contents contentsOfBitcode(std::string_view bytes) {
+/// `gpu` is what the wrapper states.
+Contents contentsOfBitcode(std::string_view bytes, const std::string& gpu) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = openModule(bytes, context);
   if (llvm::Error error = module->materializeAll())
     throw Damaged{"LLVM 22 cannot read this bitcode: " + llvm::toString(std::move(error))};
-  Contents contents{.isIr = true};
+  Contents contents{.language = Language::Ir};
+  // The id is a file's own text, and must not pass for further options.
+  if (!gpu.empty() && gpuOf(*module).empty() && llvm::all_of(gpu, [](char c) { return llvm::isAlnum(c) || contains(":+-", {&c, 1}); }))
+    contents.bytes = concat("; wavelens: --mcpu=", gpu, '\n');
   llvm::raw_string_ostream stream(contents.bytes);
   module->print(stream, nullptr);
   for (const llvm::Function& function : *module)
@@ -171,15 +181,17 @@ void findMembers(std::string_view file, Finder& finder) {
   finder.attempt(whole, [&] {
     if (llvm::identify_magic(file) == file_magic::archive)
       findInArchive(whole, finder);
+    else if (languageOfTextBundle(file))
+      findInTextBundle(whole, finder);
     else
       findInObject(whole, finder);
   });
 }
 
-Contents readMember(std::string_view file, const std::vector<Step>& route) {
+Contents readMember(std::string_view file, const Member& member) {
   std::string_view bytes = file;
   std::string held;
-  for (const Step& step : route) {
+  for (const Step& step : member.route) {
     if (step.kind == Step::Kind::Slice) {
       bytes = bytes.substr(std::min<std::uint64_t>(step.offset, bytes.size()), step.size);
     } else if (step.kind == Step::Kind::Inflate) {
@@ -193,11 +205,14 @@ Contents readMember(std::string_view file, const std::vector<Step>& route) {
     if (bytes.size() != step.size)
       throw Damaged{"the file changed while it was being read"};
   }
+  // An entry keeps the line numbers that it has in the file.
+  if (const std::optional<Language> language = languageOfTextBundle(file))
+    return {concat(std::string(std::count(file.data(), bytes.data(), '\n'), '\n'), bytes), language};
   // LLVM's reader of ELF wants an even address.
   if (!llvm::isAddrAligned(llvm::Align(2), bytes.data()))
     bytes = held = std::string(bytes);
   if (isBitcode(bytes))
-    return contentsOfBitcode(bytes);
+    return contentsOfBitcode(bytes, member.gpu);
   if (!bytes.starts_with(ElfMagic))
     throw Damaged{"it is neither a code object nor bitcode, so it may be damaged"};
   return contentsOfObject(bytes);

@@ -9,6 +9,6 @@ namespace wavelens::container {
 void findMembers(std::string_view file, Finder& finder);
 
 /// Throws Damaged.
-Contents readMember(std::string_view file, const std::vector<Step>& route);
+Contents readMember(std::string_view file, const Member& member);
 
 } // namespace wavelens::container

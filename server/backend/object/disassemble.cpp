@@ -2,7 +2,7 @@
 
 #include "backend/backend.h"
 #include "backend/object/listing.h"
-#include "backend/worker/worker.h"
+#include "backend/worker/binary_job.h"
 #include "text/strings.h"
 
 #include <unordered_map>
@@ -16,44 +16,18 @@ using object::Listing;
 constexpr std::string_view ElfMagic = "\177ELF";
 constexpr std::size_t MachineOffset = 18;
 constexpr std::string_view AmdgpuMachine{"\xE0\0", 2};
-/// How often a job is tried whose worker something else kills.
-constexpr int MaxKills = 4;
-
-bool isBundle(std::string_view bytes) { return startsWithAny(bytes, {"__CLANG_OFFLOAD_BUNDLE__", "CCOB"}); }
 
 void disassemblerMain(Channel& channel) {
   const auto bytes = channel.receive<std::string>();
   channel.send(object::listingOf(bytes, channel.receive<unsigned>()));
 }
 
-std::string explain(const Death& death, const Limits& limits) {
-  switch (death.cause) {
-  case Death::Cause::OutOfMemory:
-    return concat("reading this code object passed the memory limit of ", limits.memoryMiB, " MiB");
-  case Death::Cause::OutOfTime:
-    return "reading this code object passed the time limit";
-  case Death::Cause::Killed:
-    return "the process that runs LLVM was killed, again and again";
-  default:
-    return concat("LLVM crashed on this code object, which may be damaged: ", trimmed(death.message));
-  }
-}
-
 Listing listInWorker(std::string_view bytes, unsigned waveSize, const Limits& limits, WorkerHost& workers,
                      const Cancellation& cancellation) {
   // A listing is about ten times as long as its code, and gets the time of that much assembly.
   const std::chrono::seconds time(limits.assemblySeconds + (bytes.size() * 10 >> 20));
-  for (int kills = 0;;) {
-    Worker worker(workers, disassemblerMain, limits.memoryMiB, time, cancellation);
-    try {
-      worker.channel().send(std::string(bytes), waveSize);
-      return worker.channel().receive<Listing>();
-    } catch (const ChannelClosed&) {
-      const Death death = worker.death();
-      if (death.cause != Death::Cause::Killed || ++kills == MaxKills)
-        return {.error = explain(death, limits)};
-    }
-  }
+  return readInWorker<Listing>(workers, disassemblerMain, limits, time, cancellation, "this code object",
+                               [&](Channel& channel) { channel.send(std::string(bytes), waveSize); });
 }
 
 /// LLVM prints some encodings in a way that its assembler rejects, or turns into other words. Those are
@@ -90,8 +64,6 @@ bool isCodeObjectPath(std::string_view path) {
          isOneOf(lowerCase(path.substr(dot)), {".o", ".co", ".hsaco", ".elf"});
 }
 
-bool isBinaryObject(std::string_view bytes) { return bytes.starts_with(ElfMagic) || isBundle(bytes); }
-
 bool isAmdgpuObject(std::string_view bytes) {
   return bytes.starts_with(ElfMagic) && bytes.size() > MachineOffset &&
          bytes.substr(MachineOffset).starts_with(AmdgpuMachine);
@@ -99,8 +71,6 @@ bool isAmdgpuObject(std::string_view bytes) {
 
 Disassembly disassemble(std::string_view bytes, const Limits& limits, WorkerHost& workers,
                         const Cancellation& cancellation, std::string_view features) {
-  if (isBundle(bytes))
-    return {.error = "a bundle of code objects; take one out with clang-offload-bundler --unbundle"};
   if (!bytes.starts_with(ElfMagic))
     return {.error = "not an ELF file, so not an AMDGPU code object"};
   const unsigned waveSize = contains(features, "+wavefrontsize64")   ? 64

@@ -11,8 +11,6 @@ class WorkerHost;
 
 /// By its extension: .o, .co, .hsaco or .elf.
 bool isCodeObjectPath(std::string_view path);
-/// By its first bytes: an ELF file for any machine, or a bundle of them.
-bool isBinaryObject(std::string_view bytes);
 /// By its first 20 bytes: an ELF file for AMD's GPUs.
 bool isAmdgpuObject(std::string_view bytes);
 

@@ -266,7 +266,6 @@ TEST(CodeObject, OtherFilesGetAClearError) {
   for (const std::size_t size : {std::size_t{10}, std::size_t{70}, object.size() / 2, object.size() - 1})
     EXPECT_THAT(list(object.substr(0, size)).error, HasSubstr("cut off")) << size;
   EXPECT_THAT(list("s_nop 0").error, HasSubstr("not an ELF file"));
-  EXPECT_THAT(list("__CLANG_OFFLOAD_BUNDLE__").error, HasSubstr("clang-offload-bundler"));
   EXPECT_THAT(list(objectOf("nop", target("x86_64-linux", "generic"))).error, HasSubstr("for x86_64"));
   EXPECT_THAT(list(objectOf("s_endpgm", target(Hsa, "gfx700"))).error,
               HasSubstr("cannot disassemble code for gfx700"));
