@@ -30,6 +30,18 @@ describe("the remembered GPUs", () => {
     }
   });
 
+  it("keep a RUN line beside what 0.2.0 stored", async () => {
+    const store = storeOf({ gpuByUri: { "file:///a.s": "gfx90a" }, gpuFeaturesByUri: { "file:///a.s": "-xnack" } });
+    const choice = { cpu: "", features: "", runLine: "llc -mcpu=gfx900" };
+    await new GpuChoices(store, storeOf()).set("file:///b.ll", choice);
+    const choices = new GpuChoices(store, storeOf());
+    await choices.move("file:///b.ll", "file:///c.ll");
+    assert.deepEqual(
+      ["a.s", "b.ll", "c.ll"].map((file) => choices.get(`file:///${file}`)),
+      [{ cpu: "gfx90a", features: "-xnack" }, undefined, choice],
+    );
+  });
+
   it("follow a renamed folder, and replace those of the files that it replaces", async () => {
     const choices = new GpuChoices(storeOf(), storeOf());
     const choice = { cpu: "gfx906", features: "-xnack" };

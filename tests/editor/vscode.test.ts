@@ -4,6 +4,7 @@ import { after, afterEach, before, describe } from "node:test";
 import { choosing } from "./suites/choosing";
 import { codeObjects } from "./suites/code_objects";
 import { commands } from "./suites/commands";
+import { fatBinaries } from "./suites/fat_binaries";
 import { generatedAssembly } from "./suites/generated_assembly";
 import { launch } from "./suites/launch";
 import { mainJob } from "./suites/main_job";
@@ -35,6 +36,7 @@ describe("VS Code", () => {
     metadataView,
     generatedAssembly,
     codeObjects,
+    fatBinaries,
     commands,
     workspaceTrust,
   ]) {
