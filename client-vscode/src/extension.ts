@@ -71,7 +71,10 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     pickGpu: onDocument(languages, "an AMDGPU file", (document) =>
       // Machine code is for one GPU, but the file that it came from may have others.
-      document.uri.scheme === listingScheme && listedBy(document.uri).member ? listing.open(listedBy(document.uri).file) : pickGpu(server, document)),
+      document.uri.scheme === listingScheme && listedBy(document.uri).member
+        ? listing.open(listedBy(document.uri).file)
+        : pickGpu(server, document),
+    ),
     setLaunch: onDocument(languages, "an AMDGPU file", (document) => setLaunch(server, document)),
     fixAll: onDocument(languages, "an AMDGPU file", fixAll),
     restartServer: () => server.restart(),

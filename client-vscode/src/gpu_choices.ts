@@ -38,7 +38,11 @@ function read(store: Store, uri: string): GpuChoice | undefined {
 async function write(store: Store, uri: string, choice: GpuChoice | undefined): Promise<void> {
   const update = (key: string, value: string | undefined): PromiseLike<void> =>
     store.update(key, { ...store.get<ByUri>(key, {}), [uri]: value });
-  await Promise.all([update(cpusKey, choice?.cpu), update(featuresKey, choice?.features), update(runLinesKey, choice?.runLine)]);
+  await Promise.all([
+    update(cpusKey, choice?.cpu),
+    update(featuresKey, choice?.features),
+    update(runLinesKey, choice?.runLine),
+  ]);
 }
 
 function urisIn(store: Store): string[] {

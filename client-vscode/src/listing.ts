@@ -5,7 +5,15 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import * as vscode from "vscode";
-import { assemblyLanguage, hasObjectExtension, headSize, isAmdgpuElf, isBundle, isContainer, listingScheme } from "./languages";
+import {
+  assemblyLanguage,
+  hasObjectExtension,
+  headSize,
+  isAmdgpuElf,
+  isBundle,
+  isContainer,
+  listingScheme,
+} from "./languages";
 import { listedBy, listingUri } from "./listing_uri";
 import { pickMember, type Picked } from "./member_picker";
 import { plainText } from "./plain_text";
@@ -36,7 +44,9 @@ function isCodeObject(file: vscode.Uri, head: Buffer): boolean {
 /** Where a listing defines a function. */
 function lineOf(document: vscode.TextDocument, symbol: string): number {
   const text = document.getText();
-  const offsets = [`\n${symbol}:`, `\n"${symbol}":`, ` @${symbol}(`, ` @"${symbol}"(`].map((form) => text.indexOf(form));
+  const offsets = [`\n${symbol}:`, `\n"${symbol}":`, ` @${symbol}(`, ` @"${symbol}"(`].map((form) =>
+    text.indexOf(form),
+  );
   return document.positionAt((offsets.find((offset) => offset >= 0) ?? -1) + 1).line;
 }
 
@@ -79,7 +89,9 @@ export class ListingView implements Texts, vscode.Disposable {
   async open(file: vscode.Uri): Promise<void> {
     const members = await this.server.request("wavelens/members", { uri: file.toString() });
     if (members.length === 0) {
-      void vscode.window.showInformationMessage(plainText(`${vscode.workspace.asRelativePath(file)} holds no AMDGPU code.`));
+      void vscode.window.showInformationMessage(
+        plainText(`${vscode.workspace.asRelativePath(file)} holds no AMDGPU code.`),
+      );
       return;
     }
     const picked = await pickMember(this.server, file, members);
@@ -173,7 +185,9 @@ export class ListingView implements Texts, vscode.Disposable {
     if (picked) {
       await this.show(picked, options);
       // VS Code may have made its tab objects anew by now.
-      await vscode.window.tabGroups.close(allTabs().filter((other) => fileOf(other)?.toString() === picked.file.toString()));
+      await vscode.window.tabGroups.close(
+        allTabs().filter((other) => fileOf(other)?.toString() === picked.file.toString()),
+      );
     }
   }
 }

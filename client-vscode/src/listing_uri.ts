@@ -24,5 +24,9 @@ export function listedBy(uri: vscode.Uri): Listed {
   const query = new URLSearchParams(uri.query);
   const member = query.get("member") ?? "";
   const path = uri.path.slice(0, uri.path.length - suffixOf(member).length);
-  return { file: uri.with({ scheme: "file", path, query: "" }), member, language: query.get("language") ?? assemblyLanguage };
+  return {
+    file: uri.with({ scheme: "file", path, query: "" }),
+    member,
+    language: query.get("language") ?? assemblyLanguage,
+  };
 }

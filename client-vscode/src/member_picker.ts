@@ -36,7 +36,8 @@ async function pickGpuOf(title: string, members: Member[]): Promise<string | und
       description: `${String(count)} code object${count === 1 ? "" : "s"}`,
       gpu,
     }));
-  return (await vscode.window.showQuickPick(items, { title: plainText(`GPUs in ${title}`), ignoreFocusOut: true }))?.gpu;
+  return (await vscode.window.showQuickPick(items, { title: plainText(`GPUs in ${title}`), ignoreFocusOut: true }))
+    ?.gpu;
 }
 
 function kernelItems(file: vscode.Uri, { member, language, error, kernels }: MemberKernels): KernelItem[] {
@@ -61,6 +62,10 @@ export async function pickMember(server: Server, file: vscode.Uri, members: Memb
     const only = (await items)[0]?.picked;
     return only && { ...only, symbol: undefined };
   }
-  const options = { title: plainText(`Kernels${gpu && ` for ${gpu}`} in ${title}`), matchOnDescription: true, ignoreFocusOut: true };
+  const options = {
+    title: plainText(`Kernels${gpu && ` for ${gpu}`} in ${title}`),
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  };
   return (await vscode.window.showQuickPick(items, options))?.picked;
 }

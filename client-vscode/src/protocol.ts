@@ -219,6 +219,28 @@ export interface MetadataNode {
   children: MetadataNode[] | null;
 }
 
+export interface RunLine {
+  line: number;
+  command: string;
+  /** The options of it that count. */
+  summary: string;
+}
+
+/** A code object or a module of bitcode in a file. */
+export interface Member {
+  /** Empty for the file itself. */
+  name: string;
+  gpu: string | null;
+  error: string | null;
+}
+
+export interface MemberKernels {
+  member: string;
+  language: string;
+  error: string | null;
+  kernels: { symbol: string; name: string }[];
+}
+
 interface DocumentParams {
   textDocument: { uri: string };
 }
@@ -231,5 +253,8 @@ export interface Requests {
   "wavelens/workgroup": { params: DocumentParams & { name: string }; result: Workgroup | null };
   "wavelens/generatedAssembly": { params: DocumentParams; result: GeneratedAssembly | null };
   "wavelens/metadata": { params: DocumentParams & { path: number[] }; result: MetadataNode[] | null };
-  "wavelens/listing": { params: { uri: string }; result: { text: string } };
+  "wavelens/runLines": { params: DocumentParams; result: RunLine[] | null };
+  "wavelens/members": { params: { uri: string }; result: Member[] };
+  "wavelens/kernels": { params: { uri: string; gpu: string }; result: MemberKernels[] };
+  "wavelens/listing": { params: { uri: string; member: string }; result: { text: string } };
 }

@@ -16,10 +16,13 @@ using container::Member;
 
 /// Past the open buffers: an editor that has the file open as text has mangled its bytes.
 container::Reader readerFor(Session& session, const Query& query) {
-  return {pathOfUri(stringAt(query.params, "uri")), nullptr, query.settings.limits, session.engine().workers(), query.cancellation};
+  return {pathOfUri(stringAt(query.params, "uri")), nullptr, query.settings.limits,
+          session.engine().workers(), query.cancellation};
 }
 
-json::Value orNull(const std::string& text) { return text.empty() ? json::Value(nullptr) : json::Value(text); }
+json::Value orNull(const std::string& text) {
+  return text.empty() ? json::Value(nullptr) : json::Value(text);
+}
 
 /// Names in a binary may be any bytes.
 std::string asText(const std::string& bytes) { return json::isUTF8(bytes) ? bytes : json::fixUTF8(bytes); }
@@ -27,7 +30,9 @@ std::string asText(const std::string& bytes) { return json::isUTF8(bytes) ? byte
 json::Value members(Session& session, const Query& query) {
   json::Array list;
   for (const Member& member : readerFor(session, query).members())
-    list.push_back(json::Object{{"name", asText(member.name())}, {"gpu", orNull(asText(member.gpu))}, {"error", orNull(asText(member.error))}});
+    list.push_back(json::Object{{"name", asText(member.name())},
+                                {"gpu", orNull(asText(member.gpu))},
+                                {"error", orNull(asText(member.error))}});
   return list;
 }
 
@@ -42,7 +47,8 @@ json::Value kernels(Session& session, const Query& query) {
     json::Array found;
     for (const container::FunctionSymbol& function : contents.functions)
       if (function.isKernel)
-        found.push_back(json::Object{{"symbol", asText(function.name)}, {"name", asText(shortName(function.name, NameWidth))}});
+        found.push_back(json::Object{{"symbol", asText(function.name)},
+                                     {"name", asText(shortName(function.name, NameWidth))}});
     list.push_back(json::Object{{"member", asText(member.name())},
                                 {"language", contents.language == Language::Ir ? "llvm" : "amdgpu-asm"},
                                 {"error", orNull(asText(contents.error))},
@@ -52,7 +58,9 @@ json::Value kernels(Session& session, const Query& query) {
 }
 
 json::Value listing(Session& session, const Query& query) {
-  const auto failure = [](const std::string& reason) { return RequestError{RequestError::Code::Failed, asText(reason)}; };
+  const auto failure = [](const std::string& reason) {
+    return RequestError{RequestError::Code::Failed, asText(reason)};
+  };
   const container::Reader reader = readerFor(session, query);
   const std::vector<Member> all = reader.members();
   const std::string name = query.params.getString("member").value_or("").str();
@@ -60,11 +68,13 @@ json::Value listing(Session& session, const Query& query) {
   if (all.empty())
     throw failure("it is not an AMDGPU code object, and holds none");
   if (member == all.end())
-    throw failure(name.empty() ? "it is a fat binary, so one of its code objects has to be chosen" : "it holds no " + name);
+    throw failure(name.empty() ? "it is a fat binary, so one of its code objects has to be chosen"
+                               : "it holds no " + name);
   const Contents contents = reader.read(*member);
   const Disassembly text = !contents.error.empty() || contents.language
                                ? Disassembly{contents.bytes, contents.error}
-                               : disassemble(contents.bytes, query.settings.limits, session.engine().workers(), query.cancellation);
+                               : disassemble(contents.bytes, query.settings.limits,
+                                             session.engine().workers(), query.cancellation);
   if (!text.error.empty())
     throw failure(text.error);
   return json::Object{{"text", asText(text.text)}};
@@ -83,7 +93,8 @@ json::Value runLines(const Query& query) {
     std::vector<std::string> words{options.cpu, options.triple, options.features};
     llvm::append_range(words, options.llvmFlags);
     std::erase(words, "");
-    list.push_back(json::Object{{"line", file.lineOf(line.offset)}, {"command", line.command}, {"summary", join(words, " ")}});
+    list.push_back(json::Object{
+        {"line", file.lineOf(line.offset)}, {"command", line.command}, {"summary", join(words, " ")}});
     seen.push_back(std::move(options));
   }
   return list;
@@ -93,7 +104,8 @@ json::Value runLines(const Query& query) {
 
 void registerInputs(Session& session) {
   const auto onFile = [&](const char* method, json::Value (*answer)(Session&, const Query&)) {
-    session.onRequest(method, Prerequisite::Nothing, [&session, answer](const Query& query) { return answer(session, query); });
+    session.onRequest(method, Prerequisite::Nothing,
+                      [&session, answer](const Query& query) { return answer(session, query); });
   };
   onFile("wavelens/members", members);
   onFile("wavelens/kernels", kernels);

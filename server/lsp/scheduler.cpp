@@ -118,7 +118,8 @@ void Scheduler::changedOnDisk(const std::vector<std::string>& paths) {
       invalidateDependents(path, /*checkNow=*/true);
 }
 
-void Scheduler::pickGpu(const std::string& path, const std::string& cpu, const std::string& features, const std::string& runLine) {
+void Scheduler::pickGpu(const std::string& path, const std::string& cpu, const std::string& features,
+                        const std::string& runLine) {
   const std::scoped_lock lock(mutex_);
   if (const Entry* entry = entryAt(path))
     pick(path, {.cpu = cpu, .features = features, .launches = entry->picked.launches, .runLine = runLine});
@@ -127,7 +128,10 @@ void Scheduler::pickGpu(const std::string& path, const std::string& cpu, const s
 void Scheduler::pickLaunches(const std::string& path, const Launches& launches) {
   const std::scoped_lock lock(mutex_);
   if (const Entry* entry = entryAt(path))
-    pick(path, {.cpu = entry->picked.cpu, .features = entry->picked.features, .launches = launches, .runLine = entry->picked.runLine});
+    pick(path, {.cpu = entry->picked.cpu,
+                .features = entry->picked.features,
+                .launches = launches,
+                .runLine = entry->picked.runLine});
 }
 
 void Scheduler::pick(const std::string& path, const Options& picked) {

@@ -48,7 +48,8 @@ public:
   /// Files or folders.
   void changedOnDisk(const std::vector<std::string>& paths);
   /// Empty words take the user's pick back. `features` is as for --mattr, and `runLine` as in Options.
-  void pickGpu(const std::string& path, const std::string& cpu, const std::string& features = {}, const std::string& runLine = {});
+  void pickGpu(const std::string& path, const std::string& cpu, const std::string& features = {},
+               const std::string& runLine = {});
   /// Replaces the launches that the user has set for the document.
   void pickLaunches(const std::string& path, const Launches& launches);
   void analyseAgain(const std::string& path);

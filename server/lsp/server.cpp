@@ -320,7 +320,8 @@ private:
 
   void setTarget(const json::Object& params) {
     scheduler_.pickGpu(pathOfUri(stringAt(params, "uri")), params.getString("cpu").value_or("").str(),
-                       params.getString("features").value_or("").str(), params.getString("runLine").value_or("").str());
+                       params.getString("features").value_or("").str(),
+                       params.getString("runLine").value_or("").str());
   }
 
   void setLaunch(const json::Object& params) {

@@ -104,7 +104,8 @@ void applyScheme(Request& request) {
   constexpr std::string_view Listing = "wavelens-listing:";
   request.isDisassembly = uri.starts_with(Listing) && request.language == Language::Assembly;
   if (std::vector<std::string> consulted; request.isDisassembly)
-    if (const auto triton = tritonOptions(pathOfUri("file:" + uri.substr(Listing.size())), request.files, consulted))
+    if (const auto triton =
+            tritonOptions(pathOfUri("file:" + uri.substr(Listing.size())), request.files, consulted))
       request.fallback.launches = triton->options.launches;
   // An old revision of a file includes what lies beside the file now.
   if (constexpr std::string_view Git = "git:"; uri.starts_with(Git))

@@ -3,7 +3,6 @@
 #include "analysis/register_counts.h"
 #include "analysis/spills.h"
 #include "analysis/stack.h"
-#include "backend/object/disassemble.h"
 #include "engine/engine.h"
 #include "features/anchors.h"
 #include "features/views/call_tree.h"
@@ -338,19 +337,6 @@ json::Value gpus(const Query&) {
   });
 }
 
-json::Value listing(Session& session, const Query& query) {
-  const Limits& limits = query.settings.limits;
-  // Past the open buffers: an editor that has the object open as text has mangled its bytes.
-  const ReadResult object = FileSystem().read(pathOfUri(stringAt(query.params, "uri")), limits.fileBytes());
-  if (!object.file)
-    throw RequestError{RequestError::Code::Failed, object.reason};
-  Disassembly disassembly =
-      disassemble(object.file->text(), limits, session.engine().workers(), query.cancellation);
-  if (!disassembly.error.empty())
-    throw RequestError{RequestError::Code::Failed, disassembly.error};
-  return json::Object{{"text", std::move(disassembly.text)}};
-}
-
 } // namespace
 
 void registerViews(Session& session) {
@@ -364,8 +350,6 @@ void registerViews(Session& session) {
   onDocument("wavelens/generatedAssembly", &Views::generatedAssembly);
   onDocument("wavelens/metadata", &Views::metadata);
   session.onRequest("wavelens/gpus", Prerequisite::Nothing, gpus);
-  session.onRequest("wavelens/listing", Prerequisite::Nothing,
-                    [&session](const Query& query) { return listing(session, query); });
 }
 
 } // namespace wavelens::lsp

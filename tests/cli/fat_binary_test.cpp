@@ -187,8 +187,9 @@ TEST_F(FatBinary, BitcodeHasTheFiguresOfItsText) {
 TEST_F(FatBinary, TheEntriesOfATextBundleKeepTheirLines) {
   std::string text;
   for (const std::string gpu : {"gfx906", "gfx942"})
-    text += concat("\n# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--", gpu, "\n.amdgcn_target \"amdgcn-amd-amdhsa--", gpu, "\"\n",
-                   Unwaited, "\n# __CLANG_OFFLOAD_BUNDLE____END__ hip-amdgcn-amd-amdhsa--", gpu, '\n');
+    text += concat("\n# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--", gpu,
+                   "\n.amdgcn_target \"amdgcn-amd-amdhsa--", gpu, "\"\n", Unwaited,
+                   "\n# __CLANG_OFFLOAD_BUNDLE____END__ hip-amdgcn-amd-amdhsa--", gpu, '\n');
   std::string saved = "\xEF\xBB\xBF";
   for (const char c : text)
     saved += c == '\n' ? "\r\n" : std::string{c};

@@ -66,6 +66,32 @@ TEST_F(Narrowing, OnlyErrorsOfOtherFunctionsAreLeftOut) {
   EXPECT_THAT(each(found, "code"), ElementsAre("llvm", "missing-wait"));
 }
 
+TEST_F(Narrowing, AKernelOfIrHasTheSameFiguresAlone) {
+  folder.write("a.ll", R"(; wavelens: --mcpu=gfx942
+@lds = addrspace(3) global [64 x i32] poison
+define internal void @leaf(i32 %i) noinline {
+  %a = alloca [24 x i32], addrspace(5)
+  %p = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  store volatile i32 1, ptr addrspace(5) %p
+  store volatile i32 1, ptr addrspace(3) @lds
+  ret void
+}
+define amdgpu_kernel void @first(i32 %i) {
+  call void @leaf(i32 %i)
+  ret void
+}
+define amdgpu_kernel void @second(i32 %i) {
+  call void @leaf(i32 %i)
+  ret void
+}
+)");
+  const Json all = json({"a.ll"})["files"][0]["functions"];
+  ASSERT_EQ(all.size(), 3U);
+  for (const Json& function : all)
+    EXPECT_EQ(json({"--function", function["name"], "a.ll"})["files"].at(0)["functions"],
+              Json::array({function}));
+}
+
 TEST_F(Narrowing, TheListingHasTheLinesThatDiagnosticsCite) {
   folder.write("a.o", assembled(Three));
   const Outcome outcome = run({"list", "a.o"});

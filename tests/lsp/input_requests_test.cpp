@@ -13,9 +13,11 @@ using ::testing::HasSubstr;
 TEST(InputRequests, LeadFromAnArchiveToAKernelsListing) {
   Client client;
   const std::string& folder = client.folder.path();
-  runProgram({llvmTool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", "a.o"}, folder, CleanKernel);
+  runProgram({llvmTool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", "a.o"},
+             folder, CleanKernel);
   runProgram({llvmTool("llvm-as"), "-o", "b.bc"}, folder,
-             "target triple = \"amdgcn-amd-amdhsa\"\ndefine amdgpu_kernel void @_Z4fillPf() \"target-cpu\"=\"gfx1100\" { ret void }");
+             "target triple = \"amdgcn-amd-amdhsa\"\ndefine amdgpu_kernel void @_Z4fillPf() "
+             "\"target-cpu\"=\"gfx1100\" { ret void }");
   runProgram({llvmTool("llvm-ar"), "rc", "k.a", "a.o", "b.bc"}, folder);
   const std::string uri = client.uri("k.a");
   EXPECT_EQ(client.request("wavelens/members", {{"uri", uri}}), Json::parse(R"([
@@ -24,7 +26,9 @@ TEST(InputRequests, LeadFromAnArchiveToAKernelsListing) {
   EXPECT_EQ(client.request("wavelens/kernels", {{"uri", uri}, {"gpu", "gfx1100"}}), Json::parse(R"([
     {"member": "b.bc:gfx1100#1", "language": "llvm", "error": null,
      "kernels": [{"symbol": "_Z4fillPf", "name": "fill"}]}])"));
-  const auto list = [&](const char* member) { return client.reply("wavelens/listing", {{"uri", uri}, {"member", member}}).dump(); };
+  const auto list = [&](const char* member) {
+    return client.reply("wavelens/listing", {{"uri", uri}, {"member", member}}).dump();
+  };
   EXPECT_THAT(list("a.o:gfx942#1"), HasSubstr("scratch_store_dword"));
   EXPECT_THAT(list("b.bc:gfx1100#1"), HasSubstr("define amdgpu_kernel"));
   EXPECT_THAT(list("a.o:gfx942#2"), HasSubstr("it holds no a.o:gfx942#2"));
@@ -35,7 +39,8 @@ TEST(InputRequests, APickedRunLineHoldsWhileTheFileHasIt) {
   const auto awaitCpu = [&](const char* cpu) {
     client.await("wavelens/analysed", [&](const Json& params) { return params["target"]["cpu"] == cpu; });
   };
-  client.open("a.s", "; RUN: llvm-mc -mcpu=gfx900 %s\n; RUN: llvm-mc -mcpu=gfx900 -o %t\n; RUN: llvm-mc  -mcpu=gfx1100 %s\ns_nop 0\n");
+  client.open("a.s", "; RUN: llvm-mc -mcpu=gfx900 %s\n; RUN: llvm-mc -mcpu=gfx900 -o %t\n; RUN: llvm-mc  "
+                     "-mcpu=gfx1100 %s\ns_nop 0\n");
   const Json lines = client.request("wavelens/runLines", client.document("a.s"));
   ASSERT_EQ(lines.size(), 2U);
   EXPECT_EQ(lines[1], (Json{{"line", 2}, {"command", "llvm-mc -mcpu=gfx1100 %s"}, {"summary", "gfx1100"}}));

@@ -71,7 +71,8 @@ Program compile(const Job& original, const Program* previous) {
       previous && previous->compilation ? previous->compilation->parts : std::vector<PartRef>();
   Compiler compiler(job);
   const Outline& outline = compiler.read();
-  const std::vector<PlannedPart> plan = planParts(job.file->text(), job.language, outline, job.expectsEdits);
+  const std::vector<PlannedPart> plan =
+      planParts(job.file->text(), job.language, outline, job.expectsEdits, job.options.functionPatterns);
   std::vector<PartRef> parts = reusedParts(plan, earlier);
   compileMissing(job, compiler, plan, parts);
   // While a line is half typed the file does not parse, and the parts from before are still worth keeping.

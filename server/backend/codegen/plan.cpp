@@ -1,6 +1,7 @@
 #include "backend/codegen/plan.h"
 
 #include "backend/codegen/scanning.h"
+#include "text/name_pattern.h"
 #include "text/strings.h"
 
 #include <bit>
@@ -42,14 +43,29 @@ std::uint64_t hashOfSurroundings(std::string_view text, Language language, const
   return hashOf(surroundings);
 }
 
+/// No function needs an entry point, but what is found in a callee may depend on its callers.
+std::vector<bool> unwantedFunctions(const Outline& outline, std::span<const std::string> patterns) {
+  std::vector<bool> isUnwanted;
+  for (const OutlinedFunction& function : outline.functions) {
+    const bool isEntryPoint =
+        function.facts.kind == FunctionKind::Kernel || function.facts.kind == FunctionKind::Shader;
+    const bool picked = isPicked(patterns, function.facts.name);
+    if (picked && !isEntryPoint)
+      return std::vector<bool>(outline.functions.size());
+    isUnwanted.push_back(isEntryPoint && !picked);
+  }
+  return isUnwanted;
+}
+
 class Planner {
 public:
-  Planner(const Outline& outline, bool expectsEdits) : outline_(outline), expectsEdits_(expectsEdits) {
+  Planner(const Outline& outline, bool expectsEdits, const std::vector<bool>& isUnwanted)
+      : outline_(outline), expectsEdits_(expectsEdits) {
     // Assembly is read for one GPU at a time, and a run has one pipeline.
     std::map<std::tuple<std::string, std::string, std::uint32_t>, std::size_t> groupOf;
     for (FunctionIndex index = 0; index < outline.functions.size(); ++index) {
       const OutlinedFunction& function = outline.functions[index];
-      if (!function.isSound)
+      if (!function.isSound || isUnwanted[index])
         continue;
       const auto [group, isNew] = groupOf.try_emplace(
           {function.facts.cpu, function.facts.features, function.entrance}, groups_.size());
@@ -143,10 +159,10 @@ private:
 } // namespace
 
 std::vector<PlannedPart> planParts(std::string_view text, Language language, const Outline& outline,
-                                   bool expectsEdits) {
+                                   bool expectsEdits, std::span<const std::string> patterns) {
   if (!outline.canCompile)
     return {};
-  std::vector<Task> tasks = Planner(outline, expectsEdits).plan();
+  std::vector<Task> tasks = Planner(outline, expectsEdits, unwantedFunctions(outline, patterns)).plan();
   if (tasks.empty() && language == Language::Ir)
     tasks.emplace_back();
   const std::uint64_t shared = hashOfSurroundings(text, language, outline);

@@ -15,8 +15,9 @@ struct PlannedPart {
   std::uint64_t weight = 0;
 };
 
-/// Each part has a price of its own, so parts are small only where `expectsEdits`.
+/// Each part has a price of its own, so parts are small only where `expectsEdits`. Entry points that
+/// `--function` has no use for are in no part.
 std::vector<PlannedPart> planParts(std::string_view text, Language language, const Outline& outline,
-                                   bool expectsEdits);
+                                   bool expectsEdits, std::span<const std::string> patterns);
 
 } // namespace wavelens::codegen

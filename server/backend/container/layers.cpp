@@ -63,7 +63,8 @@ std::string gpuOfObject(std::string_view bytes) {
 /// That of the first function which states one.
 std::string gpuOf(const llvm::Module& module) {
   for (const llvm::Function& function : module)
-    if (const llvm::StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString(); cpu.starts_with("gfx"))
+    if (const llvm::StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString();
+        cpu.starts_with("gfx"))
       return cpu.str();
   return {};
 }
@@ -139,7 +140,8 @@ Contents contentsOfBitcode(std::string_view bytes, const std::string& gpu) {
     throw Damaged{"LLVM 22 cannot read this bitcode: " + llvm::toString(std::move(error))};
   Contents contents{.language = Language::Ir};
   // The id is a file's own text, and must not pass for further options.
-  if (!gpu.empty() && gpuOf(*module).empty() && llvm::all_of(gpu, [](char c) { return llvm::isAlnum(c) || contains(":+-", {&c, 1}); }))
+  if (!gpu.empty() && gpuOf(*module).empty() &&
+      llvm::all_of(gpu, [](char c) { return llvm::isAlnum(c) || contains(":+-", {&c, 1}); }))
     contents.bytes = concat("; wavelens: --mcpu=", gpu, '\n');
   llvm::raw_string_ostream stream(contents.bytes);
   module->print(stream, nullptr);

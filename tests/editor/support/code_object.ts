@@ -14,10 +14,12 @@ export function linkLibrary(folder: string, name: string, gpus: string[], kernel
   const run = (tool: string, words: string[], input = ""): Buffer =>
     execFileSync(`${tool}-22`, words, { cwd: folder, input });
   const module = kernels
-    .map((kernel) => `define amdgpu_kernel void @_Z${String(kernel.length)}${kernel}Pf(ptr addrspace(1) %p) {
+    .map(
+      (kernel) => `define amdgpu_kernel void @_Z${String(kernel.length)}${kernel}Pf(ptr addrspace(1) %p) {
       store float 1.0, ptr addrspace(1) %p
       ret void
-    }`)
+    }`,
+    )
     .join("\n");
   const table = gpus.map((gpu) => {
     const id = `hipv4-amdgcn-amd-amdhsa--${gpu}`;
@@ -27,7 +29,15 @@ export function linkLibrary(folder: string, name: string, gpus: string[], kernel
     const object = run("llc", ["-mtriple=amdgcn-amd-amdhsa", `-mcpu=${gpu}`, "-filetype=obj", "-o", "-"], module);
     return `.p2align 12\n${gpu}: .byte ${object.join()}\n${gpu}_end:`;
   });
-  const head = ['.section .hip_fatbin,"a"', 'bundle: .ascii "__CLANG_OFFLOAD_BUNDLE__"', `.quad ${String(gpus.length)}`];
-  run("llvm-mc", ["-triple=x86_64-linux-gnu", "-filetype=obj", "-o", ".host.o"], [...head, ...table, ...objects, ""].join("\n"));
+  const head = [
+    '.section .hip_fatbin,"a"',
+    'bundle: .ascii "__CLANG_OFFLOAD_BUNDLE__"',
+    `.quad ${String(gpus.length)}`,
+  ];
+  run(
+    "llvm-mc",
+    ["-triple=x86_64-linux-gnu", "-filetype=obj", "-o", ".host.o"],
+    [...head, ...table, ...objects, ""].join("\n"),
+  );
   run("ld.lld", ["-shared", ".host.o", "-o", name]);
 }
