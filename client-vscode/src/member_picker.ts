@@ -13,7 +13,7 @@ export interface Picked extends Listed {
 }
 
 interface KernelItem extends vscode.QuickPickItem {
-  picked?: Picked;
+  choice: Picked;
 }
 
 /** Gives an empty string for code that states no GPU. */
@@ -41,11 +41,11 @@ async function pickGpuOf(title: string, members: Member[]): Promise<string | und
 }
 
 function kernelItems(file: vscode.Uri, { member, language, error, kernels }: MemberKernels): KernelItem[] {
-  const picked = { file, member, language };
+  const choice = { file, member, language };
   const description = plainText(member);
   return kernels.length === 0
-    ? [{ label: error === null ? "All its code" : plainText(`Unreadable: ${error}`), description, picked }]
-    : kernels.map(({ name, symbol }) => ({ label: plainText(name), description, picked: { ...picked, symbol } }));
+    ? [{ label: error === null ? "All its code" : plainText(`Unreadable: ${error}`), description, choice }]
+    : kernels.map(({ name, symbol }) => ({ label: plainText(name), description, choice: { ...choice, symbol } }));
 }
 
 /** Asks only where there is a choice. */
@@ -59,7 +59,7 @@ export async function pickMember(server: Server, file: vscode.Uri, members: Memb
     .request("wavelens/kernels", { uri: file.toString(), gpu })
     .then((all) => all.flatMap((member) => kernelItems(file, member)));
   if (members.length === 1 && (members[0]?.name === "" || (await items).length === 1)) {
-    const only = (await items)[0]?.picked;
+    const only = (await items)[0]?.choice;
     return only && { ...only, symbol: undefined };
   }
   const options = {
@@ -67,5 +67,5 @@ export async function pickMember(server: Server, file: vscode.Uri, members: Memb
     matchOnDescription: true,
     ignoreFocusOut: true,
   };
-  return (await vscode.window.showQuickPick(items, options))?.picked;
+  return (await vscode.window.showQuickPick(items, options))?.choice;
 }
