@@ -1,4 +1,4 @@
-# LLVM 22's AMDGPU target, linked statically so that the binary needs no LLVM on the machine.
+# LLVM 22's AMDGPU target and Clang's preprocessor, linked statically so that the binary needs no LLVM on the machine.
 find_program(WAVELENS_LLVM_CONFIG llvm-config-22 REQUIRED)
 
 function(llvm_config result)
@@ -12,6 +12,10 @@ llvm_config(llvm_include --includedir)
 llvm_config(llvm_tools --bindir)
 llvm_config(llvm_libraries --libfiles amdgpu asmparser irreader mirparser object passes supportlsp)
 list(FILTER llvm_libraries EXCLUDE REGEX "Polly")
+llvm_config(llvm_library_folder --libdir)
+find_library(WAVELENS_CLANG_LEX libclangLex.a PATHS ${llvm_library_folder} NO_DEFAULT_PATH REQUIRED)
+find_library(WAVELENS_CLANG_BASIC libclangBasic.a PATHS ${llvm_library_folder} NO_DEFAULT_PATH REQUIRED)
+list(PREPEND llvm_libraries ${WAVELENS_CLANG_LEX} ${WAVELENS_CLANG_BASIC})
 find_library(WAVELENS_ZLIB libz.a REQUIRED)
 find_library(WAVELENS_ZSTD libzstd.a REQUIRED)
 

@@ -18,6 +18,7 @@ function runtimePackage(): string {
 export function nativeNotices(): string {
   const libraries = {
     LLVM: "llvm-22-dev",
+    "Clang's preprocessor": "libclang-22-dev",
     "nlohmann-json": "nlohmann-json3-dev",
     CLI11: "libcli11-dev",
     zlib: "zlib1g-dev",

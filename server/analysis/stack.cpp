@@ -3,6 +3,7 @@
 
 #include "analysis/frames.h"
 #include "analysis/resource_symbols.h"
+#include "analysis/stated_totals.h"
 #include "target/resources.h"
 
 #include <algorithm>
@@ -199,18 +200,28 @@ void inferFrame(const Function& function, std::vector<StackFigures>& stacks, std
   stack.source = StackFigures::Source::ScratchSize;
 }
 
-std::vector<StackFigures> sumStacks(const Analysis& analysis) {
-  std::vector<StackFigures> stacks;
-  stacks.reserve(analysis.functions.size());
-  std::ranges::transform(analysis.functions, std::back_inserter(stacks), measureFrame);
+std::vector<StackFigures> withCallees(const Analysis& analysis, std::vector<StackFigures> stacks) {
   Summer summer(analysis.functions, stacks);
   for (const std::vector<FunctionId>& component : componentsOf(analysis, /*followChainCalls=*/false))
     summer.sum(component);
+  return stacks;
+}
+
+std::vector<StackFigures> sumStacks(const Analysis& analysis) {
+  std::vector<StackFigures> measured;
+  measured.reserve(analysis.functions.size());
+  std::ranges::transform(analysis.functions, std::back_inserter(measured), measureFrame);
+  std::vector<StackFigures> stacks = withCallees(analysis, measured);
+  if (inferLeafFrames(analysis, stacks, measured))
+    stacks = withCallees(analysis, std::move(measured));
   const std::uint64_t alignment = analysis.target.abi() == Abi::Pal ? PalScratchAlignment : 1;
   for (const Function& function : analysis.functions) {
     StackFigures& stack = stacks[function.id];
     if (function.isEntryPoint() && stack.backendStackSize) {
-      inferFrame(function, stacks, alignment);
+      if (const std::optional<std::uint64_t> total = statedTotalOf(function, stack))
+        stack.backendStackSize = std::max(stack.backendStackSize, total);
+      else
+        inferFrame(function, stacks, alignment);
       stack.scratchSize = (*stack.backendStackSize + alignment - 1) / alignment * alignment;
     }
     compareWithLlvm(function, stack);

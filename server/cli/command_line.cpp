@@ -6,6 +6,7 @@
 #include "diagnostics/codes.h"
 #include "support/trace.h"
 #include "target/arguments.h"
+#include "target/defines.h"
 #include "target/gpu.h"
 #include "target/launch_options.h"
 #include "target/limit_names.h"
@@ -38,6 +39,7 @@ constexpr std::size_t HelpColumn = 32;
 struct Typed {
   std::vector<std::string> features;
   std::vector<std::string> defsyms;
+  std::vector<std::string> defines;
   std::vector<std::string> disabled;
   std::optional<std::string> workgroupSize;
   std::optional<std::string> dynamicLds;
@@ -103,6 +105,9 @@ void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
       ->type_name("GPU");
   repeatable("--mattr", typed.features, "Such as +wavefrontsize64,-xnack")->take_all()->type_name("FEATURES");
   repeatable("-I", options.includeDirs, "Look for included files here")->take_all()->type_name("DIR");
+  repeatable("-D", typed.defines, "Define a macro of the C preprocessor")
+      ->take_all()
+      ->type_name("NAME[=VALUE]");
   repeatable("--defsym", typed.defsyms, "Define a symbol")->take_all()->type_name("NAME=VALUE");
   repeatable("--disable", typed.disabled, "Turn checks off, with commas between them")
       ->take_all()
@@ -200,6 +205,8 @@ void finish(const Typed& typed, Invocation& invocation) {
   checkTarget(options);
   for (std::string& dir : options.includeDirs)
     dir = normalPath(dir);
+  for (const std::string& definition : typed.defines)
+    require(addDefine(options, definition));
   for (const std::string& definition : typed.defsyms)
     require(addDefsym(options, definition));
   require(disableChecks(options, join(typed.disabled, ",")));

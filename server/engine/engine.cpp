@@ -3,7 +3,9 @@
 #include "checks/checks.h"
 #include "diagnostics/codes.h"
 #include "engine/fragment.h"
+#include "engine/line_markers.h"
 #include "engine/named_functions.h"
+#include "engine/newer_errors.h"
 #include "engine/patch.h"
 #include "engine/reading.h"
 #include "engine/safe_fixes.h"
@@ -141,10 +143,11 @@ public:
       return Pass(alone, workers_).full(onEarlyResult);
     }
     if (!reading.program)
-      return foreign();
+      return reading.refusal ? refused(std::move(*reading.refusal)) : foreign();
+    explainNewerErrors(*reading.program);
     if (!request_.includer)
       explainLoneFragment(*reading.program);
-    reading.program->countsAreRounded = request_.isDisassembly;
+    reading.program->countsAreRounded |= request_.isDisassembly;
     return conclude(std::move(*reading.program), reading.target, onEarlyResult);
   }
 
@@ -163,12 +166,17 @@ private:
 
   std::shared_ptr<Snapshot> foreign() const {
     const std::string& other = configuration_.otherArchitecture;
-    const std::shared_ptr<Snapshot> snapshot = unread(
-        request_, onFirstLine(*request_.file, "target-unknown", Severity::Information,
-                              other.empty() ? "nothing here looks like AMDGPU code, so it is not checked; if "
-                                              "it is, state its GPU with --mcpu"
-                                            : concat("this file is for ", other, ", so it is not checked")));
+    const std::shared_ptr<Snapshot> snapshot =
+        refused(onFirstLine(*request_.file, "target-unknown", Severity::Information,
+                            other.empty() ? "nothing here looks like AMDGPU code, so it is not checked; if "
+                                            "it is, state its GPU with --mcpu"
+                                          : concat("this file is for ", other, ", so it is not checked")));
     snapshot->isAmdgpu = false;
+    return snapshot;
+  }
+
+  std::shared_ptr<Snapshot> refused(Diagnostic reason) const {
+    const std::shared_ptr<Snapshot> snapshot = unread(request_, std::move(reason));
     snapshot->options = configuration_.options;
     snapshot->dependencies = configuration_.consulted;
     std::erase_if(snapshot->diagnostics, [&](const Diagnostic& d) {
@@ -178,7 +186,13 @@ private:
   }
 
   std::vector<Diagnostic> check(const Analysis& analysis, Round round) const {
-    return runChecks(analysis, request_.language, configuration_.options, round);
+    // A log of LLVM's passes is read as IR or as a listing, whatever its name.
+    const Program& program = *analysis.program;
+    const bool holdsIr = program.compilation && request_.language == Language::Assembly;
+    const Language language = program.isListing ? Language::Assembly
+                              : holdsIr         ? Language::Ir
+                                                : request_.language;
+    return runChecks(analysis, language, configuration_.options, round);
   }
 
   std::shared_ptr<Snapshot> conclude(Program read, const Target& target,
@@ -249,6 +263,7 @@ private:
     std::ranges::stable_sort(all, {},
                              [](const Diagnostic& d) { return std::pair(d.range.begin, d.code == "limit"); });
     applyLimit(all, request_.limits.diagnostics);
+    addMarkedLocations(program, all);
     return all;
   }
 

@@ -40,7 +40,8 @@ public:
     const bool wasStopped = std::ranges::any_of(previous_.diagnostics, [](const Diagnostic& d) {
       return d.code != "llvm" && d.code != "target-unknown";
     });
-    if (wasStopped || previous_.isListing || previous_.contexts[TopLevel].file != CheckedFile ||
+    if (wasStopped || previous_.isListing || previous_.preprocessing ||
+        previous_.contexts[TopLevel].file != CheckedFile ||
         removed_.size() + inserted_.size() > LongestEdit || !isPlain(removed_) || !isPlain(inserted_) ||
         !findInstructions())
       return std::nullopt;

@@ -2,6 +2,8 @@
 
 #include "backend/assembly/assemble.h"
 #include "backend/assembly/statement_edges.h"
+#include "backend/preprocessor/preprocess.h"
+#include "engine/dump_reading.h"
 #include "engine/unstated_features.h"
 #include "program/compiled.h"
 #include "support/trace.h"
@@ -193,11 +195,18 @@ Reading guessForCompiler(Job& job, const Configuration& configuration, const Pro
 
 /// A file of nothing but includes and macro calls shows what it is only once it is assembled.
 bool includesAmdgpu(Job job) {
-  if (job.language != Language::Assembly || !contains(job.file->text(), ".include"))
+  if (job.language != Language::Assembly ||
+      !(contains(job.file->text(), ".include") || needsPreprocessor(job)))
     return false;
   job.target.cpu = AssemblyCandidates[0].cpu;
   job.target.features.clear();
   const Program program = assemble(job);
+  const auto isRead = [](const Instruction& instruction) { return instruction.opcode != Opcode::Opaque; };
+  // The only mnemonics may be in a #define.
+  if (program.preprocessing && program.diagnostics.empty() &&
+      std::ranges::any_of(program.instructions,
+                          [&](const Instruction& i) { return isRead(i) && !program.isData(i); }))
+    return true;
   return std::ranges::any_of(program.files,
                              [](const SourceRef& file) { return looksLikeAmdgpuAssembly(file->text()); });
 }
@@ -207,6 +216,11 @@ bool includesAmdgpu(Job job) {
 Reading read(Job job, const Configuration& configuration, const Program* previous,
              const Target& previousTarget) {
   const trace::Span span("read");
+  if (configuration.otherArchitecture.empty())
+    if (std::optional<Reading> dump = readAsDump(job, configuration))
+      return std::move(*dump);
+  if (configuration.newerGpu)
+    return {.refusal = configuration.newerGpu};
   const Options& options = configuration.options;
   job.target = {options.triple.empty() ? likelyTriple(job) : options.triple, options.cpu, options.features,
                 configuration.origin};

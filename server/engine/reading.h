@@ -10,6 +10,8 @@ struct Reading {
   Target target;
   /// Nothing for a file that is not AMDGPU code.
   std::optional<Program> program;
+  /// Without a program: why a file that is for AMDGPU cannot be read.
+  std::optional<Diagnostic> refusal;
 };
 
 /// The job's target is ignored. `previous` is the program of an earlier text, and the target that it was read

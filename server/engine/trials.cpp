@@ -1,6 +1,7 @@
 #include "engine/trials.h"
 
 #include "program/fix_set.h"
+#include "program/preprocessing.h"
 
 #include <algorithm>
 
@@ -57,8 +58,13 @@ void tryFixes(const Request& request, Snapshot& snapshot, const Analyser& analys
 }
 
 void dropUntriedFixes(Snapshot& snapshot) {
+  const auto damagesMacro = [&](const Edit& edit) {
+    return wouldDamageMacro(snapshot.program(), edit.location);
+  };
   for (Diagnostic& diagnostic : snapshot.diagnostics)
-    std::erase_if(diagnostic.fixes, [](const Fix& fix) { return fix.needsTrial; });
+    std::erase_if(diagnostic.fixes, [&](const Fix& fix) {
+      return fix.needsTrial || std::ranges::any_of(fix.edits, damagesMacro);
+    });
 }
 
 } // namespace wavelens

@@ -11,6 +11,7 @@ using Analyser = std::function<SnapshotRef(const Request&)>;
 /// Drops each fix that needs a trial and leaves its diagnostic in place or draws a new one.
 void tryFixes(const Request& request, Snapshot& snapshot, const Analyser& analyse);
 
+/// Also drops those that would damage a macro of the C preprocessor.
 void dropUntriedFixes(Snapshot& snapshot);
 
 /// The request for the snapshot's texts with these edits made.

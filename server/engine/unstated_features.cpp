@@ -1,6 +1,7 @@
 #include "engine/unstated_features.h"
 
 #include "backend/assembly/assemble.h"
+#include "target/newer_llvm.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -25,8 +26,18 @@ bool hasBothWaveSizes(const Gpu& gpu) { return gpu.hasWave32 && gpu.hasWave64; }
 
 Reading readWithUnstatedFeatures(Job job) {
   const Gpu& gpu = Gpu::of(job.target);
-  Target target = job.target;
   Attempt best = tryAssembling(job, FewMisfits);
+  // Later releases take v0.l and v0.h on GFX12 without being asked.
+  if ((!best.program || best.misfits > 0) && gpu.has("true16") && !gpu.has("real-true16") &&
+      !contains(job.target.features, "real-true16") && isFromNewerLlvm(job.file->text())) {
+    Job changed = job;
+    changed.target.features += concat(job.target.features.empty() ? "" : ",", "+real-true16");
+    if (Attempt other = tryAssembling(changed, best.program ? best.misfits - 1 : FewMisfits); other.program) {
+      best = std::move(other);
+      job.target = changed.target;
+    }
+  }
+  Target target = job.target;
   const auto tryWith = [&](std::string_view feature) {
     // After a limit or a crash, another try would only take as long again.
     if (best.program && (best.misfits == 0 || best.wasStopped))

@@ -2,6 +2,7 @@
 
 #include "analysis/reaching_writes.h"
 #include "features/anchors.h"
+#include "features/defines.h"
 #include "features/names.h"
 #include "features/register_operands.h"
 
@@ -110,6 +111,8 @@ std::vector<Place> findDefinitions(const Subject& subject, Offset offset) {
   const syntax::Token* token = line.tokenAt(offset);
   if (!token)
     return {};
+  if (const std::optional<Place> define = findDefine(subject, token->range))
+    return {*define};
   if (const std::optional<Name> name = nameOf(subject, line, *token))
     return definitionsOfName(subject, *name);
   if (token->kind == TokenKind::IncludePath) {

@@ -1,5 +1,6 @@
 #include "features/hover.h"
 
+#include "features/defines.h"
 #include "features/figures_hover.h"
 #include "features/hover_parts.h"
 #include "text/markdown.h"
@@ -114,6 +115,8 @@ std::optional<Hover> getHover(const Subject& subject, Offset offset) {
   const syntax::Token* token = line.tokenAt(offset);
   if (!token || token->kind == syntax::TokenKind::Comment)
     return std::nullopt;
+  if (std::string define = describeDefine(subject, token->range); !define.empty())
+    return Hover{token->range, std::move(define)};
   const hover::Spot spot{subject, line, *token};
   std::string markdown =
       subject.language() == Language::Assembly ? hover::inAssembly(spot) : hover::inIrOrMir(spot);

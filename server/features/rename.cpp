@@ -1,5 +1,6 @@
 #include "features/rename.h"
 
+#include "features/defines.h"
 #include "features/macros.h"
 #include "features/names.h"
 #include "reference/glossary.h"
@@ -138,6 +139,8 @@ private:
     if (subject_.options().defsyms.contains(name_.text))
       return concat(inQuotes(name_.text),
                     " is given by the defsyms setting or --defsym, which a rename cannot change.");
+    if (Refusal refusal = objectionOfDefines(subject_, name_.text); !refusal.empty())
+      return refusal;
     const auto isAmbiguous = [&](const syntax::IndexRef& index) {
       return mayBeMistakenForFlag(*index, name_.text);
     };
@@ -159,6 +162,8 @@ private:
   }
 
   Refusal checkOldMacro() const {
+    if (Refusal refusal = objectionOfDefines(subject_, name_.text); !refusal.empty())
+      return refusal;
     if (!gpusWithMnemonic(name_.text).empty())
       return concat(inQuotes(name_.text), " is also an instruction, so its uses cannot be told apart.");
     if (const std::vector<Occurrence> passed = occurrencesIn(files_, withName(TokenKind::Symbol, name_.text));

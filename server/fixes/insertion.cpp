@@ -1,5 +1,6 @@
 #include "fixes/insertion.h"
 
+#include "program/preprocessing.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -60,13 +61,14 @@ bool Insertions::wouldBreakSequence(InstructionId id) const {
 
 std::optional<Location> Insertions::placeBefore(InstructionId id) const {
   const Program& program = body_.program;
-  const Site site = body_[id].site;
+  // A #define holds one statement, so there is no room in it for another.
+  const Site site = outsideDefines(program, body_[id].site);
   if (program.isListing || site.range.size() == 0 || id < body_.function.first || id >= body_.function.end ||
       isJumpedOver_[id - body_.function.first] || wouldBreakSequence(id))
     return std::nullopt;
   const Instruction* previous = id > body_.function.first ? &body_[id - 1] : nullptr;
   const bool followsBranch = previous && previous->info().control == Control::ConditionalBranch;
-  if ((previous && previous->site == site &&
+  if ((previous && outsideDefines(program, previous->site) == site &&
        program.contexts[site.context].kind != Context::Kind::Repetition) ||
       (isMir() && followsBranch && body_[id].info().control != Control::Next))
     return std::nullopt;

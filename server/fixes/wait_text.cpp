@@ -1,5 +1,6 @@
 #include "fixes/wait_text.h"
 
+#include "program/preprocessing.h"
 #include "text/strings.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -153,7 +154,8 @@ std::optional<Fix> tighteningBefore(const timing::FunctionBody& body, const timi
     if (!wait || (id + 1 != use && !std::ranges::all_of(AllCounters, coversIfNeeded)))
       continue;
     // In a macro or a repetition the count may be an argument, which other expansions need as it is.
-    if (body[id].site.context != TopLevel || body.program.isListing)
+    if (body[id].site.context != TopLevel || body.program.isListing ||
+        wouldDamageMacro(body.program, body.program.spelling(body[id].site)))
       break;
     if (std::optional<std::string> text =
             tightenedWait(body, counters, id, needed, body.program.compilation != nullptr))

@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "lsp/setting_advice.h"
 #include "program/fix_set.h"
+#include "program/preprocessing.h"
 #include "text/strings.h"
 
 namespace wavelens::lsp {
@@ -31,6 +32,20 @@ json::Value toDiagnostic(const Session& session, const Snapshot& snapshot, const
   if (!related.empty())
     result["relatedInformation"] = std::move(related);
   return result;
+}
+
+/// Editors dim what a hint with the tag Unnecessary covers.
+void addInactiveText(const Session& session, const Snapshot& snapshot, json::OStream& out) {
+  constexpr int Unnecessary = 1;
+  const PreprocessedFile* file = preprocessedFile(snapshot.program(), CheckedFile);
+  if (!file || !session.clientCapability("textDocument.publishDiagnostics.tagSupport"))
+    return;
+  for (const Range range : file->inactive)
+    out.value(json::Object{{"range", toRange(*snapshot.file, range)},
+                           {"severity", static_cast<int>(Severity::Hint) + 1},
+                           {"source", "wavelens"},
+                           {"tags", json::Array{Unnecessary}},
+                           {"message", "the preprocessor leaves these lines out, so they are not checked"}});
 }
 
 json::Value toWorkspaceEdit(const Session& session, const Document& document,
@@ -182,9 +197,11 @@ std::string publishedDiagnostics(const Session& session, const Document& documen
     out.attribute("uri", document.uri);
     out.attribute("version", document.version);
     out.attributeArray("diagnostics", [&] {
-      if (document.snapshot)
-        for (const Diagnostic& diagnostic : document.snapshot->diagnostics)
-          out.value(toDiagnostic(session, *document.snapshot, diagnostic));
+      if (!document.snapshot)
+        return;
+      for (const Diagnostic& diagnostic : document.snapshot->diagnostics)
+        out.value(toDiagnostic(session, *document.snapshot, diagnostic));
+      addInactiveText(session, *document.snapshot, out);
     });
   });
   return text;

@@ -38,7 +38,7 @@ Options readOptions(const json::Object& section, const std::string& folder,
                     const std::vector<std::string>& folders, std::vector<std::string>& complaints) {
   json::Object object;
   for (const llvm::StringRef path :
-       {"target.triple", "target.mcpu", "target.mattr", "includeDirs", "defsyms", "disabledChecks",
+       {"target.triple", "target.mcpu", "target.mattr", "includeDirs", "defsyms", "defines", "disabledChecks",
         "launch.workgroupSize", "launch.dynamicLds", "launch.args", "launch.kernels"}) {
     // Lua cannot tell an empty object from an empty list.
     if (const json::Value* value = settingAt(section, path); value && *value != json::Array())
@@ -111,7 +111,8 @@ json::Object laidOver(json::Object base, const json::Object& section) {
   for (const auto& [key, value] : section) {
     // Every other object is a group of settings.
     if (const json::Object* group = base.getObject(key);
-        group && value.getAsObject() && !isOneOf(llvm::StringRef(key), {"defsyms", "args", "kernels"}))
+        group && value.getAsObject() &&
+        !isOneOf(llvm::StringRef(key), {"defsyms", "defines", "args", "kernels"}))
       base[key] = laidOver(*group, *value.getAsObject());
     else if (value.kind() != json::Value::Null)
       base[key] = value;

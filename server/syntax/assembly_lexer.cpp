@@ -67,16 +67,47 @@ public:
   explicit AssemblyLine(Scanner& scanner) : scanner_(scanner) {}
 
   void lex() {
-    while (scanner_.skipTrivia(CommentsAtStart) && label()) {
+    if (!preprocessorDirective()) {
+      while (scanner_.skipTrivia(CommentsAtStart) && label()) {
+      }
+      if (scanner_.done() || listingHeading())
+        return;
+      head();
     }
-    if (scanner_.done() || listingHeading())
-      return;
-    head();
     while (scanner_.skipTrivia(Comments))
       operand();
   }
 
 private:
+  /// Takes a directive of the C preprocessor up to its operands. `# if so` is a remark, so after a space it
+  /// needs a name in capitals or a path.
+  bool preprocessorDirective() {
+    const Offset hash = scanner_.endOfRun(scanner_.at, isSpace);
+    if (scanner_.state.inComment || scanner_.charAt(hash) != '#')
+      return false;
+    const Offset begin = scanner_.endOfRun(hash + 1, isSpace), end = scanner_.endOfRun(begin, isWordChar);
+    const std::string_view name = scanner_.slice({begin, end});
+    const Offset next = scanner_.endOfRun(end, isSpace);
+    const char first = scanner_.charAt(next);
+    const bool isPlausible =
+        begin == hash + 1 || isUpper(first) || first == '_' || first == '"' || first == '<';
+    if (!isPlausible || !isOneOf(name, {"define", "undef", "include", "if", "ifdef", "ifndef", "elif"}))
+      return false;
+    scanner_.emit({hash, end}, TokenKind::Keyword);
+    scanner_.at = next;
+    if (name == "define" && isWordChar(first)) {
+      emitSymbol(scanner_, scanner_.takeWhile(isWordChar), Use::Definition, 0);
+    } else if (name == "include" && first == '<') {
+      scanner_.take(1);
+      scanner_.emit(scanner_.takeWhile([](char c) { return c != '>'; }), TokenKind::IncludePath);
+    } else if (name == "include") {
+      shape_.operands = Operands::Path;
+    }
+    if (name == "define")
+      shape_.operands = Operands::Instruction;
+    return true;
+  }
+
   Range wordAhead() const {
     if (scanner_.peek() != '"')
       return {scanner_.at, endOfWord(scanner_, scanner_.at)};

@@ -3,6 +3,7 @@
 #include "target/arguments.h"
 
 #include "diagnostics/codes.h"
+#include "target/defines.h"
 #include "target/launch_options.h"
 #include "text/file_system.h"
 #include "text/strings.h"
@@ -30,14 +31,14 @@ bool isValuedLlvmFlag(std::string_view name) {
 
 bool alwaysTakesValue(std::string_view name) {
   return isValuedLlvmFlag(name) ||
-         isOneOf(name, {"triple", "mtriple", "mcpu", "mattr", "march", "arch", "I", "defsym", "disable",
+         isOneOf(name, {"triple", "mtriple", "mcpu", "mattr", "march", "arch", "I", "D", "defsym", "disable",
                         "kernel", "workgroup-size", "dynamic-lds", "arg", "latency"});
 }
 
 Argument splitArgument(std::string_view text) {
   if (text.size() < 2 || text[0] != '-')
     return {};
-  if ((text[1] == 'I' || text[1] == 'O') && text.size() > 2 && text[2] != '=')
+  if ((text[1] == 'I' || text[1] == 'D' || text[1] == 'O') && text.size() > 2 && text[2] != '=')
     return {text.substr(1, 1), text.substr(2)};
   text.remove_prefix(text[1] == '-' ? 2 : 1);
   const std::size_t equals = text.find('=');
@@ -117,6 +118,8 @@ std::string readOwnArgument(const Argument& argument, const std::string& folder,
     return concat("the option '", argument.name, "' needs a value");
   if (argument.name == "defsym")
     return addDefsym(options, *argument.value);
+  if (argument.name == "D")
+    return addDefine(options, *argument.value);
   if (argument.name == "disable")
     return disableChecks(options, *argument.value);
   if (argument.name == "workgroup-size")
@@ -134,7 +137,7 @@ std::string readOwnArgument(const Argument& argument, const std::string& folder,
   else if (const std::optional<std::string> flag = allowed(argument))
     setLlvmFlag(options.llvmFlags, *flag);
   else
-    return "a wavelens comment takes --triple, --mcpu, --mattr, -I, --defsym, --disable, --kernel, "
+    return "a wavelens comment takes --triple, --mcpu, --mattr, -I, -D, --defsym, --disable, --kernel, "
            "--workgroup-size, --dynamic-lds, --arg, --latency and some options of llc, but not this";
   return {};
 }

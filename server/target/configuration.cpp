@@ -4,6 +4,7 @@
 #include "target/arguments.h"
 #include "target/gpu.h"
 #include "target/launch_options.h"
+#include "target/newer_llvm.h"
 #include "target/project_file.h"
 #include "target/sources_in_file.h"
 #include "target/target_id.h"
@@ -87,6 +88,8 @@ private:
     if (!wins && (source.kind != Kind::Directive || (result_.options.isTargetChosen && !isChosenGpu(name))))
       return;
     const bool isKnown = Gpu::isKnown(name);
+    if (wins && source.kind != Kind::Ours && isNewerGpu(name))
+      return noteNewerGpu(name, range);
     if (!isKnown)
       reportUnknownGpu(source, name, range);
     if (wins && (isKnown || !successorOf(name).empty())) {
@@ -99,6 +102,8 @@ private:
   void addFamily(const OptionSource& source, const TargetId& id) {
     if (id.familyCpu.empty() || !result_.options.cpu.empty() || !family_.familyCpu.empty())
       return;
+    if (isNewerGpu(id.familyPrefix + "-generic") && !Gpu::isKnown(id.familyCpu))
+      return noteNewerGpu(id.familyPrefix, source.tripleRange);
     if (!Gpu::isKnown(id.familyCpu))
       return reportUnknownGpu(source, id.familyCpu, source.tripleRange);
     family_ = id;
@@ -137,6 +142,7 @@ private:
     options.includeDirs.insert(options.includeDirs.end(), weaker.includeDirs.begin(),
                                weaker.includeDirs.end());
     options.defsyms.insert(weaker.defsyms.begin(), weaker.defsyms.end());
+    options.defines.insert(weaker.defines.begin(), weaker.defines.end());
     options.disabledChecks.insert(weaker.disabledChecks.begin(), weaker.disabledChecks.end());
     inheritLlvmFlags(options.llvmFlags, weaker.llvmFlags);
     inheritLaunches(options.launches, weaker.launches);
@@ -153,6 +159,12 @@ private:
   static bool mentions(const std::vector<std::string>& features, const std::string& name) {
     return std::any_of(features.begin(), features.end(),
                        [&](const std::string& feature) { return feature.substr(1) == name; });
+  }
+
+  void noteNewerGpu(const std::string& name, Range range) {
+    if (!result_.newerGpu)
+      result_.newerGpu = {"incomplete", Severity::Warning, range,
+                          concat(name, " is newer than wavelens' LLVM 22, so this file is not checked")};
   }
 
   void reportUnknownGpu(const OptionSource& source, const std::string& name, Range range) {

@@ -16,6 +16,8 @@ struct Configuration {
   std::string origin;
   /// Not empty if a source states another architecture: its name.
   std::string otherArchitecture;
+  /// The file is for a GPU that came after our LLVM, and this says so.
+  std::optional<Diagnostic> newerGpu;
   /// A GPU that the path names, for the guess to try first.
   std::string gpuInPath;
   /// What is wrong with the sources themselves, such as an unknown GPU, on the checked file's lines.

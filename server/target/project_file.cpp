@@ -2,6 +2,7 @@
 #include "target/project_file.h"
 
 #include "target/arguments.h"
+#include "target/defines.h"
 #include "target/launch_options.h"
 #include "text/strings.h"
 
@@ -71,6 +72,8 @@ private:
       readIncludeDirs(strings(key, value), options);
     else if (key == "defsyms")
       readNumbers(key, value, [&](std::string_view text) { return addDefsym(options, text); });
+    else if (key == "defines")
+      readDefines(value, options);
     else if (key == "disabledChecks")
       complain(disableChecks(options, join(strings(key, value), ",")));
     else if (key == "llvmFlags")
@@ -78,9 +81,10 @@ private:
     else if (key == "kernels")
       readKernels(value, options.launches);
     else if (!readLaunchEntry(key, value, options.launches.all))
-      complain(concat("unknown key \"", key,
-                      "\"; the options are triple, mcpu, mattr, includeDirs, defsyms, disabledChecks, "
-                      "llvmFlags, workgroupSize, dynamicLds, args and kernels"));
+      complain(
+          concat("unknown key \"", key,
+                 "\"; the options are triple, mcpu, mattr, includeDirs, defsyms, defines, disabledChecks, "
+                 "llvmFlags, workgroupSize, dynamicLds, args and kernels"));
   }
 
   /// Says whether `key` is one of a launch's.
@@ -143,6 +147,24 @@ private:
       return complain(concat('"', key, R"(" must be an object, such as {"N": 4})"));
     for (const auto& entry : value.items())
       complain(add(concat(entry.key(), '=', textOf(entry.value()))));
+  }
+
+  void readDefines(const Json& value, Options& options) {
+    if (value.is_array() || value.is_string()) {
+      for (const std::string& definition : strings("defines", value))
+        complain(addDefine(options, definition));
+      return;
+    }
+    const auto isText = [](const Json& item) {
+      return item.is_string() || item.is_number() || item.is_boolean();
+    };
+    if (!value.is_null() && (!value.is_object() || !llvm::all_of(value, isText)))
+      return complain(
+          R"("defines" must be an object of numbers and strings, such as {"DEBUG": 1, "ACC": "v4"})");
+    for (const auto& entry : value.items())
+      if (entry.value() != false)
+        complain(addDefine(options,
+                           concat(entry.key(), '=', entry.value() == true ? "1" : textOf(entry.value()))));
   }
 
   void readLlvmFlags(const std::vector<std::string>& flags, Options& options) {

@@ -3,6 +3,7 @@
 
 #include "target/arguments.h"
 #include "text/file_system.h"
+#include "text/preprocessor_lines.h"
 #include "text/strings.h"
 
 #include <array>
@@ -176,8 +177,8 @@ Range valueAfter(const SourceFile& file, Range rest) {
           rest.begin + static_cast<Offset>(isEmptyString ? begin : end)};
 }
 
-/// The rest of the first line that starts with `key` and is not commented out. A value that a macro builds is
-/// left for the assembler to find.
+/// The rest of the first line that starts with `key` and is not commented out. A value that a macro builds,
+/// or that depends on the preprocessor's conditionals, is left for the assembler to find.
 std::optional<Range> statement(const SourceFile& file, std::string_view key) {
   Occurrences occurrences(file.text(), key);
   BlockComments comments(file.text());
@@ -188,7 +189,7 @@ std::optional<Range> statement(const SourceFile& file, std::string_view key) {
                          (!opensLineComment(before) && (before.ends_with("*/") || before.ends_with(':')));
     if (isFirst && !rest.empty() && !isWordCharacter(rest.front()) &&
         !contains(file.slice(valueAfter(file, found->rest)), "\\") && !comments.cover(found->at))
-      return found->rest;
+      return isInsideConditional(file, found->at) ? std::nullopt : std::optional(found->rest);
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include "backend/assembly/listing.h"
 #include "backend/assembly/protocol.h"
 #include "backend/assembly/statement_edges.h"
+#include "backend/preprocessor/preprocess.h"
 #include "backend/worker/worker.h"
 #include "text/strings.h"
 
@@ -28,7 +29,7 @@ public:
       : job_(job), files_{job.file},
         order_{job.target,  job.options.defsyms,         job.limits, codeObjectVersionIn(job.options), {},
                mostMisfits, isListing(job.file->text()), isExcerpt,  job.options.isTargetChosen},
-        time_(job.limits.assemblySeconds + (job.file->text().size() >> 20)) {}
+        time_(assemblyTime(job)) {}
 
   Attempt run() {
     for (unsigned workers = 1; runWorker() == Outcome::TryAgain; ++workers) {
@@ -210,7 +211,18 @@ private:
 
 } // namespace
 
+std::chrono::seconds assemblyTime(const Job& job) {
+  return std::chrono::seconds(job.limits.assemblySeconds + (job.file->text().size() >> 20));
+}
+
 Attempt tryAssembling(const Job& job, std::optional<std::uint64_t> mostMisfits) {
+  const bool isGenerated = job.options.language.value_or(Language::Assembly) != Language::Assembly;
+  if (!isGenerated && needsPreprocessor(job))
+    return tryPreprocessed(job, mostMisfits);
+  return tryAssemblingAsItIs(job, mostMisfits);
+}
+
+Attempt tryAssemblingAsItIs(const Job& job, std::optional<std::uint64_t> mostMisfits) {
   return Assembly(job, mostMisfits, false).run();
 }
 

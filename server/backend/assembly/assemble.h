@@ -3,6 +3,8 @@
 
 #include "backend/backend.h"
 
+#include <chrono>
+
 namespace wavelens {
 
 struct Attempt {
@@ -17,6 +19,12 @@ struct Attempt {
 
 /// Gives up as soon as there are more than `mostMisfits`.
 Attempt tryAssembling(const Job& job, std::optional<std::uint64_t> mostMisfits);
+
+/// The same for a text that the assembler takes as it is: no dump, and none for the C preprocessor.
+Attempt tryAssemblingAsItIs(const Job& job, std::optional<std::uint64_t> mostMisfits);
+
+/// The processor time that one worker may spend on the text.
+std::chrono::seconds assemblyTime(const Job& job);
 
 /// For a few lines of a larger file, where labels are defined elsewhere.
 Program assembleExcerpt(const Job& job);

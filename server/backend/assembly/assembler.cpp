@@ -1,6 +1,7 @@
 // The worker that runs LLVM's assembler: it sets up the MC layer as llvm-mc does, with our hooks in it.
 #include "backend/assembly/directives.h"
 #include "backend/assembly/listing.h"
+#include "backend/assembly/newer_syntax.h"
 #include "backend/assembly/session.h"
 #include "backend/assembly/streamer.h"
 #include "target/gpu.h"
@@ -47,14 +48,19 @@ public:
   void onEndOfFile() override {
     real_.onEndOfFile();
     session_.parser().printPendingErrors();
+    newer_.finish();
     session_.endText();
   }
   bool parsePrimaryExpr(const llvm::MCExpr*& result, llvm::SMLoc& end) override {
     session_.noteStatement();
+    if (const llvm::ParseStatus status = newer_.parseFunction(result, end); !status.isNoMatch())
+      return status.isFailure();
     return real_.parsePrimaryExpr(result, end);
   }
   llvm::ParseStatus parseDirective(llvm::AsmToken directive) override {
     session_.noteStatement();
+    if (const llvm::ParseStatus status = newer_.parseDirective(directive.getString()); !status.isNoMatch())
+      return status;
     previewDirective(session_, directive.getString());
     if (!isOneOf(directive.getString(), {".amdgcn_target", ".amd_amdgpu_isa"}) ||
         !getTok().is(llvm::AsmToken::String) || !isSettled(getTok().getStringContents(), session_.order))
@@ -91,6 +97,7 @@ public:
 private:
   Session& session_;
   llvm::MCTargetAsmParser& real_;
+  NewerSyntax newer_{session_};
 };
 
 class IncludedText : public llvm::vfs::File {

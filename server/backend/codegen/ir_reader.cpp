@@ -2,6 +2,7 @@
 #include "backend/codegen/debug_lines.h"
 #include "backend/codegen/ir_verifier.h"
 #include "backend/codegen/machine.h"
+#include "backend/codegen/newer_ir.h"
 #include "backend/codegen/places.h"
 #include "backend/codegen/scanning.h"
 #include "text/strings.h"
@@ -18,12 +19,16 @@ namespace {
 
 class IrReader {
 public:
-  IrReader(const std::string& text, const Machine& machine)
-      : text_(text), lines_(text), machine_(machine),
-        module_(*new llvm::Module("<stdin>", *new llvm::LLVMContext)) {}
+  /// If there is a `respelt` text, LLVM parses that one. All places are in `text`.
+  IrReader(const std::string& text, const Translation* respelt, const Machine& machine)
+      : text_(text), respelt_(respelt), parsedText_(respelt ? respelt->text : text), lines_(parsedText_),
+        machine_(machine), module_(*new llvm::Module("<stdin>", *new llvm::LLVMContext)) {}
+
+  bool isParsed() const { return isParsed_; }
 
   Input read() {
-    if (!parse())
+    isParsed_ = parse();
+    if (!isParsed_)
       return std::move(input_);
     module_.setTargetTriple(machine_.get().getTargetTriple());
     findDefinitions();
@@ -45,24 +50,29 @@ private:
       return false;
     }
     llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text_), {});
+    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(parsedText_), {});
     llvm::SMDiagnostic error;
     // Upgrading debug information would run the verifier, and abort where it fails.
-    if (!llvm::LLParser(text_, sources, error, &module_, nullptr, module_.getContext(), nullptr, &parsed_)
+    if (!llvm::LLParser(parsedText_, sources, error, &module_, nullptr, module_.getContext(), nullptr,
+                        &parsed_)
              .Run(/*UpgradeDebugInfo=*/false,
                   [&](llvm::StringRef, llvm::StringRef) { return machine_.dataLayout(); }))
       return true;
     const char* at = error.getLoc().getPointer();
-    const bool isInText = at >= text_.data() && at <= text_.data() + text_.size();
-    const Range token = isInText ? errorRangeAt(text_, at - text_.data()) : Range{};
+    const bool isInText = at >= parsedText_.data() && at <= parsedText_.data() + parsedText_.size();
+    const auto offset = static_cast<Offset>(at - parsedText_.data());
+    const Range token = isInText ? errorRangeAt(text_, asWritten({offset, offset}).begin) : Range{};
     const std::string_view spelling = std::string_view(text_).substr(token.begin, token.size());
     input_.diagnostics.push_back(
         llvmDiagnostic(token, withIntrinsicCause(error.getMessage(), spelling, module_)));
     return false;
   }
 
+  Range asWritten(Range parsed) const { return respelt_ ? respelt_->siteOf(parsed).range : parsed; }
+
   Range rangeOf(const llvm::FileLocRange& range) const {
-    return {lines_.offset(range.Start.Line, range.Start.Col), lines_.offset(range.End.Line, range.End.Col)};
+    return asWritten(
+        {lines_.offset(range.Start.Line, range.Start.Col), lines_.offset(range.End.Line, range.End.Col)});
   }
 
   void findDefinitions() {
@@ -150,7 +160,10 @@ private:
   }
 
   const std::string& text_;
+  const Translation* respelt_;
+  const std::string& parsedText_;
   LineTable lines_;
+  bool isParsed_ = false;
   const Machine& machine_;
   llvm::Module& module_;
   llvm::AsmParserContext parsed_;
@@ -160,6 +173,13 @@ private:
 
 } // namespace
 
-Input readIr(const std::string& text, const Machine& machine) { return IrReader(text, machine).read(); }
+Input readIr(const std::string& text, const Machine& machine) {
+  IrReader reader(text, nullptr, machine);
+  Input input = reader.read();
+  const std::optional<Translation> respelt = reader.isParsed() ? std::nullopt : inOlderSpelling(text);
+  if (respelt)
+    return IrReader(text, &*respelt, machine).read();
+  return input;
+}
 
 } // namespace wavelens::codegen

@@ -1,5 +1,8 @@
 #include "backend/object/code_object.h"
 
+#include "backend/object/function_info.h"
+#include "target/gpu.h"
+#include "target/newer_llvm.h"
 #include "text/strings.h"
 
 #include <llvm/Object/ELFObjectFile.h>
@@ -109,6 +112,7 @@ public:
     for (const SectionHeader& header : headers_)
       if (header.sh_type == elf::SHT_RELA || header.sh_type == elf::SHT_REL)
         readRelocations(header);
+    noteNewerLlvm();
     return std::move(object_);
   }
 
@@ -150,11 +154,28 @@ private:
         addNote(note.getName(), note.getType(), note.getDescAsStringRef(header.sh_addralign), object_);
       if (error)
         damaged(std::move(error));
+    } else if (name == ".comment") {
+      object_.isNewer |= isFromNewerLlvm(contentsOf(header));
+    } else if (name == ".amdgpu.info") {
+      functionInfo_ = &header;
     } else if (name == ".AMDGPU.config") {
       for (std::string_view rest = contentsOf(header); rest.size() >= 8; rest.remove_prefix(8))
         object_.config.emplace_back(llvm::support::endian::read32le(rest.data()),
                                     llvm::support::endian::read32le(rest.data() + 4));
     }
+  }
+
+  void noteNewerLlvm() {
+    if (functionInfo_)
+      object_.metadata.push_back(functionInfoBlocks(contentsOf(*functionInfo_), functionInfoSymbols_));
+    // llc names itself nowhere, but leaves the module's maximums without any function's own counts.
+    const auto isOwnCount = [](const auto& constant) { return contains(constant.first, ".numbered_sgpr"); };
+    object_.isNewer |= object_.constants.contains("amdgpu.max_num_named_barrier") &&
+                       std::ranges::none_of(object_.constants, isOwnCount);
+    // It uses the upper halves of VGPRs on GFX12 too, which would else be read as v128 and up.
+    const Gpu& gpu = Gpu::of(object_.target);
+    if (object_.isNewer && gpu.has("true16") && !gpu.has("real-true16"))
+      object_.target.features += object_.target.features.empty() ? "+real-true16" : ",+real-true16";
   }
 
   /// Local symbols of the objects in a linked file may share a name.
@@ -233,6 +254,8 @@ private:
                      std::optional<std::int64_t> addend) {
     CodeSection* code = codeAt(table, entry.r_offset);
     const std::uint32_t type = entry.getType(/*isMips64EL=*/false);
+    if (functionInfo_ && !isLinked() && &headerAt(table.sh_info) == functionInfo_)
+      return addFunctionInfoSymbol(entry.r_offset, targetOf(table, entry), addend.value_or(0));
     if (!code && !isLinked())
       return;
     Relocation relocation = targetOf(table, entry);
@@ -251,6 +274,16 @@ private:
     relocation.specifier = specifierOf(type);
     relocation.addend = addend.value_or(type == elf::R_AMDGPU_REL16 ? 0 : word);
     code->relocations[offset] = std::move(relocation);
+  }
+
+  void addFunctionInfoSymbol(std::uint64_t offset, const Relocation& target, std::int64_t addend) {
+    if (target.section < 0 && !target.symbol.empty())
+      functionInfoSymbols_[offset] = target.symbol;
+    if (target.section >= 0)
+      for (auto [label, end] = object_.sections[target.section].labels.equal_range(addend); label != end;
+           ++label)
+        if (label->second.isFunction)
+          functionInfoSymbols_[offset] = label->second.name;
   }
 
   Relocation targetOf(const SectionHeader& table, const ElfFile::Elf_Rel& entry) {
@@ -274,6 +307,8 @@ private:
   std::map<std::tuple<std::string_view, unsigned, std::uint64_t>, std::string> names_;
   std::set<std::string> taken_;
   std::size_t renamed_ = 0;
+  const SectionHeader* functionInfo_ = nullptr;
+  std::map<std::uint64_t, std::string> functionInfoSymbols_;
 };
 
 } // namespace

@@ -49,13 +49,13 @@ struct KernelDescriptor {
 };
 
 struct CodeObject {
-  /// With the target id's features, and no wave size.
+  /// With the target id's features, `real-true16` where the code needs it, and no wave size.
   Target target;
   /// For HSA; else 0.
   unsigned version = 0;
   std::vector<CodeSection> sections;
   std::vector<KernelDescriptor> descriptors;
-  /// Each note as the directives that would make it.
+  /// Each note, and `.amdgpu.info`, as the directives that would make it.
   std::vector<std::string> metadata;
   /// The pairs of `.AMDGPU.config`.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> config;
@@ -64,6 +64,8 @@ struct CodeObject {
   /// The names of all labels of functions, and the absolute symbols.
   std::set<std::string> functions;
   std::map<std::string, std::uint64_t> constants;
+  /// It is from an LLVM after 22, which keeps its resource symbols out of objects.
+  bool isNewer = false;
   /// In a linked file, by address: the symbols, and what each slot of the global offset table points to.
   std::map<std::uint64_t, std::string> symbols;
   std::map<std::uint64_t, std::string> slots;

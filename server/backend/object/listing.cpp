@@ -178,9 +178,10 @@ private:
     const Target& target = listing_.target;
     std::string id = concat(target.triple, "--", target.cpu);
     for (const std::string& feature : splitFeatures(object_.target.features))
-      if (target.abi() == Abi::Hsa)
+      if (target.abi() == Abi::Hsa && feature != "+real-true16")
         id += concat(":", feature.substr(1), feature[0]);
-    if (target.abi() != Abi::Hsa || target.features != object_.target.features)
+    if (target.abi() != Abi::Hsa || target.features != object_.target.features ||
+        contains(target.features, "real-true16"))
       listing_.text += concat("; wavelens: --triple=", target.triple, " --mcpu=", target.cpu,
                               target.features.empty() ? "" : " --mattr=", target.features, "\n");
     if (target.abi() == Abi::Hsa)
