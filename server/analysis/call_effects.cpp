@@ -17,6 +17,8 @@ using Ending = Block::Ending;
 
 /// Each search for a call walks the whole function.
 constexpr std::size_t MostSearches = 32;
+/// A register that is stored to more places than this may come back from anywhere.
+constexpr std::ptrdiff_t MostSlots = 8;
 
 const Registers Vectors = registersBetween(Reg::Vgpr0, agpr(AgprCount - 1));
 const Registers Link = registersBetween(ReturnAddress, ReturnAddress + 1);
@@ -136,15 +138,20 @@ private:
   bool mayReload(InstructionId id, Reg reg, unsigned word) const {
     const std::optional<FramePosition> slot = slotOf(id, word);
     const auto [first, end] = saves_.equal_range(reg);
-    return !slot || std::any_of(first, end, [&](const auto& save) {
-      return !save.second || save.second->base != slot->base || save.second->offset == slot->offset;
+    const Space space = program_.instructions[id].info().memory.space;
+    const bool missesFrame = space == Space::Global || space == Space::Lds || space == Space::Image;
+    return std::any_of(first, end, [&](const auto& save) {
+      if (!save.second || !slot)
+        return !save.second || !missesFrame;
+      return save.second->base != slot->base || save.second->offset == slot->offset;
     });
   }
 
   void noteSave(InstructionId id, Reg reg, unsigned word, Lives& lives) {
     lives.saved.set(indexOf(reg));
-    const std::optional<FramePosition> slot = slotOf(id, word);
     const auto [first, end] = saves_.equal_range(reg);
+    const std::optional<FramePosition> slot =
+        std::distance(first, end) < MostSlots ? slotOf(id, word) : std::nullopt;
     if (std::none_of(first, end, [&](const auto& save) { return save.second == slot; }))
       saves_.emplace(reg, slot);
   }

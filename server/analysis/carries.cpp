@@ -53,8 +53,11 @@ public:
                  : std::nullopt;
     // A scalar add that is signed is most often no half of anything.
     const bool isMeantToCarry = isScalarSum && infoAt(low).semantics.type != Type::Signed;
-    const bool areHalves =
-        isPointer || sourcePairs(low) == 2 || (isMeantToCarry && (sourcePairs(low) > 0 || isByProduct));
+    // Neighbours that are each rounded up by a bit look alike, but each is computed just before its own add.
+    const InstructionId before = lastWriteOf(resultOf(high_));
+    const bool looksAlike = !takesCarry(infoAt(low)) && (before == NoInstruction || before < low);
+    const bool areHalves = isPointer || sourcePairs(low) == 2 ||
+                           (isMeantToCarry && (isByProduct || (looksAlike && sourcePairs(low) > 0)));
     if (!areHalves || isCarryRead(low))
       return std::nullopt;
     return WrongCarry{carryOutOf(low).overlaps(carry) ? Cause::Replaced : Cause::NotPassed, high_, low,

@@ -8,6 +8,9 @@
 namespace wavelens {
 namespace {
 
+/// For a function. Judging one may walk all its code.
+constexpr std::size_t MostLoads = 32;
+
 Diagnostic& report(const Checker& checker, InstructionId at, std::string_view rule, bool isFault,
                    std::string message) {
   Diagnostic& found = checker.warn(checker.siteOf(at), std::move(message));
@@ -74,16 +77,19 @@ void reportCarry(const Checker& checker, const WrongCarry& wrong) {
 }
 
 /// A load that is only wasted is common: a prefetch, one ahead of a loop that has ended, an argument that is
-/// not used, a reload, or a volatile one. None of those is awaited and then computed over in straight code.
+/// not used, a reload, or a volatile one. Only a prefetch of code is awaited and then soon computed over.
 bool isFault(const Function& function, const LostLoad& lost) {
+  constexpr InstructionId Soon = 32;
   const Program& program = function.program();
   const Instruction& load = program.instructions[lost.load];
-  const Memory& memory = load.info().memory;
   const bool isReload =
       std::ranges::binary_search(valuesOf(function).accesses, lost.load, {}, &ScratchAccess::instruction);
-  return lost.isStraight && memory.isVector && !isReload && !function.compiled &&
-         program.immediate(load, Role::Cpol).value_or(0) == 0 &&
-         program.instructions[lost.overwrite].info().memory.space == Space::None;
+  if (!lost.isStraight || lost.overwrite - lost.load > Soon || !load.info().memory.isVector || isReload ||
+      program.immediate(load, Role::Cpol).value_or(0) != 0 ||
+      program.instructions[lost.overwrite].info().memory.space != Space::None)
+    return false;
+  const RegRange base = program.registers(load, load.info().has(Role::Srsrc) ? Role::Srsrc : Role::Saddr);
+  return base.empty() || !valuesAt(function, lost.load, base, /*after=*/false).front().isCodeAddress();
 }
 
 /// The finding of `missing-wait` on the overwrite says that the load is lost.
@@ -109,9 +115,15 @@ void checkLostResults(const Checker& checker) {
     reportCompare(checker, compare);
   for (const WrongCarry& carry : lost.carries)
     reportCarry(checker, carry);
+  // Which loads and adds the code generator wastes is not the author's choice.
+  if (checker.function.compiled)
+    return;
+  std::size_t loads = 0;
   for (const LostLoad& load : lost.loads)
-    if (!lacksWait(checker.program, load))
+    if (loads < MostLoads && !lacksWait(checker.program, load)) {
       reportLoad(checker, load);
+      ++loads;
+    }
   RegSet reported;
   for (const auto& [add, low] : lost.halfAdvances) {
     if (!reported.has(low))

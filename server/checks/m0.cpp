@@ -4,6 +4,7 @@
 
 #include "analysis/call_effects.h"
 #include "analysis/reaching_writes.h"
+#include "fixes/insertion.h"
 #include "flow/path_finder.h"
 #include "flow/solver.h"
 #include "text/strings.h"
@@ -128,6 +129,14 @@ bool isCutOff(const Function& function, InstructionId id, const Need& need) {
          need.contents.most <= offset;
 }
 
+void offerToLiftLimit(const Function& function, InstructionId id, Diagnostic& diagnostic) {
+  const timing::FunctionBody body(function);
+  const Insertions insertions(body);
+  if (const std::optional<Location> place = insertions.placeBefore(id))
+    diagnostic.fixes.push_back(
+        {"Set M0 to -1", {insertions.insert(*place, {"s_mov_b32 m0, -1"})}, /*needsTrial=*/true});
+}
+
 } // namespace
 
 void checkM0(const Checker& checker) {
@@ -158,6 +167,8 @@ void checkM0(const Checker& checker) {
                "nothing has set M0; set it ", use == M0Use::LdsLimit ? "to -1 " : "", "first"));
     if (need.reader != id)
       checker.relate(found, checker.siteOf(need.reader), "M0 is needed here");
+    if (use == M0Use::LdsLimit && !function.compiled)
+      offerToLiftLimit(function, id, found);
     return;
   }
 }

@@ -30,11 +30,14 @@ unsigned writtenFor(const Function& function, const Instruction& instruction) {
 
 /// The first instruction that is written for another size than this.
 InstructionId firstMisfit(const Function& function, unsigned waveSize) {
-  for (InstructionId id = function.first; id < function.end; ++id)
-    if (const unsigned size = writtenFor(function, function.program().instructions[id]);
-        size != 0 && size != waveSize)
-      return id;
-  return NoInstruction;
+  const auto& [of32, of64] = function.results.get("wave sizes", [&] {
+    std::pair first(NoInstruction, NoInstruction);
+    for (InstructionId id = function.end; id-- > function.first;)
+      if (const unsigned size = writtenFor(function, function.program().instructions[id]))
+        (size == 32 ? first.first : first.second) = id;
+    return first;
+  });
+  return waveSize == 32 ? of64 : of32;
 }
 
 } // namespace

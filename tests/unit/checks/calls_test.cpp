@@ -70,6 +70,7 @@ TEST(CalleeSaved, MayBeSavedAnywhere) {
       "v_mov_b32 v40, 0\n v_mov_b32 v41, 0\n";
   keeps(concat(Saves, "scratch_load_dwordx2 v[40:41], off, s32"));
   keeps(concat(Saves, "scratch_load_dword v40, off, s32 offset:4 !\n scratch_load_dword v41, off, s32"));
+  keeps("scratch_store_dword off, v40, s32\n global_load_dword v40, v[0:1], off !");
   keeps("v_accvgpr_write_b32 a0, v40\n v_add_u32 v40, 1, v0\n v_accvgpr_read_b32 v40, a0");
   keeps("v_mov_b32 v1, v40\n v_add_u32 v40, 1, v0 !\n s_cbranch_scc1 1f\n v_mov_b32 v40, v1\n1:");
   keeps("v_mov_b32 v1, v40\n v_add_u32 v1, 1, v0\n v_mov_b32 v40, v1 !");

@@ -72,6 +72,7 @@ TEST(LostResult, ALowHalfThatGivesNoCarry) {
 
 TEST(LostResult, AnyBitMayBeAddedAsACarry) {
   lost("s_add_u32 s4, s4, s8\n s_addc_u32 s5, s5, 0\n s_add_u32 s11, s11, s8\n s_addc_u32 s5, s5, 0");
+  lost("s_addc_u32 s4, s4, 0\n s_lshr_b32 s5, s9, 4\n s_and_b32 s10, 15, s9\n s_addc_u32 s5, s5, 0");
   lost("s_cmp_eq_u32 s9, 0\n s_addc_u32 s5, s5, 0");
   lost("v_add_u32 v2, v2, v0\n v_cmp_eq_u32 vcc, 0, v0\n v_addc_co_u32 v3, vcc, 0, v3, vcc");
   lost("s_add_u32 s4, s4, s8\n s_cselect_b32 s10, 1, 0\n s_lshl_b32 s9, s9, 2\n s_cmp_lg_u32 s10, 0\n"
@@ -84,6 +85,8 @@ TEST(LostResult, ALoadOverwrittenUnread) {
   lost("global_load_dword v2, v0, s[0:1] !\n s_waitcnt vmcnt(0)\n v_lshlrev_b32 v2, 2, v0");
   lost("global_load_dword v2, v0, s[0:1] sc0 sc1 ?\n s_waitcnt vmcnt(0)\n v_lshlrev_b32 v2, 2, v0");
   lost("global_load_d16_b16 v2, v0, s[0:1]\n global_load_d16_hi_b16 v2, v0, s[0:1]", "gfx1100");
+  lost("s_getpc_b64 s[4:5]\n buffer_load_dword v2, v0, s[4:7], 0 offen ?\n s_waitcnt vmcnt(0)\n v_mov_b32 "
+       "v2, 0");
   // Only the lanes that are on are overwritten.
   lost("global_load_dword v2, v0, s[0:1]\n v_cmpx_eq_u32 vcc, 0, v0\n v_mov_b32 v2, 0");
   lost("global_load_dwordx2 v[2:3], v0, s[0:1]\n v_mov_b32 v2, 0");
@@ -171,7 +174,8 @@ TEST(ExecMask, AFunctionGivesItBack) {
 }
 
 TEST(M0, IsNeededByWhatTheGpuSays) {
-  m0("ds_read_b32 v1, v0 !\n ds_read_b32 v2, v0", "gfx803");
+  EXPECT_THAT(fixed(*m0("ds_read_b32 v1, v0 !\n ds_read_b32 v2, v0", "gfx803"), "m0-unset"),
+              HasSubstr("s_mov_b32 m0, -1\nds_read_b32 v1"));
   m0("ds_read_b32 v1, v0", "gfx900");
   m0("ds_swizzle_b32 v1, v0\n ds_bpermute_b32 v1, v0, v0\n s_sendmsg sendmsg(MSG_INTERRUPT)", "gfx803");
   m0("ds_add_u32 v0, v0 gds !", "gfx900");
