@@ -81,7 +81,8 @@ public:
         lives.join(onEntry());
       for (InstructionId id = block.first; id < block.end; ++id)
         step(id, lives);
-      if (block.ending == Ending::Call || block.ending == Ending::Jump)
+      if (block.ending == Ending::Call ||
+          (block.ending == Ending::Jump && function_.kind == FunctionKind::Function))
         call(block.end - 1, lives);
       if (block.ending == Ending::Return || block.ending == Ending::Jump || jumpsByLink(block))
         exits[index] = lives;
@@ -353,7 +354,7 @@ private:
   Registers breachOfConvention(const Registers& changed, const Lives& lives) const {
     const Registers ofC = changed & keptByC_;
     const Registers ofGfx = changed & keptBy(CallingConvention::Gfx, *function_.gpu) &
-                            ~resultsOfGfx(lives.changed | lives.changedByCallees, ~lives.unread);
+                            ~resultsOfGfx(lives.changed, ~lives.unread);
     if (const CompiledFunction* compiled = function_.compiled)
       return compiled->convention == CallingConvention::C     ? ofC
              : compiled->convention == CallingConvention::Gfx ? ofGfx
@@ -371,7 +372,8 @@ private:
     for (unsigned index = indexOf(next); index <= indexOf(vgpr(255)); ++index)
       if (lives.unread[index] && lives.changed[index])
         next = static_cast<Reg>(index + 1);
-    return keptBy(function_.compiled->convention, *function_.gpu) & ~registersBetween(Reg::Sgpr0, next);
+    return keptBy(function_.compiled->convention, *function_.gpu) &
+           registersBetween(next, vgpr(VgprCount - 1));
   }
 
   /// Branches may depend on each other, so that no path has both the call and the read. A read counts only if

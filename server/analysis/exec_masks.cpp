@@ -84,7 +84,7 @@ public:
         words_(function.waveSize / 32) {}
 
   std::vector<ExecFault> find() {
-    if (!survey())
+    if (!writesExec())
       return {};
     flow::solve<Masks>(
         graph_, [&](BlockIndex index, Masks& masks) { visit(index, masks); },
@@ -103,25 +103,29 @@ public:
   }
 
 private:
-  /// Whether anything writes EXEC. It also finds a save whose register the function never reads.
-  bool survey() {
-    bool writesExec = false;
+  bool writesExec() const {
+    for (InstructionId id = function_.first; id < function_.end; ++id)
+      if (const Instruction& instruction = program_.instructions[id];
+          instruction.info().writes(Reg::ExecLo) ||
+          program_.registers(instruction, Role::Sdst).overlaps(Exec))
+        return true;
+    return false;
+  }
+
+  /// Whether EXEC is saved to a register that the function never reads.
+  bool hasUnusedSave() {
+    if (hasUnusedSave_)
+      return *hasUnusedSave_;
     Scalars saved, read;
-    for (InstructionId id = function_.first; id < function_.end && !writesExec; ++id) {
-      const Instruction& instruction = program_.instructions[id];
-      writesExec = instruction.info().writes(Reg::ExecLo) ||
-                   program_.registers(instruction, Role::Sdst).overlaps(Exec);
-    }
-    for (InstructionId id = function_.first; id < function_.end && writesExec; ++id) {
+    for (InstructionId id = function_.first; id < function_.end; ++id) {
       if (savesExec(program_.instructions[id]))
         saved |= setOf(program_.registers(program_.instructions[id], Role::Sdst));
       function_.forEachAccess(id, [&](const Access& access) {
-        if (access.usage.read && isScalar(access.registers.first))
+        if (access.usage.read)
           read |= setOf(access.registers);
       });
     }
-    hasUnusedSave_ = (saved & ~read).any();
-    return writesExec;
+    return hasUnusedSave_.emplace((saved & ~read).any());
   }
 
   bool savesExec(const Instruction& instruction) const {
@@ -192,6 +196,13 @@ private:
              (info.memory.mayBeScratch() || (info.is(Move) && info.is(Trait::Valu))))
       byBlock_[block_].push_back({Kind::SpillBeforeRestore, id, masks.skippedBy});
 
+    // Most instructions write no scalar, and cannot be a save's first reader.
+    const bool writesScalars =
+        info.is(Trait::Salu) || info.has(Role::Sdst) || info.is(Compare) ||
+        (info.hasResult() && isScalar(program_.operandsOf(instruction)[0].registers().first)) ||
+        info.writes(Reg::VccLo);
+    if (!writesScalars && masks.unreadSaves.none())
+      return;
     Scalars read, written;
     function_.forEachAccess(id, [&](const Access& access) {
       if (isScalar(access.registers.first))
@@ -309,8 +320,8 @@ private:
     if ((holdsAny(masks.overSaves, source) && (operation == Or || isNumber)) || isRestoredTwice)
       byBlock_[block_].push_back({Kind::SaveOverwritten, id, NoInstruction, source});
     else if (masks.changedBy != NoInstruction &&
-             (isNumber ? operation == Or || hasUnusedSave_
-                       : operation == Or && hasUnusedSave_ && holdsAll(masks.compares, source)))
+             (isNumber ? operation == Or || hasUnusedSave()
+                       : operation == Or && holdsAll(masks.compares, source) && hasUnusedSave()))
       byBlock_[block_].push_back({Kind::NoMask, id, NoInstruction, source});
   }
 
@@ -370,7 +381,7 @@ private:
   const FlowGraph& graph_;
   /// Of a mask.
   std::uint8_t words_;
-  bool hasUnusedSave_ = false;
+  std::optional<bool> hasUnusedSave_;
   BlockIndex block_ = 0;
   /// From each block's latest visit.
   std::map<BlockIndex, std::vector<ExecFault>> byBlock_;

@@ -52,6 +52,7 @@ TEST(CalleeSaved, RegistersThatBothConventionsKeep) {
               HasSubstr("must keep s[64:65] and v40 "));
   keeps("v_writelane_b32 v40, s4, 0 !");
   keeps("s_mov_b32 s33, s32 !");
+  keeps(concat("v_mov_b32 v40, 0 !\n", call("elsewhere")));
   keeps("v_accvgpr_write_b32 a32, 0 !");
   keeps("v_accvgpr_write_b32 a32, 0", "gfx908");
   keeps("v_mov_b32 v39, 0\n v_mov_b32 v48, 0\n s_mov_b32 s40, 0\n v_add_u32 v0, v40, v41");
@@ -98,6 +99,23 @@ TEST(CalleeSaved, MirStatesTheConvention) {
   mir("", "$sgpr4 = S_MOV_B32 0");
   mir("amdgpu_gfx", "$sgpr36 = S_MOV_B32 0");
   mir("amdgpu_gfx", "$sgpr4 = S_MOV_B32 0 !");
+}
+
+TEST(CalleeSaved, AChainFunctionKeepsOnlyIfItSaysSo) {
+  const auto chain = [](std::string_view convention, std::string_view mark) {
+    checkOnly("callee-saved-clobbered",
+              concat("# RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx1030 -start-after=prologepilog %s\n--- "
+                     "|\n  define ",
+                     convention,
+                     " void @f(i32 %x) { unreachable }\n...\n---\nname: f\nbody: |\n  bb.0:\n"
+                     "    $vgpr20 = V_ADD_U32_e32 1, $vgpr8, implicit $exec ",
+                     mark,
+                     "\n    $vgpr9 = V_ADD_U32_e32 1, $vgpr20, implicit $exec\n    S_SETPC_B64 undef "
+                     "$sgpr4_sgpr5\n...\n"),
+              {}, "test.mir");
+  };
+  chain("amdgpu_cs_chain_preserve", "!");
+  chain("amdgpu_cs_chain", "");
 }
 
 TEST(ClobberedByCall, ACalleesTemporaries) {
