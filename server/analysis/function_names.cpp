@@ -15,14 +15,46 @@ struct Names {
   std::unordered_map<std::string_view, FunctionId> bySymbol;
 };
 
-/// Calls `rename(std::string&, FunctionId, unsigned ordinal)` for each name that several functions have.
-void tellApart(std::vector<std::string>& names, auto rename) {
-  std::unordered_map<std::string, std::vector<FunctionId>> bearers;
+/// The functions that share a name, for each such name.
+std::vector<std::vector<FunctionId>> namesakesIn(const std::vector<std::string>& names) {
+  std::unordered_map<std::string_view, std::vector<FunctionId>> bearers;
   for (FunctionId id = 0; id < names.size(); ++id)
     bearers[names[id]].push_back(id);
-  for (const auto& [name, ids] : bearers)
-    for (unsigned i = 0; ids.size() > 1 && i < ids.size(); ++i)
-      rename(names[ids[i]], ids[i], i + 1);
+  std::vector<std::vector<FunctionId>> groups;
+  for (auto& [name, ids] : bearers)
+    if (ids.size() > 1)
+      groups.push_back(std::move(ids));
+  return groups;
+}
+
+bool isInWord(unsigned char c) { return std::isalnum(c) || c == '_' || c >= 0x80; }
+
+/// The identifier or number at `at`, or else the next one.
+std::string_view wordAt(std::string_view text, std::size_t at) {
+  while (at > 0 && isInWord(text[at - 1]))
+    --at;
+  const auto* begin = std::find_if(text.begin() + at, text.end(), isInWord);
+  return {begin, std::find_if_not(begin, text.end(), isInWord)};
+}
+
+void tellApart(const std::vector<Function>& functions, const std::vector<FunctionId>& namesakes,
+               std::vector<std::string>& names) {
+  constexpr std::size_t LongestWord = 28;
+  const std::string first = demangled(functions[namesakes.front()].name);
+  std::size_t shared = first.size(), longest = 0;
+  for (const FunctionId id : namesakes) {
+    const std::string signature = demangled(functions[id].name);
+    shared = std::min<std::size_t>(shared, std::ranges::mismatch(first, signature).in1 - first.begin());
+    longest = std::max(longest, signature.size());
+  }
+  for (const FunctionId id : namesakes) {
+    const std::string signature = demangled(functions[id].name);
+    const std::string_view word = wordAt(signature, shared);
+    if (longest <= ShortNameWidth)
+      names[id] = signature;
+    else if (signature != functions[id].name && !word.empty() && word.size() <= LongestWord)
+      names[id] = concat(shortName(functions[id].name, ShortNameWidth - word.size() - 3), " [", word, ']');
+  }
 }
 
 const Names& namesOf(const Analysis& analysis) {
@@ -33,14 +65,12 @@ const Names& namesOf(const Analysis& analysis) {
       names.shortNames.push_back(shortName(function.name));
       names.bySymbol.emplace(function.name, function.id);
     }
-    tellApart(names.shortNames, [&](std::string& name, FunctionId id, unsigned) {
-      if (std::string signature = demangled(functions[id].name); signature.size() <= ShortNameWidth)
-        name = std::move(signature);
-    });
-    tellApart(names.shortNames, [&](std::string& name, FunctionId id, unsigned ordinal) {
-      if (name != functions[id].name)
-        name += concat(" #", ordinal);
-    });
+    for (const std::vector<FunctionId>& namesakes : namesakesIn(names.shortNames))
+      tellApart(functions, namesakes, names.shortNames);
+    for (const std::vector<FunctionId>& namesakes : namesakesIn(names.shortNames))
+      for (std::size_t i = 0; i < namesakes.size(); ++i)
+        if (std::string& name = names.shortNames[namesakes[i]]; name != functions[namesakes[i]].name)
+          name += concat(" #", i + 1);
     return names;
   });
 }

@@ -6,7 +6,8 @@
 namespace wavelens {
 
 /// Its demangled name, short enough for a message or a table. No two functions of a file share one: overloads
-/// show their parameters, and those that are still alike are numbered, as "gemm<...> #2".
+/// show their parameters or the first word in which they differ, as "fill [xorwow_engine]", and those that
+/// are still alike are numbered.
 const std::string& shortNameOf(const Function& function);
 /// The same for any symbol, which need not be a function of the file.
 std::string shortNameOf(const Analysis& analysis, std::string_view symbol);

@@ -209,8 +209,15 @@ std::string describePeak(const Function& function, const RegisterPeak& peak) {
   const std::string_view kind = peak.isScalar                         ? "SGPR"
                                 : livenessOf(function).peak.agprs > 0 ? "vector register"
                                                                       : "VGPR";
-  return concat(counted(peak.registers, kind), " needed at ",
-                describePlace(function.program(), peak.instruction),
+  // The compiler's own code, such as a copy or a reload, has no line.
+  const Program& program = function.program();
+  InstructionId near = peak.instruction;
+  while (near > function.first && sourcePlaceOf(program, program.instructions[near].site) == NoSourcePlace)
+    --near;
+  if (sourcePlaceOf(program, program.instructions[near].site) == NoSourcePlace)
+    near = peak.instruction;
+  return concat(counted(peak.registers, kind), near == peak.instruction ? " needed at " : " needed after ",
+                describePlace(program, near),
                 peak.spilled > 0 ? concat(", ", peak.spilled, " of them spilled") : "");
 }
 

@@ -11,13 +11,35 @@ namespace {
 
 using Slots = std::set<std::pair<SpillKind, std::uint32_t>>;
 
+/// A block and those that only a label parts from it, as the labels of debug information do.
+Block withStraightCode(const FlowGraph& graph, BlockIndex index) {
+  const auto runsOn = [&](BlockIndex from, BlockIndex to) {
+    return graph.blocks[from].ending == Block::Ending::Successors && graph.successors[from].size() == 1 &&
+           graph.blocks[from].end == graph.blocks[to].first;
+  };
+  Block whole = graph.blocks[index];
+  for (BlockIndex at = index; graph.predecessors[at].size() == 1 && runsOn(graph.predecessors[at][0], at);) {
+    at = graph.predecessors[at][0];
+    whole.first = graph.blocks[at].first;
+  }
+  for (BlockIndex at = index; !graph.successors[at].empty() && runsOn(at, graph.successors[at][0]) &&
+                              graph.predecessors[graph.successors[at][0]].size() == 1;) {
+    at = graph.successors[at][0];
+    whole.end = graph.blocks[at].end;
+  }
+  return whole;
+}
+
 /// The reloads that give the caller its registers back: the function leaves without reading them.
 std::set<std::tuple<SpillKind, std::uint32_t, Reg>> restoresOf(const Function& function,
                                                                const Spills& spills) {
   std::set<std::tuple<SpillKind, std::uint32_t, Reg>> restores;
-  for (const Block& block : graphOf(function).blocks) {
-    if (block.ending != Block::Ending::Return && block.ending != Block::Ending::Jump)
+  const FlowGraph& graph = graphOf(function);
+  for (BlockIndex exit = 0; exit < graph.blocks.size(); ++exit) {
+    if (graph.blocks[exit].ending != Block::Ending::Return &&
+        graph.blocks[exit].ending != Block::Ending::Jump)
       continue;
+    const Block block = withStraightCode(graph, exit);
     RegSet usedLater;
     for (InstructionId id = block.end; id-- > block.first;) {
       if (const SpillMove* move = spills.at(id); move && move->isReload && !usedLater.hasAny(move->registers))
@@ -35,7 +57,7 @@ Slots savedSlotsOf(const Function& function, const Spills& spills) {
   RegSet callers = RegSet::between(ReturnAddress, Reg::VccLo), written;
   callers.join(RegSet::between(FirstAfterVectorArguments));
   Slots saved;
-  const Block& entry = graphOf(function).blocks.front();
+  const Block entry = withStraightCode(graphOf(function), 0);
   for (InstructionId id = entry.first; id < entry.end; ++id) {
     if (const SpillMove* move = spills.at(id); move && !move->isReload) {
       const bool isRestored = restores.contains({move->kind, move->slot, move->registers.first});

@@ -10,6 +10,8 @@
 #include "engine/reading.h"
 #include "engine/safe_fixes.h"
 #include "engine/silencing.h"
+#include "engine/source_files.h"
+#include "engine/source_terms.h"
 #include "engine/trials.h"
 #include "text/strings.h"
 
@@ -147,6 +149,7 @@ public:
     explainNewerErrors(*reading.program);
     if (!request_.includer)
       explainLoneFragment(*reading.program);
+    resolveSourceOffsets(*reading.program, files_);
     reading.program->countsAreRounded |= request_.isDisassembly;
     return conclude(std::move(*reading.program), reading.target, onEarlyResult);
   }
@@ -263,6 +266,8 @@ private:
     std::ranges::stable_sort(all, {},
                              [](const Diagnostic& d) { return std::pair(d.range.begin, d.code == "limit"); });
     applyLimit(all, request_.limits.diagnostics);
+    demangleMessages(analysis, all);
+    addSourceLocations(analysis, files_, all);
     addMarkedLocations(program, all);
     return all;
   }

@@ -5,6 +5,7 @@
 #include "features/defines.h"
 #include "features/names.h"
 #include "features/register_operands.h"
+#include "features/source_places.h"
 
 namespace wavelens {
 namespace {
@@ -107,6 +108,8 @@ std::vector<Place> definitionsOfName(const Subject& subject, const Name& name) {
 } // namespace
 
 std::vector<Place> findDefinitions(const Subject& subject, Offset offset) {
+  if (const std::optional<Place> source = sourceAt(subject, offset))
+    return {*source};
   const syntax::Line line = subject.index().lineAt(offset);
   const syntax::Token* token = line.tokenAt(offset);
   if (!token)

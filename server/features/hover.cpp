@@ -3,6 +3,7 @@
 #include "features/defines.h"
 #include "features/figures_hover.h"
 #include "features/hover_parts.h"
+#include "features/hover_source.h"
 #include "text/markdown.h"
 #include "text/strings.h"
 
@@ -118,8 +119,8 @@ std::optional<Hover> getHover(const Subject& subject, Offset offset) {
   if (std::string define = describeDefine(subject, token->range); !define.empty())
     return Hover{token->range, std::move(define)};
   const hover::Spot spot{subject, line, *token};
-  std::string markdown =
-      subject.language() == Language::Assembly ? hover::inAssembly(spot) : hover::inIrOrMir(spot);
+  std::string markdown = hover::withSource(
+      spot, subject.language() == Language::Assembly ? hover::inAssembly(spot) : hover::inIrOrMir(spot));
   if (markdown.empty())
     return std::nullopt;
   return Hover{token->whole(), std::move(markdown)};

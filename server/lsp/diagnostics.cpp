@@ -18,6 +18,12 @@ const SourceFile& fileOf(const Snapshot& snapshot, FileId id) {
   return id == CheckedFile ? *snapshot.file : *snapshot.program().files[id];
 }
 
+json::Value toLocation(const Session& session, const SourceLocation& source) {
+  const json::Value start = json::Object{{"line", source.line - 1}, {"character", source.column - 1}};
+  return json::Object{{"uri", session.uriOf(source.path)},
+                      {"range", json::Object{{"start", start}, {"end", start}}}};
+}
+
 json::Value toDiagnostic(const Session& session, const Snapshot& snapshot, const Diagnostic& diagnostic) {
   json::Object result{{"range", toRange(*snapshot.file, diagnostic.range)},
                       {"severity", static_cast<int>(diagnostic.severity) + 1},
@@ -27,7 +33,9 @@ json::Value toDiagnostic(const Session& session, const Snapshot& snapshot, const
   json::Array related;
   for (const Related& item : diagnostic.related)
     related.push_back(json::Object{
-        {"location", session.toLocation(fileOf(snapshot, item.location.file), item.location.range)},
+        {"location", item.source
+                         ? toLocation(session, *item.source)
+                         : session.toLocation(fileOf(snapshot, item.location.file), item.location.range)},
         {"message", item.message}});
   if (!related.empty())
     result["relatedInformation"] = std::move(related);

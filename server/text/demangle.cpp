@@ -75,10 +75,17 @@ public:
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
+/// How much of a name is printed.
+struct Detail {
+  /// Namespaces, and the classes around a member.
+  bool hasScopes = true;
+  /// Template arguments inside more pairs of brackets than this are left out.
+  unsigned argumentLevels = DeepestNesting;
+};
+
 class Printer : public itanium::OutputBuffer {
 public:
-  /// Template arguments inside more than `argumentLevels` pairs of brackets are left out.
-  explicit Printer(unsigned argumentLevels) : argumentLevels_(argumentLevels) {}
+  explicit Printer(Detail detail) : hasScopes_(detail.hasScopes), argumentLevels_(detail.argumentLevels) {}
   ~Printer() override { std::free(getBuffer()); }
 
   std::optional<std::string> textOf(const Node& node) {
@@ -94,7 +101,11 @@ public:
     }
     const itanium::ScopedOverride<unsigned> levels(argumentLevels_, argumentLevels_ - (isArguments ? 1 : 0));
     const itanium::ScopedOverride<unsigned> deeper(depth_, depth_ + 1);
-    if (mayGoOn())
+    if (!mayGoOn())
+      return;
+    if (node.getKind() == Node::KNestedName && !hasScopes_)
+      static_cast<const itanium::NestedName&>(node).Name->print(*this);
+    else
       OutputBuffer::printLeft(node);
   }
   void printRight(const Node& node) override {
@@ -110,6 +121,7 @@ private:
     return !gaveUp_;
   }
 
+  bool hasScopes_;
   unsigned argumentLevels_;
   unsigned depth_ = 0;
   unsigned nodes_ = 0;
@@ -123,11 +135,11 @@ public:
         root_(symbol.starts_with("_Z") && symbol.size() <= LongestSymbol ? parser_.parse() : nullptr) {}
 
   std::optional<std::string> signature() const {
-    return root_ ? Printer(DeepestNesting).textOf(*root_) : std::nullopt;
+    return root_ ? Printer(Detail{}).textOf(*root_) : std::nullopt;
   }
 
   /// A suffix such as ".kd" or ".1" stays, since it makes another symbol.
-  std::optional<std::string> name(unsigned argumentLevels) const {
+  std::optional<std::string> name(Detail detail) const {
     const Node* node = root_;
     std::string_view suffix;
     if (node && node->getKind() == Node::KDotSuffix)
@@ -137,7 +149,7 @@ public:
       });
     if (node && node->getKind() == Node::KFunctionEncoding)
       node = static_cast<const itanium::FunctionEncoding*>(node)->getName();
-    std::optional<std::string> text = node ? Printer(argumentLevels).textOf(*node) : std::nullopt;
+    std::optional<std::string> text = node ? Printer(detail).textOf(*node) : std::nullopt;
     if (text)
       *text += suffix;
     return text;
@@ -167,14 +179,14 @@ std::string demangled(std::string_view symbol) {
 }
 
 std::string qualifiedName(std::string_view symbol) {
-  return Symbol(symbol).name(DeepestNesting).value_or(std::string(symbol));
+  return Symbol(symbol).name({}).value_or(std::string(symbol));
 }
 
 std::string shortName(std::string_view symbol, std::size_t width) {
   const Symbol parsed(symbol);
   std::optional<std::string> name;
-  for (const unsigned levels : {DeepestNesting, 2U, 1U}) {
-    name = parsed.name(levels);
+  for (const Detail detail : {Detail{}, Detail{false}, Detail{false, 2}, Detail{false, 1}}) {
+    name = parsed.name(detail);
     if (name && name->size() <= width)
       return *name;
   }

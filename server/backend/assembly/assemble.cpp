@@ -81,6 +81,9 @@ private:
         attempt_.misfits = channel.receive<std::uint64_t>();
         attempt_.statedTarget = attempt_.program->statedTarget;
         break;
+      case AssemblyMessage::InlinedCalls:
+        attempt_.program->sourceLines = channel.receive<SourceLines>();
+        break;
       case AssemblyMessage::Finished:
         for (Diagnostic& late : channel.receive<std::vector<Diagnostic>>())
           attempt_.program->diagnostics.push_back(std::move(late));

@@ -31,6 +31,8 @@ enum class AssemblyMessage : std::uint8_t {
   Include,
   /// Then the program, as it stands at the end of the text, and the number of misfits.
   Parsed,
+  /// Then the source lines again, with what the finished object adds to them.
+  InlinedCalls,
   /// Then the diagnostics of laying out and writing the object. It is the last message.
   Finished,
   /// Then a diagnostic, and the statement to skip on another try. It is the last message.

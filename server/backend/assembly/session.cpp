@@ -248,6 +248,8 @@ void Session::endText() {
 }
 
 void Session::endObject() {
+  if (!object.empty())
+    channel_.send(AssemblyMessage::InlinedCalls, lines.finish(readDwarfLines(object)));
   channel_.send(AssemblyMessage::Finished, program.diagnostics);
   // Taking LLVM's state apart would only cost time.
   _exit(0);

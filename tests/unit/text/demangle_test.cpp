@@ -29,6 +29,10 @@ TEST(Demangle, LeavesOtherNamesWhole) {
   }
 }
 
+TEST(Demangle, DropsNamespacesFirst) {
+  EXPECT_EQ(shortName("_ZN6detail4gemmINS_4TileILi8EEEEEvv", 20), "gemm<Tile<8>>");
+}
+
 TEST(Demangle, DropsInnerArgumentsBeforeItCuts) {
   constexpr std::string_view Symbol = "_Z4gemmI4TileI5ShapeILi128ELi256ELi64EEELi12345EEvv";
   EXPECT_EQ(shortName(Symbol), "gemm<Tile<Shape<128, 256, 64>>, 12345>");
