@@ -1,4 +1,5 @@
 // The hovers on an instruction and on its registers.
+#include "features/figures_cycles.h"
 #include "features/figures_hover.h"
 
 #include "analysis/frames.h"
@@ -23,6 +24,7 @@ constexpr std::size_t MostWritesShown = 4;
 constexpr unsigned MostWordsShown = 8;
 /// Liveness is worked out for the hover, which must not keep an editor waiting.
 constexpr InstructionId LargestForLiveness = 5'000;
+constexpr InstructionId LargestForCycles = 100'000;
 
 /// The value analysis leaves VGPRs that nothing has written unknown; here they are the function's inputs.
 std::vector<Value> shownValues(const Function& function, InstructionId id, RegRange registers, bool after) {
@@ -166,7 +168,9 @@ std::string instructionFigures(const Snapshot& snapshot, InstructionId instructi
   return concat(hover::spillMove(*function, instruction),
                 scratchBytes(snapshot.program(), *function, instruction), inputLoad(*function, instruction),
                 callees(analysis, *function, instruction), memoryCostFigures(*function, instruction),
-                workgroupFigures(*function, instruction), liveRegisters(*function, instruction));
+                workgroupFigures(*function, instruction), liveRegisters(*function, instruction),
+                function->end - function->first > LargestForCycles ? ""
+                                                                   : cycleFigures(*function, instruction));
 }
 
 } // namespace wavelens

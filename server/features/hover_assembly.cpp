@@ -1,5 +1,6 @@
 // Hovers on the symbols, macros, directives and metadata of assembly.
 #include "features/anchors.h"
+#include "features/figures_cycles.h"
 #include "features/figures_hover.h"
 #include "features/hover_parts.h"
 #include "features/macros.h"
@@ -188,10 +189,12 @@ std::string ofSymbol(const Spot& spot, const Name& name, const std::string& oper
   const bool isOwnLine =
       definitions.empty() || (definitions.front().index == name.home &&
                               spot.line.range.touches(definitions.front().token.range.begin));
-  return sections({paragraphs({heading(name.text, isLabel ? "label" : "symbol"), markdown::text(predefined),
-                               value, operand.empty() && !isLabel ? registerOfSymbol(spot, name) : "",
-                               isOwnLine ? "" : quoteDefinition(subject, definitions.front())}),
-                   operand, operand.empty() ? ofPackedValue(spot) : "", ofDeclared(spot)});
+  return sections(
+      {paragraphs({heading(name.text, isLabel ? "label" : "symbol"), markdown::text(predefined), value,
+                   operand.empty() && !isLabel ? registerOfSymbol(spot, name) : "",
+                   isOwnLine ? "" : quoteDefinition(subject, definitions.front())}),
+       isLabel && subject.current() ? loopFiguresOfLabel(subject.current()->analysis, name.text) : "",
+       operand, operand.empty() ? ofPackedValue(spot) : "", ofDeclared(spot)});
 }
 
 std::string ofName(const Spot& spot, const std::string& operand) {

@@ -4,6 +4,7 @@
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "analysis/values.h"
+#include "cycles/words.h"
 #include "features/anchors.h"
 #include "features/register_operands.h"
 #include "syntax/statement.h"
@@ -97,6 +98,31 @@ public:
       }
     for (const auto& [end, wastes] : costs)
       add(end, join({wastes.begin(), wastes.end()}, "; "));
+  }
+
+  /// For a macro call or a repetition, the sum of those within it and the cause of the longest.
+  void addStalls() {
+    std::map<Offset, std::pair<double, const cycles::InstructionStall*>> stalls;
+    for (const Function& function : analysis_.functions) {
+      const cycles::Profile* profile = nullptr;
+      for (InstructionId id = function.first; id < function.end; ++id) {
+        const auto [file, statement] = anchorOf(program_, program_.instructions[id].site);
+        if (file != CheckedFile || !range_.touches(statement.end) || statement == function.site.range)
+          continue;
+        if (!profile)
+          profile = &cycles::profileOf(function);
+        if (const cycles::InstructionStall* stall = profile->stallAt(id)) {
+          auto& [sum, longest] = stalls[statement.end];
+          sum += stall->cycles;
+          longest = longest && longest->cycles >= stall->cycles ? longest : stall;
+        }
+      }
+    }
+    for (const auto& [end, found] : stalls)
+      if (const auto& [sum, longest] = found; cycles::rounded(sum) > 0)
+        add(end, concat("stalls ~", counted(cycles::rounded(sum), "cycle"),
+                        sum > longest->cycles ? ", longest" : "", " for ",
+                        cycles::describe(program_, longest->cause, longest->waitsFor)));
   }
 
   std::vector<InlayHint> finish() {
@@ -193,6 +219,8 @@ std::vector<InlayHint> getInlayHints(const Subject& subject, Range range, HintKi
     hinter.addLiveRegisters();
   if (kinds.memoryCosts)
     hinter.addMemoryCosts();
+  if (kinds.stalls)
+    hinter.addStalls();
   return hinter.finish();
 }
 

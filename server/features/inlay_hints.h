@@ -1,4 +1,4 @@
-// Figures in the text: real registers, kernel arguments, needs, live counts and wasteful accesses.
+// Figures in the text: real registers, kernel arguments, needs, live counts, wasteful accesses and stalls.
 #pragma once
 
 #include "features/subject.h"
@@ -11,6 +11,7 @@ struct HintKinds {
   bool declaredSizes = true;
   bool liveRegisters = false;
   bool memoryCosts = true;
+  bool stalls = false;
 };
 
 struct InlayHint {

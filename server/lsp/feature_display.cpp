@@ -3,6 +3,7 @@
 #include "features/folding.h"
 #include "features/hover.h"
 #include "features/inlay_hints.h"
+#include "features/loop_lens.h"
 #include "features/semantic_tokens.h"
 #include "lsp/feature_handlers.h"
 #include "text/demangle.h"
@@ -116,7 +117,10 @@ JsonText codeLenses(FeatureContext& context) {
   // An editor that has a view of a function's figures names the command that opens it.
   const json::Value* offered = context.session.clientCapability("experimental.resourceViewCommand");
   const std::string command = offered ? offered->getAsString().value_or("").str() : "";
-  return toList(getCodeLenses(context.subject), [&](const CodeLens& lens) {
+  std::vector<CodeLens> lenses = getCodeLenses(context.subject);
+  if (context.query.settings.loopLens)
+    std::ranges::move(getLoopLenses(context.subject), std::back_inserter(lenses));
+  return toList(lenses, [&](const CodeLens& lens) {
     return json::Object{{"range", context.range(lens.range)},
                         {"command", json::Object{{"title", toText(withoutIcons(lens.title))},
                                                  {"command", command},
@@ -127,14 +131,14 @@ JsonText codeLenses(FeatureContext& context) {
 
 JsonText inlayHints(FeatureContext& context) {
   const Settings::InlayHints& on = context.query.settings.inlayHints;
-  return toList(
-      getInlayHints(context.subject, context.query.range(),
-                    {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters, on.memoryCosts}),
-      [&](const InlayHint& hint) {
-        return json::Object{{"position", context.position(hint.offset)},
-                            {"label", toText(hint.label)},
-                            {"paddingLeft", true}};
-      });
+  return toList(getInlayHints(context.subject, context.query.range(),
+                              {on.registers, on.kernelArguments, on.declaredSizes, on.liveRegisters,
+                               on.memoryCosts, on.stalls}),
+                [&](const InlayHint& hint) {
+                  return json::Object{{"position", context.position(hint.offset)},
+                                      {"label", toText(hint.label)},
+                                      {"paddingLeft", true}};
+                });
 }
 
 void refresh(Session& session, std::initializer_list<std::string> features) {

@@ -39,7 +39,7 @@ Options readOptions(const json::Object& section, const std::string& folder,
   json::Object object;
   for (const llvm::StringRef path :
        {"target.triple", "target.mcpu", "target.mattr", "includeDirs", "defsyms", "defines", "disabledChecks",
-        "launch.workgroupSize", "launch.dynamicLds", "launch.args", "launch.kernels"}) {
+        "launch.workgroupSize", "launch.dynamicLds", "launch.args", "launch.latencies", "launch.kernels"}) {
     // Lua cannot tell an empty object from an empty list.
     if (const json::Value* value = settingAt(section, path); value && *value != json::Array())
       object[path.substr(path.find('.') + 1)] = *value;
@@ -96,6 +96,8 @@ Settings readSettings(const json::Object& section, const std::vector<std::string
       {"inlayHints.declaredSizes", settings.inlayHints.declaredSizes},
       {"inlayHints.liveRegisters", settings.inlayHints.liveRegisters},
       {"inlayHints.memoryCosts", settings.inlayHints.memoryCosts},
+      {"inlayHints.stalls", settings.inlayHints.stalls},
+      {"codeLens.loops", settings.loopLens},
       {"codeLens.enabled", settings.codeLens}};
   for (const auto& [path, flag] : switches) {
     const json::Value* value = settingAt(section, path);
@@ -112,7 +114,7 @@ json::Object laidOver(json::Object base, const json::Object& section) {
     // Every other object is a group of settings.
     if (const json::Object* group = base.getObject(key);
         group && value.getAsObject() &&
-        !isOneOf(llvm::StringRef(key), {"defsyms", "defines", "args", "kernels"}))
+        !isOneOf(llvm::StringRef(key), {"defsyms", "defines", "args", "latencies", "kernels"}))
       base[key] = laidOver(*group, *value.getAsObject());
     else if (value.kind() != json::Value::Null)
       base[key] = value;

@@ -16,6 +16,7 @@ struct Settings {
     bool declaredSizes = true;
     bool liveRegisters = false;
     bool memoryCosts = true;
+    bool stalls = false;
 
     bool operator==(const InlayHints&) const = default;
   };
@@ -26,6 +27,7 @@ struct Settings {
   Limits limits;
   InlayHints inlayHints;
   bool codeLens = true;
+  bool loopLens = true;
 
   bool operator==(const Settings&) const = default;
 };

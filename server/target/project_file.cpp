@@ -84,7 +84,7 @@ private:
       complain(
           concat("unknown key \"", key,
                  "\"; the options are triple, mcpu, mattr, includeDirs, defsyms, defines, disabledChecks, "
-                 "llvmFlags, workgroupSize, dynamicLds, args and kernels"));
+                 "llvmFlags, workgroupSize, dynamicLds, args, latencies and kernels"));
   }
 
   /// Says whether `key` is one of a launch's.
@@ -98,8 +98,10 @@ private:
       complain(setDynamicLds(launch, textOf(value)));
     } else if (key == "args") {
       readNumbers(key, value, [&](std::string_view text) { return addKernelArgument(launch, text); });
+    } else if (key == "latencies") {
+      readNumbers(key, value, [&](std::string_view text) { return addLatency(launch, text); });
     }
-    return isOneOf(key, {"workgroupSize", "dynamicLds", "args"});
+    return isOneOf(key, {"workgroupSize", "dynamicLds", "args", "latencies"});
   }
 
   void readKernels(const Json& value, Launches& launches) {
@@ -113,7 +115,7 @@ private:
       for (const auto& entry : kernel.value().items())
         if (!readLaunchEntry(entry.key(), entry.value(), launches.byKernel[kernel.key()]))
           complain(concat("unknown key \"", entry.key(), "\" for the kernel ", kernel.key(),
-                          "; a kernel takes workgroupSize, dynamicLds and args"));
+                          "; a kernel takes workgroupSize, dynamicLds, args and latencies"));
     }
   }
 

@@ -56,6 +56,22 @@ TEST(LaunchOptions, ComeFromTheSettings) {
   EXPECT_THAT(complaints, IsEmpty());
 }
 
+TEST(LaunchOptions, MergeLatenciesOneByOne) {
+  using Latencies = std::map<std::string, unsigned>;
+  const std::string project =
+      R"({"latencies": {"memory": 1, "lds": 2}, "kernels": {"k": {"latencies": {"lds": 3}}}})";
+  EXPECT_EQ(configured("; wavelens: --latency memory=4", project).options.launches.of("k").latencies,
+            (Latencies{{"memory", 4}, {"lds", 3}}));
+  EXPECT_THAT(problemOf(configured("", R"({"latencies": {"l2": 1}})")), HasSubstr("does not give a latency"));
+
+  const llvm::json::Value section = llvm::cantFail(llvm::json::parse(
+      R"({"launch": {"latencies": {"barrier": 60}}, "inlayHints": {"stalls": true}, "codeLens": {"loops": false}})"));
+  std::vector<std::string> complaints;
+  const lsp::Settings settings = lsp::readSettings(*section.getAsObject(), {}, complaints);
+  EXPECT_EQ(settings.fallback.launches.all.latencies, (Latencies{{"barrier", 60}}));
+  EXPECT_TRUE(settings.inlayHints.stalls && !settings.loopLens);
+}
+
 TEST(LaunchOptions, SayWhatIsWrong) {
   for (const std::string size : {"0", "16x16", "1,2,3,4", "64,", "-64"})
     EXPECT_THAT(problemOf(configured("; wavelens: --workgroup-size=" + size)),
