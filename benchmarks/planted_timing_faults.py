@@ -21,6 +21,7 @@ LOAD = re.compile(r"(?:(?:global|flat|buffer|tbuffer|scratch|image)_(?:load|samp
 COUNT = re.compile(r"(vmcnt|lgkmcnt)\((\d+)\)|s_wait_(loadcnt|samplecnt|dscnt|kmcnt) (0x[0-9a-f]+)")
 MEMORY_WAIT = re.compile(r"s_waitcnt |s_wait_(?:load|sample|ds|km)cnt")
 DEPENDENCY_WAIT = re.compile(r"s_waitcnt_depctr|s_wait_alu|v_nop")
+MODE_COUNT = re.compile(r"depctr_(va_vdst|vm_vsrc)\((\d+)\)|s_wait_(xcnt) (0x[0-9a-f]+)")
 REGISTER = re.compile(r"\b([vsa])(?:(\d+)|\[(\d+):(\d+)\])")
 
 
@@ -87,16 +88,31 @@ def loop_carried_waits(code: list[str]) -> Iterator[Fault]:
 
 
 def dependency_waits(code: list[str], generation: str) -> Iterator[Fault]:
+    is_expert = any("SCHED_MODE" in statement for statement in code)
     for line, statement in enumerate(code):
-        if DEPENDENCY_WAIT.match(statement):
+        if DEPENDENCY_WAIT.match(statement) and not (is_expert and MODE_COUNT.search(statement)):
             end = next((s for s in code[line:] if re.match(r"s_endpgm|s_set_?pc|\.size", s)), "")
             place = "a kernel" if end.startswith("s_endpgm") else "a function or shader"
             yield Fault(f"a dependency wait or v_nop taken out, {generation}, in {place}", "hazard", line)
 
 
+def mode_waits(code: list[str], counter: str) -> Iterator[Fault]:
+    """Each count for `counter` before an access or a write of a register, made one too weak."""
+    if not any("SCHED_MODE" in statement for statement in code):
+        return
+    for line, statement in enumerate(code):
+        use = next((s for s in code[line + 1:line + 8] if s and not re.match(r"s_(wait|delay|nop|clause)", s)), "")
+        for count in MODE_COUNT.finditer(statement):
+            group = 2 if count[1] else 4
+            if (count[1] or count[3]) == counter and REGISTER.search(use) and not re.match(r"s_set_?pc", use):
+                weaker = f"{statement[:count.start(group)]}{int(count[group], 0) + 1}{statement[count.end(group):]}"
+                yield Fault(f"{counter} made one too weak", "missing-wait", line, weaker)
+
+
 def faults_of(text: str, most: int) -> list[Fault]:
     code = [line.partition(";")[0].strip() for line in text.splitlines()]
     kinds = [weakened_counts(code), loop_carried_waits(code)]
+    kinds += [mode_waits(code, counter) for counter in ("va_vdst", "vm_vsrc", "xcnt")]
     if gpu := re.search(r"gfx(125|1[012])\d", text):
         kinds.append(dependency_waits(code, "gfx1250" if gpu[1] == "125" else f"GFX{gpu[1]}"))
     return [fault for found in map(list, kinds) for fault in found[::max(1, len(found) // most)][:most]]

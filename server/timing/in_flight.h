@@ -6,7 +6,7 @@
 namespace wavelens::timing {
 
 struct Pending {
-  /// Tuned kernels count on the time that this many vector instructions take.
+  /// Tuned kernels count on the time that this many vector instructions take, or a barrier.
   static constexpr std::uint8_t Distant = 8;
 
   /// None where it stands for the operation's effect.
@@ -49,9 +49,10 @@ void forEachHeld(const FunctionBody& body, InstructionId id, QueueEntry entry, V
   body.forEachAccess(id, [&](const Access& access) {
     RegRange registers = access.registers;
     if (access.operand < 0) {
-      // The answer of s_barrier_signal_isfirst, and the M0 of a replayed access.
-      if (access.usage.written ? entry.holds == Holds::Result && registers.first == Reg::Scc
-                               : entry.holds == Holds::AllSources && registers.first == Reg::M0)
+      // The answer of s_barrier_signal_isfirst, and the M0 and EXEC of a replayed access.
+      if (access.usage.written
+              ? entry.holds == Holds::Result && registers.first == Reg::Scc
+              : entry.holds == Holds::AllSources && (registers.first == Reg::M0 || registers.overlaps(Exec)))
         visit(registers, !access.usage.written);
       return;
     }

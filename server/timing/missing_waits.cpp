@@ -87,7 +87,7 @@ private:
         state.await(rules_, *progress);
         markBusy(state);
       }
-      completeSilently(state, id);
+      advanceSome(state, id);
       if (touchesBusy(id) || (body_[id].info().memory.queue && hasUnnamed_))
         checkUse(state, id, [&](const Pending& pending) { return conflictOf(id, pending); });
     }
@@ -101,9 +101,12 @@ private:
     }
   }
 
-  /// What an instruction completes only of operations that it has to do with.
-  void completeSilently(InFlight& state, InstructionId id) const {
+  /// What an instruction does to some operations, without being a wait for their counter.
+  void advanceSome(InFlight& state, InstructionId id) const {
     const OpcodeInfo& info = body_[id].info();
+    if (info.is(Operation::AwaitBarrier))
+      for (Pending& p : state.pending)
+        p.distance = isAlu(p.queue) ? Pending::Distant : 0;
     // A barrier has answered s_barrier_signal_isfirst by the time that it is passed.
     if (info.is(Operation::AwaitBarrier))
       std::erase_if(state.pending, [&](const Pending& p) {

@@ -15,12 +15,11 @@ constexpr std::array ReadingCounters{Counter::Load, Counter::Store, Counter::Sam
                                      Counter::Bvh,  Counter::Ds,    Counter::Async};
 
 /// The hardware waits for xcnt before these, in either replay mode.
-bool endsReplay(const FunctionBody& body, InstructionId id) {
-  const OpcodeInfo& info = body[id].info();
+bool endsReplay(const OpcodeInfo& info) {
   return info.control != Control::Next || info.memory.queue == Queue::Message ||
          info.is(Operation::SignalBarrier) || info.is(Operation::AwaitBarrier) ||
          info.is(Operation::SetHardwareRegister) || info.is(Operation::GetHardwareRegister) ||
-         (info.is(Trait::Sopp) && erratumOf(info) == Erratum::SetVgprMsb) || body.writes(id, Exec);
+         (info.is(Trait::Sopp) && erratumOf(info) == Erratum::SetVgprMsb);
 }
 
 bool isTranslatedAsVector(const OpcodeInfo& info) {
@@ -58,7 +57,7 @@ void WaitRules::findImpliedTranslations() {
   std::vector<std::optional<Counter>> accesses;
   for (InstructionId id = body.function.first; id < body.function.end; ++id) {
     const OpcodeInfo& info = body[id].info();
-    if (!stateAt(id).replaysGroups() || info.is(Trait::Smem) || endsReplay(body, id)) {
+    if (!stateAt(id).replaysGroups() || info.is(Trait::Smem) || endsReplay(info)) {
       accesses.clear();
     } else if (isTranslatedAsVector(info)) {
       const QueueEntries entries = counters.entriesOf(body[id]);
@@ -231,7 +230,7 @@ std::optional<Progress> WaitRules::progressAt(InstructionId id) const {
   } else if (info.is(Operation::SetHardwareRegister)) {
     for (const Counter counter : {Counter::Translation, Counter::VaVdst, Counter::VmVsrc})
       wait.tighten(counter, 0);
-  } else if (state.replaysGroups() && endsReplay(body, id)) {
+  } else if (state.replaysGroups() && endsReplay(info)) {
     wait.tighten(Counter::Translation, 0);
     progress.drained = Queue::VectorSources;
   } else if (state.replaysGroups() && (info.is(Trait::Smem) || isTranslatedAsVector(info))) {

@@ -63,6 +63,11 @@ TEST(ExpertMode, EnoughLaterInstructionsPushAResultOut) {
   checkTiming("gfx1250", body(Wmma, 21));
 }
 
+TEST(ExpertMode, ABarrierMayTakeLongEnough) {
+  checkTiming("gfx1250", concat(Expert, "v_not_b32 v1, v0\ns_barrier_signal -1\ns_barrier_wait "
+                                        "-1\nds_load_b32 v2, v1 ; expect: missing-wait (information)"));
+}
+
 TEST(ExpertMode, ALoadMayOverwriteWhatTheValuHasYetToRead) {
   EXPECT_THAT(messageOn("gfx1250", concat(Expert, Wmma, "ds_load_b128 v[16:19], v0", Fault)),
               HasSubstr("may yet read it"));
@@ -90,7 +95,7 @@ TEST(ExpertMode, LdsAndVectorMemoryReadTheirSourcesInTheirOwnOrders) {
 }
 
 TEST(Replay, AnAccessKeepsItsSourcesUntilItIsTranslated) {
-  for (const std::string_view write : {"v_mov_b32 v1, 0", "s_mov_b32 s4, 0"}) {
+  for (const std::string_view write : {"v_mov_b32 v1, 0", "s_mov_b32 s4, 0", "s_mov_b32 exec_lo, s9"}) {
     EXPECT_THAT(messageOn("gfx1250", concat(Replay, Store, write, Fault)), HasSubstr("s_wait_xcnt 0"));
     checkTiming("gfx1250", concat(Store, write));
     checkTiming("gfx1250 -xnack", concat(Replay, Store, write));
@@ -100,8 +105,8 @@ TEST(Replay, AnAccessKeepsItsSourcesUntilItIsTranslated) {
 }
 
 TEST(Replay, TheHardwareWaitsAtSomeInstructions) {
-  for (const std::string_view between :
-       {"s_cbranch_scc1 .L0\n.L0:", "s_mov_b32 exec_lo, s9", "s_load_b32 s8, s[6:7], 0", "s_set_vgpr_msb 0"})
+  for (const std::string_view between : {"s_cbranch_scc1 .L0\n.L0:", "s_getreg_b32 s9, hwreg(1)",
+                                         "s_load_b32 s8, s[6:7], 0", "s_set_vgpr_msb 0"})
     checkTiming("gfx1250", concat(Replay, Store, between, "\nv_mov_b32 v1, 0"));
 }
 
