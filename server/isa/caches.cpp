@@ -47,7 +47,9 @@ Coherence coherenceOf(const Gpu& gpu, const OpcodeInfo& info, unsigned policy) {
 }
 
 bool isNonTemporal(const Gpu& gpu, unsigned policy) {
-  return (policy & (gpu.isAtLeast(Generation::Gfx12) ? TemporalHint : Slc)) != 0;
+  // On GFX11 slc leaves the first cache as it is.
+  return gpu.generation != Generation::Gfx11 &&
+         (policy & (gpu.isAtLeast(Generation::Gfx12) ? TemporalHint : Slc)) != 0;
 }
 
 const char* deviceCoherentModifiers(const Gpu& gpu, const OpcodeInfo& info) {

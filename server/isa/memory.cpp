@@ -51,7 +51,8 @@ std::optional<Queue> queueOf(const OpcodeInfo& info, const Memory& memory) {
     return info.is(Trait::Gws) || says(info, {"ordered_count", "_gs_reg"}) ? Queue::Gds : Queue::Lds;
   if (name.starts_with("s_sendmsg"))
     return Queue::Message;
-  if (info.is(Trait::Smem) || says(info, {"s_get_barrier_state", "s_barrier_signal_isfirst"}))
+  if (info.is(Trait::Smem) ||
+      says(info, {"s_get_barrier_state", "s_barrier_signal_isfirst", "s_barrier_leave"}))
     return Queue::Scalar;
   return std::nullopt;
 }

@@ -110,7 +110,7 @@ private:
     // A barrier has answered s_barrier_signal_isfirst by the time that it is passed.
     if (info.is(Operation::AwaitBarrier))
       std::erase_if(state.pending, [&](const Pending& p) {
-        if (!p.registers.contains(Reg::Scc))
+        if (!p.registers.contains(Reg::Scc) || !body_[p.operation].info().is(Operation::SignalBarrier))
           return false;
         const std::optional<std::int64_t> barrier =
             body_.program.immediate(body_.program.operandsOf(body_[p.operation]).back());
@@ -354,7 +354,8 @@ private:
       return;
     InFlight handed = before;
     std::erase_if(handed.pending, [&](const Pending& p) {
-      return p.effect == Effect::ScratchStore && !top().rules_.needs(p.effect);
+      return p.effect == Effect::ScratchStore && !top().rules_.needs(p.effect) &&
+             !WaitRules::of(*callee).needs(p.effect);
     });
     if (!handed.pending.empty())
       state = followInto(*callee, id, std::move(handed));

@@ -48,7 +48,7 @@ public:
       if (coherence == Coherence::Device || isNonTemporal(body_.gpu, policy) ||
           (info.memory.space == Space::Flat && WaitRules::of(body_.function).counters.flatReachesLds()))
         return std::nullopt;
-      poll = Poll{place.id, exits.front().id, coherence};
+      poll = Poll{place.id, exits.front().id, coherence, acquiresAfter(exits.front())};
     }
     return poll;
   }
@@ -62,6 +62,18 @@ private:
   };
 
   bool holds(BlockIndex block) const { return std::ranges::binary_search(blocks_, block); }
+
+  bool acquiresAfter(Place exit) const {
+    constexpr InstructionId Reach = 16;
+    const Block& last = graph_.blocks[exit.block];
+    const InstructionId first = graph_.blocks[holds(last.taken) ? last.next : last.taken].first;
+    for (InstructionId id = first;
+         id < std::min(first + Reach, body_.function.end) && body_[id].info().control == Control::Next; ++id)
+      if (const OpcodeInfo& info = body_[id].info(); info.memory.isVector)
+        return cacheControlOf(info).invalidates &&
+               coherenceOf(body_.gpu, info, policyOf(body_.program, body_[id])) == Coherence::Device;
+    return false;
+  }
 
   /// Also notes the loop's invalidations and conditional branches.
   bool onlyReads(std::vector<Place>& exits, std::vector<Place>& branches) {

@@ -12,6 +12,8 @@ struct Poll {
   InstructionId exit = NoInstruction;
   /// By the load's own bits or by an invalidation in the loop. Less than the device.
   Coherence coherence = Coherence::ComputeUnit;
+  /// The caches are invalidated for the device just after the loop, so it waits for another workgroup.
+  bool acquiresForDevice = false;
 };
 
 /// The loops that write no memory, and that only a new value at a fixed address can end.

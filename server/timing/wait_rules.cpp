@@ -1,5 +1,6 @@
 #include "timing/wait_rules.h"
 
+#include "analysis/call_graph.h"
 #include "isa/caches.h"
 #include "isa/errata.h"
 #include "target/llvm_private.h"
@@ -126,7 +127,8 @@ Effect WaitRules::effectOf(InstructionId id) const {
   const Memory& memory = info.memory;
   if (memory.space == Space::Scratch)
     return memory.readsData && body.gpu.isAtLeast(Generation::Gfx11) &&
-                   (needs(Effect::ScratchStore) || !body.function.isEntryPoint())
+                   (needs(Effect::ScratchStore) || !body.function.isEntryPoint() ||
+                    !callsOf(body.function).empty())
                ? Effect::ScratchStore
                : Effect::None;
   if (!info.hasResult() && !memory.readsData)

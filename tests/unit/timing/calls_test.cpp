@@ -42,7 +42,9 @@ TEST(Calls, ALoadOutlivesACalleeThatDoesNotWait) {
   checkCall("gfx900", "", Load, concat("s_waitcnt vmcnt(0)\n", Use));
 }
 
-TEST(Calls, ACalleesScratchStoreOutlivesIt) {
+TEST(Calls, AScratchStoreOutlivesACallAndAReturn) {
+  checkCall("gfx1100", "scratch_store_b32 off, v1, s2",
+            concat("s_waitcnt 0\ns_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", Wait, "s_endpgm"), "");
   checkCall("gfx1100", "", "s_waitcnt 0\nscratch_store_b32 off, v1, s32",
             concat("s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", Wait));
 }
