@@ -2,6 +2,7 @@
 #include "checks/checks.h"
 
 #include "analysis/occupancy.h"
+#include "checks/asm_timing.h"
 #include "fixes/insertion.h"
 #include "fixes/wait_text.h"
 #include "target/resources.h"
@@ -38,6 +39,17 @@ void reportUnawaited(const Checker& checker, const Findings& findings, const Rac
                     isAtBarrier ? concat(" at ", checker.mention(race.waitBefore), ", which needs ")
                                 : ", so this needs ",
                     listed(spellWait(body, counters, race.wait, false)), " before it"));
+  if (involvesInlineAssembly(checker.function, race.earlier.instruction, race.waitBefore)) {
+    blameStatement(checker, diagnostic, race.earlier.instruction, race.waitBefore);
+    if (std::optional<Fix> fix = fixInStatement(checker.function, race.earlier.instruction, race.waitBefore,
+                                                spellWait(body, counters, race.wait, false),
+                                                spellWait(body, counters, drained(race.wait), false))) {
+      fix->mayBeSafe = !findings.launch.isGuess;
+      diagnostic.fixes.push_back(std::move(*fix));
+    }
+    checker.relate(diagnostic, checker.siteOf(race.later.instruction), "the later access");
+    return;
+  }
   if (checker.program.compilation && !checker.program.compilation->waitsAreWritten) {
     diagnostic.message += isAtBarrier ? "; a release fence before the barrier gives that" : "";
     return;

@@ -1,6 +1,9 @@
 #include "isa/errata.h"
 
 #include "isa/opcodes.h"
+#include "target/gpu.h"
+
+#include <llvm/MC/MCInstrInfo.h>
 
 namespace wavelens {
 
@@ -14,6 +17,19 @@ Erratum erratumOf(const OpcodeInfo& info) {
     if (mnemonic == info.mnemonic)
       return erratum;
   return Erratum::None;
+}
+
+bool writesResultEarly(const OpcodeInfo& info, const Gpu& gpu) {
+  if (info.matrix.unit == Matrix::Unit::Wmma)
+    return true;
+  // LLVM is stricter with MFMA than the hardware is, and GFX11.5 shares its v_mad_u64_u32 with the GPUs that
+  // have the fault.
+  if (!info.is(Trait::Valu) || info.is(Trait::Mai) ||
+      (info.name.starts_with("V_MAD_") && !gpu.has("mad-intra-fwd-bug")))
+    return false;
+  return llvmInstructions()
+             .get(static_cast<unsigned>(info.opcode))
+             .getOperandConstraint(0, llvm::MCOI::EARLY_CLOBBER) != -1;
 }
 
 unsigned scratchBaseWordsIn(const OpcodeInfo& info, std::span<const std::uint32_t> encoding) {

@@ -126,7 +126,7 @@ Control controlOf(const llvm::MCInstrDesc& description, std::string_view name) {
 /// Whether a source that is tied to the destination gives the result part of its value without being
 /// computed with, as the other lanes of v_writelane_b32 and the old value of DPP do.
 bool onlyKeepsOldValue(const OpcodeInfo& info, int operand) {
-  if (info.is(Trait::TiedSourceNotRead) || info.name.starts_with("S_BITSET"))
+  if (info.is(Trait::TiedSourceNotRead) || startsWithAny(info.name, {"S_BITSET", "V_CVT_"}))
     return true;
   const bool computesWithIt =
       contains(info.name, "SWAP") || contains(info.name, "MAC") || contains(info.name, "DOT");
