@@ -299,7 +299,8 @@ private:
     const bool accumulates = matrix.unit != Matrix::Unit::None && !matrix.isSparse;
     return writesResultEarly(twin.info(), *function_.gpu) &&
            !(accumulates && program.registers(twin, Role::Src2) == input.standIn &&
-             program.registers(twin, Role::Src0) != input.standIn && program.registers(twin, Role::Src1) != input.standIn);
+             program.registers(twin, Role::Src0) != input.standIn &&
+             program.registers(twin, Role::Src1) != input.standIn);
   }
 
   void addChanges(const State& state, AsmEffects& effects) const {

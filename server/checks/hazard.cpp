@@ -1,6 +1,7 @@
 // Turns hazards into diagnostics, each with the instructions that mend it.
 #include "checks/checks.h"
 
+#include "checks/asm_timing.h"
 #include "fixes/insertion.h"
 #include "text/strings.h"
 #include "timing/hazards.h"
@@ -14,6 +15,14 @@ using namespace timing;
 
 /// How much of each remedy one place needs.
 using Padding = std::map<Remedy, unsigned>;
+
+/// The first instruction of a pair in which inline assembly takes part.
+std::optional<InstructionId> causeInInlineAssembly(const Function& function, const Hazard& hazard) {
+  for (const Violation& violation : hazard.violations)
+    if (involvesInlineAssembly(function, violation.first, hazard.second))
+      return violation.first;
+  return std::nullopt;
+}
 
 class Reporter {
 public:
@@ -53,7 +62,14 @@ private:
     for (const Violation& violation : hazard.violations)
       checker_.relate(diagnostic, body_[violation.first].site,
                       concat("the first instruction of the hazard: ", violation.rule->name));
-    if (const std::optional<Location> place = insertions_.placeBefore(hazard.second)) {
+    if (const std::optional<InstructionId> first = causeInInlineAssembly(body_.function, hazard)) {
+      blameStatement(checker_, diagnostic, *first, hazard.second);
+      // That move names a register, which the text cannot.
+      const std::vector<std::string> lines = spell(own, hazard.second, false);
+      if (std::optional<Fix> fix = fixInStatement(body_.function, *first, hazard.second, lines, lines);
+          fix && !own.contains(Remedy::VectorMove))
+        diagnostic.fixes.push_back(std::move(*fix));
+    } else if (const std::optional<Location> place = insertions_.placeBefore(hazard.second)) {
       const std::vector<std::string> lines = spell(neededAt_.at(*place), hazard.second, insertions_.isMir());
       diagnostic.fixes.push_back({concat("Insert ", summary(lines)), {insertions_.insert(*place, lines)}});
       diagnostic.fixes.back().mayBeSafe = true;
@@ -156,7 +172,8 @@ private:
 
 void checkHazards(const Checker& checker) {
   const Function& function = checker.function;
-  if (checker.program.compilation && !checker.program.compilation->hazardsAreWritten)
+  const bool areGenerated = checker.program.compilation && !checker.program.compilation->hazardsAreWritten;
+  if (areGenerated && !runsInlineAssembly(function))
     return;
   if (familyOf(*function.gpu) == 0)
     checker
@@ -164,7 +181,10 @@ void checkHazards(const Checker& checker) {
               concat("the hazards of ", function.gpu->name, " are not known, so none are checked"))
         .severity = Severity::Information;
   const FunctionBody body(function);
-  const HazardFindings found = findHazards(body);
+  HazardFindings found = findHazards(body);
+  std::erase_if(found.hazards, [&](const Hazard& hazard) {
+    return areGenerated && !causeInInlineAssembly(function, hazard);
+  });
   for (const auto& [holder, hazards] : byFunction(*function.analysis, found.hazards, &Hazard::second))
     Reporter(checker, FunctionBody(*holder)).report(hazards);
   if (found.crowdedAt != NoInstruction)
@@ -174,6 +194,8 @@ void checkHazards(const Checker& checker) {
         found.undecidedAt,
         "there may be a hazard, but there are too many paths to tell whether the branches allow it");
   for (const InstructionId shift : findMisreadShifts(body)) {
+    if (areGenerated && !involvesInlineAssembly(function, shift, shift))
+      continue;
     const std::string amount = nameOf(checker.program.registers(body[shift], Role::Src0));
     checker.warn(
         body[shift].site,

@@ -1,11 +1,15 @@
 // Turns missing waits into diagnostics: one for each cause, with the wait that mends it.
 #include "checks/checks.h"
 
+#include "analysis/asm_effects.h"
 #include "analysis/reaching_writes.h"
+#include "checks/asm_timing.h"
 #include "fixes/insertion.h"
 #include "fixes/wait_text.h"
 #include "text/strings.h"
 #include "timing/missing_waits.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <map>
 
@@ -162,6 +166,7 @@ private:
       diagnostic.message += ", unless the instructions in between always take long enough";
     }
     const bool losesValue = nameLostValue(missing, diagnostic);
+    blameStatement(checker_, diagnostic, causeOf(missing), missing.use);
     if (std::optional<Fix> fix = fixOf(missing)) {
       fix->mayBeSafe = !losesValue;
       diagnostic.fixes.push_back(std::move(*fix));
@@ -260,7 +265,19 @@ private:
     return false;
   }
 
+  /// The last of its operations that is inline assembly, else the last of all.
+  InstructionId causeOf(const MissingWait& missing) const {
+    for (const Conflict& conflict : llvm::reverse(missing.conflicts))
+      if (asmStatementAt(body_.function, conflict.operation))
+        return conflict.operation;
+    return missing.conflicts.back().operation;
+  }
+
   std::optional<Fix> fixOf(const MissingWait& missing) const {
+    if (involvesInlineAssembly(body_.function, causeOf(missing), missing.use))
+      return fixInStatement(body_.function, causeOf(missing), missing.use,
+                            spellWait(body_, counters_, missing.needed, false),
+                            spellWait(body_, counters_, drained(missing.needed), false));
     const std::optional<Location> place = insertions_.placeBefore(missing.use);
     const bool isRepeated =
         body_.program.contexts[body_[missing.use].site.context].kind == Context::Kind::Repetition;
@@ -288,9 +305,15 @@ private:
 } // namespace
 
 void checkWaits(const Checker& checker) {
-  if (checker.program.compilation && !checker.program.compilation->waitsAreWritten)
+  const bool areGenerated = checker.program.compilation && !checker.program.compilation->waitsAreWritten;
+  if (areGenerated && !runsInlineAssembly(checker.function))
     return;
-  const auto [missing, undecided] = findMissingWaits(checker.function);
+  auto [missing, undecided] = findMissingWaits(checker.function);
+  std::erase_if(missing, [&](const MissingWait& wait) {
+    return areGenerated && std::ranges::none_of(wait.conflicts, [&](const Conflict& conflict) {
+             return involvesInlineAssembly(checker.function, conflict.operation, wait.use);
+           });
+  });
   for (const auto& [function, found] : byFunction(*checker.function.analysis, missing, &MissingWait::use))
     Reporter(checker, WaitRules::of(*function).body, WaitRules::of(*function).counters).report(found);
   if (!undecided.empty())

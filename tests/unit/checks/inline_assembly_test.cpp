@@ -11,10 +11,9 @@ using ::testing::HasSubstr;
 /// A function with uniform `%s` and `%t`, and `%a`, `%b`, `%wide`, `%p` and `%lds` in VGPRs. It stores `%r`,
 /// if the code has that.
 std::string module(std::string_view code) {
-  return concat(
-      "define void @f(i32 inreg %s, i32 inreg %t, i64 inreg %mask, i32 %a, i32 %b, i64 %wide, "
-      "ptr addrspace(1) %p, ptr addrspace(3) %lds) {\n",
-      code, contains(code, "%r =") ? "\nstore i32 %r, ptr addrspace(1) %p" : "", "\nret void\n}\n");
+  return concat("define void @f(i32 inreg %s, i32 inreg %t, i64 inreg %mask, i32 %a, i32 %b, i64 %wide, "
+                "ptr addrspace(1) %p, ptr addrspace(3) %lds) {\n",
+                code, contains(code, "%r =") ? "\nstore i32 %r, ptr addrspace(1) %p" : "", "\nret void\n}\n");
 }
 
 SnapshotRef checkIr(std::string_view code, std::string_view cpu = "gfx906", std::string_view features = "") {

@@ -13,12 +13,11 @@ std::string textOf(std::string_view path) {
   return FileSystem().read(projectPath(path), Limits{}.fileBytes()).file->text();
 }
 
-std::vector<std::string> examplesIn(std::string_view page) {
-  constexpr std::string_view Opening = "```asm\n";
+std::vector<std::string> examplesIn(std::string_view page, std::string_view opening) {
   const std::string text = textOf(page);
   std::vector<std::string> examples;
-  for (std::size_t at = text.find(Opening); at != std::string::npos; at = text.find(Opening, at)) {
-    at += Opening.size();
+  for (std::size_t at = text.find(opening); at != std::string::npos; at = text.find(opening, at)) {
+    at += opening.size();
     examples.push_back(text.substr(at, text.find("```", at) - at));
   }
   return examples;
@@ -27,18 +26,21 @@ std::vector<std::string> examplesIn(std::string_view page) {
 TEST(Manual, ShowsEachCheckWrongAndRight) {
   std::set<std::string> shown{"llvm",          "compiler-crash", "limit",
                               "configuration", "target-unknown", "incomplete"};
-  for (const std::string_view page : {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md"}) {
+  for (const std::string_view page :
+       {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md", "docs/inline-assembly.md"}) {
     std::size_t clean = 0;
-    const std::vector<std::string> examples = examplesIn(page);
+    const bool isIr = page == "docs/inline-assembly.md";
+    const std::string_view name = isIr ? "test.ll" : "test.s";
+    const std::vector<std::string> examples = examplesIn(page, isIr ? "```llvm\n" : "```asm\n");
     for (const std::string& example : examples) {
       SCOPED_TRACE(example);
-      const SnapshotRef snapshot = check(example);
+      const SnapshotRef snapshot = check(example, {}, name);
       EXPECT_FALSE(snapshot->analysis.target.guessed);
       clean += findings(*snapshot).empty() ? 1 : 0;
       for (const Diagnostic& diagnostic : snapshot->diagnostics) {
         shown.insert(diagnostic.code);
         for (std::size_t which = 0; which < diagnostic.fixes.size(); ++which)
-          EXPECT_EQ(findings(*snapshotOf(fixed(*snapshot, diagnostic.code, which))),
+          EXPECT_EQ(findings(*snapshotOf(fixed(*snapshot, diagnostic.code, which), {}, name)),
                     std::vector<std::string>{});
       }
     }
