@@ -348,6 +348,14 @@ const AsmStatement* asmStatementAt(const Function& function, InstructionId id) {
   return statements ? statements->holding(id) : nullptr;
 }
 
+bool isUndeclaredWrite(const Function& function, InstructionId id, Reg reg) {
+  const AsmStatement* statement = asmStatementAt(function, id);
+  return statement && !statement->twins.empty() &&
+         std::ranges::none_of(statement->operands, [&](const AsmOperand& operand) {
+           return operand.kind != AsmOperand::Kind::Input && operand.allocated.contains(reg);
+         });
+}
+
 const std::vector<AsmEffects>& asmEffectsOf(const Function& function) {
   return function.results.get("inline assembly", [&] { return Finder(function).run(); });
 }

@@ -12,6 +12,10 @@ const AsmStatements* asmStatementsOf(const Function& function);
 /// Null for an instruction that is not inline assembly.
 const AsmStatement* asmStatementAt(const Function& function, InstructionId id);
 
+/// Whether inline assembly writes a register that its statement does not list. Then that is the fault, and
+/// `asm-clobber` reports it.
+bool isUndeclaredWrite(const Function& function, InstructionId id, Reg reg);
+
 struct AsmEffects {
   /// A read of registers that the statement has written on no path.
   struct Read {

@@ -19,6 +19,33 @@ bool countsInstructions(const Program& program, const AsmStatement& statement) {
   });
 }
 
+/// The statement with the wait on which the compiler's first read of a load's result relies, if no statement
+/// up to that read has the result as an operand.
+const AsmStatement* untiedWaitFor(const Function& function, const AsmStatement& loading, InstructionId load,
+                                  RegRange result) {
+  constexpr InstructionId Reach = 256;
+  const AsmStatement* waiting = nullptr;
+  for (InstructionId id = load + 1; id < std::min(function.end, load + Reach); ++id) {
+    const OpcodeInfo& info = function.program().instructions[id].info();
+    const AsmStatement* statement = asmStatementAt(function, id);
+    if (info.control != Control::Next || (statement == &loading && info.isWait()))
+      break;
+    if (!statement) {
+      bool isRead = false;
+      function.forEachAccess(
+          id, [&](const Access& a) { isRead |= a.usage.read && a.registers.overlaps(result); });
+      if (isRead)
+        return waiting;
+    } else if (statement != &loading) {
+      if (std::ranges::any_of(statement->operands,
+                              [&](const AsmOperand& o) { return o.allocated.overlaps(result); }))
+        break;
+      waiting = info.isWait() ? statement : waiting;
+    }
+  }
+  return nullptr;
+}
+
 } // namespace
 
 bool runsInlineAssembly(const Function& function) {
@@ -50,6 +77,33 @@ void blameStatement(const Checker& checker, Diagnostic& diagnostic, InstructionI
         diagnostic, checker.siteOf(second),
         concat("the compiler's ", checker.program.instructions[second].info().mnemonic, " comes from here"));
   }
+}
+
+void noteUntiedWait(const Checker& checker) {
+  const AsmStatements* statements = asmStatementsOf(checker.function);
+  if (!statements)
+    return;
+  for (const AsmStatement& statement : statements->withCode)
+    for (InstructionId id = statement.first; id < statement.end; ++id) {
+      const Instruction& load = checker.program.instructions[id];
+      if (!load.info().mayLoad || !load.info().hasResult())
+        continue;
+      const RegRange result = checker.program.operandsOf(load).front().registers();
+      const auto output = std::ranges::find(statement.operands, result, &AsmOperand::allocated);
+      if (output == statement.operands.end() || output->kind != AsmOperand::Kind::Output || output->isUnused)
+        continue;
+      if (const AsmStatement* waiting = untiedWaitFor(checker.function, statement, id, result)) {
+        Diagnostic& note =
+            checker.warn(siteInText(checker.program, statement, id),
+                         concat("the compiler reads $", output->number, " only after the wait on ",
+                                checker.program.describe({waiting->place}),
+                                ", but no operand makes it; wait in this statement, or pass the result "
+                                "through that one ('+' in C)"));
+        note.severity = Severity::Information;
+        checker.relate(note, {waiting->place}, "this statement waits");
+        return;
+      }
+    }
 }
 
 timing::Wait drained(const timing::Wait& needed) {

@@ -16,6 +16,10 @@ bool involvesInlineAssembly(const Function& function, InstructionId first, Instr
 void blameStatement(const Checker& checker, Diagnostic& diagnostic, InstructionId first,
                     InstructionId second);
 
+/// Notes the first load whose result the compiler reads after a later statement has waited for it, with
+/// nothing to keep that read after the wait.
+void noteUntiedWait(const Checker& checker);
+
 /// For the end of the first's statement, where it is not known how many operations will follow: a wait that
 /// leaves none in flight on the counters of `needed`.
 timing::Wait drained(const timing::Wait& needed);

@@ -2,6 +2,7 @@
 // must not count on those that its callee does not keep.
 #include "checks/checks.h"
 
+#include "analysis/asm_effects.h"
 #include "analysis/call_effects.h"
 #include "analysis/reaching_writes.h"
 #include "text/strings.h"
@@ -35,6 +36,8 @@ void warnOfSpoilt(const Checker& checker, InstructionId exit, Reg reg, std::stri
       blamed = id - 1;
       break;
     }
+  if (isUndeclaredWrite(checker.function, blamed, reg))
+    return;
   Diagnostic& found = checker.warn(checker.siteOf(blamed), std::move(message));
   found.dependsOnGpu = isAgpr(reg);
   if (blamed != exit)

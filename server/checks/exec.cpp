@@ -1,6 +1,7 @@
 // EXEC must have lanes where there is work, be restored from a mask, and go back to a caller as it came.
 #include "checks/checks.h"
 
+#include "analysis/asm_effects.h"
 #include "analysis/exec_masks.h"
 #include "analysis/reaching_writes.h"
 #include "text/strings.h"
@@ -47,6 +48,8 @@ std::pair<std::string_view, std::string> describe(const Checker& checker, const 
 void checkExec(const Checker& checker) {
   std::size_t searches = 0;
   for (const ExecFault& fault : findExecFaults(checker.function)) {
+    if (fault.kind == Kind::NotRestored && isUndeclaredWrite(checker.function, fault.cause, Reg::ExecLo))
+      continue;
     auto [rule, message] = describe(checker, fault);
     Diagnostic& found = checker.warn(checker.siteOf(fault.at), std::move(message));
     found.rule = rule;

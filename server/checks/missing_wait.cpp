@@ -314,6 +314,8 @@ void checkWaits(const Checker& checker) {
              return involvesInlineAssembly(checker.function, conflict.operation, wait.use);
            });
   });
+  if (missing.empty())
+    noteUntiedWait(checker);
   for (const auto& [function, found] : byFunction(*checker.function.analysis, missing, &MissingWait::use))
     Reporter(checker, WaitRules::of(*function).body, WaitRules::of(*function).counters).report(found);
   if (!undecided.empty())

@@ -108,6 +108,10 @@ TEST(AsmClobber, TellsANamedRegisterFromAnOperandThatGotIt) {
   EXPECT_THAT(diagnosticOf(*snapshot, "asm-clobber").message, HasSubstr("changes v0 and does not list it"));
 }
 
+TEST(AsmClobber, IsTheOnlyWarningForARegisterOfTheCaller) {
+  checkIr(R"(call void asm sideeffect "v_mov_b32 v40, 0", ""() ; expect: asm-clobber)");
+}
+
 TEST(AsmClobber, GoesByTheWaveSize) {
   checkIr(R"(call void asm sideeffect "v_cmp_eq_u32 vcc_lo, 0, $0", "v,~{vcc_lo}"(i32 %a))", "gfx1030");
   checkIr(
@@ -277,6 +281,12 @@ TEST(AsmWaits, LaterStatementMayWaitUnlessTheResultIsCopiedFirst) {
       R"x(%x = call i32 asm sideeffect "ds_read_b32 $0, $1", "={v20},v"(ptr addrspace(3) %lds) ; expect: missing-wait
 %r = call i32 asm sideeffect "s_waitcnt lgkmcnt(0)", "={v21},0"(i32 %x))x");
   EXPECT_THAT(diagnosticOf(*snapshot, "missing-wait").message, HasSubstr("is the compiler's"));
+}
+
+TEST(AsmWaits, WaitThatNoOperandTiesToTheLoadIsNoted) {
+  checkIr(
+      R"x(%r = call i32 asm sideeffect "ds_read_b32 $0, $1", "=v,v"(ptr addrspace(3) %lds) ; expect: missing-wait (information)
+call void asm sideeffect "s_waitcnt lgkmcnt(0)", "~{memory}"())x");
 }
 
 TEST(AsmWaits, FixGoesBeforeTheUseAndAfterItsLabel) {

@@ -26,8 +26,8 @@ std::vector<std::string> examplesIn(std::string_view page, std::string_view open
 TEST(Manual, ShowsEachCheckWrongAndRight) {
   std::set<std::string> shown{"llvm",          "compiler-crash", "limit",
                               "configuration", "target-unknown", "incomplete"};
-  for (const std::string_view page :
-       {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md", "docs/inline-assembly.md"}) {
+  for (const std::string_view page : {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md",
+                                      "docs/state.md", "docs/inline-assembly.md"}) {
     std::size_t clean = 0;
     const bool isIr = page == "docs/inline-assembly.md";
     const std::string_view name = isIr ? "test.ll" : "test.s";
