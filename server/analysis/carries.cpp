@@ -56,8 +56,9 @@ public:
     // Neighbours that are each rounded up by a bit look alike, but each is computed just before its own add.
     const InstructionId before = lastWriteOf(resultOf(high_));
     const bool looksAlike = !takesCarry(infoAt(low)) && (before == NoInstruction || before < low);
-    const bool areHalves = isPointer || sourcePairs(low) == 2 ||
-                           (isMeantToCarry && (isByProduct || (looksAlike && sourcePairs(low) > 0)));
+    const bool areSourcesWhole = sourcePairs(low) >= (isMeantToCarry ? 1 : 2);
+    const bool areHalves = subtracts(infoAt(low)) == subtracts(infoAt(high_)) &&
+                           (isPointer || (looksAlike && areSourcesWhole) || (isMeantToCarry && isByProduct));
     if (!areHalves || isCarryRead(low))
       return std::nullopt;
     return WrongCarry{carryOutOf(low).overlaps(carry) ? Cause::Replaced : Cause::NotPassed, high_, low,

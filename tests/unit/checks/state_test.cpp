@@ -73,6 +73,8 @@ TEST(LostResult, ALowHalfThatGivesNoCarry) {
 TEST(LostResult, AnyBitMayBeAddedAsACarry) {
   lost("s_add_u32 s4, s4, s8\n s_addc_u32 s5, s5, 0\n s_add_u32 s11, s11, s8\n s_addc_u32 s5, s5, 0");
   lost("s_addc_u32 s4, s4, 0\n s_lshr_b32 s5, s9, 4\n s_and_b32 s10, 15, s9\n s_addc_u32 s5, s5, 0");
+  lost("v_add_co_u32 v5, vcc, v6, v5\n v_sub_co_u32 v6, vcc, s7, v5\n v_sub_co_u32 v4, vcc, s6, v4\n "
+       "v_subb_co_u32 v6, s[4:5], v6, v7, vcc");
   lost("s_cmp_eq_u32 s9, 0\n s_addc_u32 s5, s5, 0");
   lost("v_add_u32 v2, v2, v0\n v_cmp_eq_u32 vcc, 0, v0\n v_addc_co_u32 v3, vcc, 0, v3, vcc");
   lost("s_add_u32 s4, s4, s8\n s_cselect_b32 s10, 1, 0\n s_lshl_b32 s9, s9, 2\n s_cmp_lg_u32 s10, 0\n"
