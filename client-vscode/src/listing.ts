@@ -168,20 +168,23 @@ export class ListingView implements Texts, vscode.Disposable {
   }
 
   /** Nothing for a file without AMDGPU code. A tab in the background gets no questions. */
-  private async choose(file: vscode.Uri, mayAsk: boolean): Promise<Picked | undefined> {
+  private async choose(file: vscode.Uri): Promise<Picked | undefined> {
     const head = await headOf(file);
     if (isCodeObject(file, head)) {
       return { file, member: "", language: assemblyLanguage };
     }
     const members = isContainer(head) ? await this.server.request("wavelens/members", { uri: file.toString() }) : [];
     const hasCode = members.some(({ gpu, error }) => gpu !== null || error === null);
+    // Only now, since a tab opens before it becomes active.
+    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+    const mayAsk = activeTab && fileOf(activeTab)?.toString() === file.toString();
     return hasCode && (mayAsk || members[0]?.name === "") ? pickMember(this.server, file, members) : undefined;
   }
 
   private async replaceIfOurs(tab: vscode.Tab): Promise<void> {
     const file = fileOf(tab);
     const options = { viewColumn: tab.group.viewColumn, preview: tab.isPreview, preserveFocus: !tab.group.isActive };
-    const picked = file && (await this.choose(file, tab.isActive && tab.group.isActive));
+    const picked = file && (await this.choose(file));
     if (picked) {
       await this.show(picked, options);
       // VS Code may have made its tab objects anew by now.

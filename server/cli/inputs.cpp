@@ -81,11 +81,16 @@ bool isPassedOver(const Input& input, const Snapshot& snapshot) {
           std::ranges::count(snapshot.diagnostics, Severity::Error, &Diagnostic::severity) == 0);
 }
 
-SnapshotRef tooLarge(const Request& request) {
+std::shared_ptr<Snapshot> textAlone(const Request& request) {
   auto program = std::make_shared<Program>();
   program->files = {request.file};
   auto snapshot = std::make_shared<Snapshot>(request.file, request.language);
   snapshot->analysis.program = program;
+  return snapshot;
+}
+
+SnapshotRef tooLarge(const Request& request) {
+  const std::shared_ptr<Snapshot> snapshot = textAlone(request);
   snapshot->diagnostics.push_back(
       {.code = "limit",
        .severity = Severity::Error,
@@ -121,6 +126,8 @@ Analysed analyseInput(const Input& input, const Invocation& invocation, Engine& 
   if (input.member) {
     if (!useMember(input, path, request, engine, beforeCode))
       return {request};
+    if (invocation.command == Command::List && request.chosen.functionPatterns.empty())
+      return {request, textAlone(request)};
   } else {
     const ReadResult read =
         input.bytes ? ReadResult{input.bytes} : request.files.read(path, request.limits.fileBytes());
