@@ -6,8 +6,9 @@ namespace wavelens::cli {
 namespace {
 
 constexpr std::uint64_t Budget = 1280 << 20;
-/// At its peak, in this process and its workers, with room to spare: rocSPARSE's largest object takes 120.
-constexpr std::uint64_t BytesPerCodeByte = 200;
+/// At its peak, in this process and its workers, with room to spare: rocSPARSE's largest object, with its
+/// line tables, takes 200.
+constexpr std::uint64_t BytesPerCodeByte = 240;
 constexpr std::uint64_t BytesPerObject = 16 << 20;
 
 } // namespace

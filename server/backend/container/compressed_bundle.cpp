@@ -22,10 +22,13 @@ Damaged damaged(std::string_view reason) { return {concat("the compressed bundle
 class Stream {
 public:
   Stream(llvm::compression::Format format, std::string_view packed) : rest_(packed) {
-    if (format == llvm::compression::Format::Zstd)
-      zstd_ = ZSTD_createDCtx();
-    else
+    if (format == llvm::compression::Format::Zlib) {
       inflateInit(&zlib_);
+      return;
+    }
+    zstd_ = ZSTD_createDCtx();
+    // LLVM takes a window of any size. The worker's limit on memory still holds.
+    ZSTD_DCtx_setParameter(zstd_, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
   ~Stream() {
     ZSTD_freeDCtx(zstd_);
