@@ -4,6 +4,9 @@
 #include "text/demangle.h"
 #include "text/strings.h"
 
+#include <llvm/ADT/StringMap.h>
+
+#include <set>
 #include <unordered_map>
 
 namespace wavelens {
@@ -37,19 +40,36 @@ std::string_view wordAt(std::string_view text, std::size_t at) {
   return {begin, std::find_if_not(begin, text.end(), isInWord)};
 }
 
+std::vector<std::string_view> wordsOf(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (std::string_view word = wordAt(text, 0); !word.empty(); word = wordAt(text, 0)) {
+    words.push_back(word);
+    text.remove_prefix(word.end() - text.begin());
+  }
+  return words;
+}
+
+/// Each gets the word of its signature that the fewest others have, else the first in which they differ.
 void tellApart(const std::vector<Function>& functions, const std::vector<FunctionId>& namesakes,
                std::vector<std::string>& names) {
   constexpr std::size_t LongestWord = 28;
   const std::string first = demangled(functions[namesakes.front()].name);
   std::size_t shared = first.size(), longest = 0;
+  llvm::StringMap<std::size_t> bearers;
   for (const FunctionId id : namesakes) {
     const std::string signature = demangled(functions[id].name);
     shared = std::min<std::size_t>(shared, std::ranges::mismatch(first, signature).in1 - first.begin());
     longest = std::max(longest, signature.size());
+    const std::vector<std::string_view> words = wordsOf(signature);
+    for (const std::string_view word : std::set(words.begin(), words.end()))
+      ++bearers[word];
   }
   for (const FunctionId id : namesakes) {
     const std::string signature = demangled(functions[id].name);
-    const std::string_view word = wordAt(signature, shared);
+    std::string_view word = wordAt(signature, shared);
+    for (const std::string_view other : wordsOf(signature))
+      if (other.size() <= LongestWord && bearers.lookup(other) < bearers.lookup(word))
+        word = other;
     if (longest <= ShortNameWidth)
       names[id] = signature;
     else if (signature != functions[id].name && !word.empty() && word.size() <= LongestWord)

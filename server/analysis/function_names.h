@@ -6,7 +6,7 @@
 namespace wavelens {
 
 /// Its demangled name, short enough for a message or a table. No two functions of a file share one: overloads
-/// show their parameters or the first word in which they differ, as "fill [xorwow_engine]", and those that
+/// show their parameters or a word in which they differ, as "fill [xorwow_engine]", and those that
 /// are still alike are numbered.
 const std::string& shortNameOf(const Function& function);
 /// The same for any symbol, which need not be a function of the file.
