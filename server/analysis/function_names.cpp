@@ -66,9 +66,13 @@ void tellApart(const std::vector<Function>& functions, const std::vector<Functio
   }
   for (const FunctionId id : namesakes) {
     const std::string signature = demangled(functions[id].name);
+    // A type says more than its namespace.
+    const auto rank = [&](std::string_view word) {
+      return std::pair(bearers.lookup(word), signature[word.end() - signature.data()] == ':');
+    };
     std::string_view word = wordAt(signature, shared);
     for (const std::string_view other : wordsOf(signature))
-      if (other.size() <= LongestWord && bearers.lookup(other) < bearers.lookup(word))
+      if (other.size() <= LongestWord && rank(other) < rank(word))
         word = other;
     if (longest <= ShortNameWidth)
       names[id] = signature;

@@ -24,7 +24,7 @@ function part(className: string, registers: number, peak: number): HTMLElement {
 function lineRow({ origin, text, registers, spilled, location }: LiveLine, peak: number): HTMLElement {
   const row = element(
     "div",
-    { className: "origin", role: "listitem", title: text },
+    { className: "origin", role: "listitem", title: `${origin}\n${text}`.trim() },
     element("span", { className: "name" }, origin, text !== "" && element("code", {}, text)),
     element("span", { className: "share" }, part("held", registers - spilled, peak), part("spilled", spilled, peak)),
     element("span", { className: "figures" }, spilled > 0 ? `${registers} (${spilled} spilled)` : String(registers)),

@@ -170,6 +170,15 @@ TEST(FunctionNames, AreShortAndDiffer) {
             "set _Z1fi.num_vgpr, not MY_Z1fi, in f(int).");
 }
 
+TEST(FunctionNames, ShowTheTypeInWhichLongOverloadsDiffer) {
+  const std::string first = concat("_Z4fillPN6device6xorwowE", std::string(20, 'f'));
+  const std::string second = concat("_Z4fillPN4host6philoxE", std::string(20, 'f'));
+  const SnapshotRef snapshot =
+      snapshotOf(function(first, "s_endpgm") + function(second, "s_endpgm"), on("gfx942"));
+  EXPECT_EQ(shortNameOf(functionNamed(*snapshot, first)), "fill [xorwow]");
+  EXPECT_EQ(shortNameOf(functionNamed(*snapshot, second)), "fill [philox]");
+}
+
 TEST(FunctionNames, AreDemangledInMessages) {
   const SnapshotRef snapshot =
       snapshotOf(function("_ZN2ck1gEv", "s_add_u32 s32, s32, 16\ns_setpc_b64 s[30:31]"), on("gfx942"));
