@@ -9,7 +9,7 @@ export const listingScheme = "wavelens-listing";
 
 /** Other architectures use these extensions too, so the manifest claims none of them and the text decides. */
 export function hasAssemblyExtension(path: string): boolean {
-  return /\.(s|asm|inc)$/i.test(path);
+  return /\.(s|sx|asm|inc|isa|amdisa)$/i.test(path);
 }
 
 export function hasObjectExtension(path: string): boolean {

@@ -115,6 +115,17 @@ Reading readLog(Job& job, const Configuration& configuration, const PassLog& log
   return best;
 }
 
+/// A source file may have been cut from a log, with a heading left in as a comment.
+bool isLogDespiteItsName(std::string_view text) {
+  constexpr std::string_view Heading = "*** IR Dump ";
+  const std::size_t first = text.find_first_not_of("#; \t\r\n");
+  if (first == std::string_view::npos || !text.substr(first).starts_with(Heading) ||
+      contains(text, "\nbody:"))
+    return false;
+  return trimmed(text).starts_with(Heading) || text.rfind(Heading) != first ||
+         contains(text, "# End machine code");
+}
+
 } // namespace
 
 std::optional<Reading> readAsDump(Job job, const Configuration& configuration) {
@@ -122,11 +133,7 @@ std::optional<Reading> readAsDump(Job job, const Configuration& configuration) {
   if (job.language == Language::Assembly)
     if (const std::optional<Dump> dump = readDump(text))
       return readShaders(job, configuration, *dump);
-  // A file of IR or MIR may have been cut from a log, with its heading left in as a comment.
-  const std::size_t first = text.find("IR Dump ");
-  const bool hasOneHeading = first != std::string::npos && first == text.rfind("IR Dump ");
-  if (job.language != Language::Assembly && hasOneHeading && !trimmed(text).starts_with("***") &&
-      !contains(text, "# End machine code"))
+  if (languageOfPath(job.file->path()) && !isLogDespiteItsName(text))
     return std::nullopt;
   if (const std::optional<PassLog> log = readPassLog(text))
     return readLog(job, configuration, *log);

@@ -47,7 +47,7 @@ std::optional<Offset> across(Range from, Range to, Offset offset) {
 std::optional<Language> languageOfPath(std::string_view path) {
   const std::size_t dot = path.rfind('.');
   const std::string extension = lowerCase(dot == std::string_view::npos ? "" : path.substr(dot));
-  if (isOneOf(extension, {".s", ".asm", ".inc", ".amdgcn"}))
+  if (isOneOf(extension, {".s", ".sx", ".asm", ".inc", ".amdgcn", ".isa", ".amdisa"}))
     return Language::Assembly;
   if (isOneOf(extension, {".ll", ".llir"}))
     return Language::Ir;

@@ -88,6 +88,10 @@ private:
     while (end < text_.size() && (isNameCharacter(text_[end]) || text_[end] == '+' || text_[end] == '-'))
       ++end;
     const StringRef word = text_.slice(begin, end);
+    if (isInConversion_ &&
+        isOneOf(word, {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}))
+      return replace(begin, end, " ");
+    isInConversion_ = word == "sitofp" || word == "uitofp" || (isInConversion_ && word == "nneg");
     if (const llvm::fltSemantics* type = floatTypeOf(word)) {
       type_ = type;
       return end;
@@ -168,6 +172,8 @@ private:
   bool isNewer_;
   /// A literal has the type that was named last, as in `fadd float %x, 1.0` and `phi float [ 1.0, %a ]`.
   const llvm::fltSemantics* type_ = nullptr;
+  /// Among the flags of a conversion from an integer, which had none for fast math.
+  bool isInConversion_ = false;
   std::size_t copied_ = 0;
   Translation result_;
 };

@@ -1,5 +1,5 @@
 // IR as LLVM after 22 prints it, respelt for our parser: floats as `f0x3FB8AA3B`, `+inf` or inexact decimals,
-// `denormal_fpenv`, byte types, attributes that mean nothing to code generation, and ROCm's debug
+// `denormal_fpenv`, byte types, flags and attributes that mean nothing to code generation, and ROCm's debug
 // expressions.
 #pragma once
 

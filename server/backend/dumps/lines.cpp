@@ -44,9 +44,10 @@ bool addCodeLine(const Lines& lines, StringRef line, DumpedShader& shader) {
   StringRef count = statement;
   std::uint32_t repeats = 0;
   if (count.consume_front("(then repeated ") && !count.consumeInteger(10, repeats)) {
-    if (!shader.lines.empty() && !shader.lines.back().isLabel && repeats > 0)
-      shader.lines.push_back(
-          {shader.lines.back().text, shader.lines.back().words, false, repeats, lines.rangeOf(statement)});
+    if (shader.lines.empty() || shader.lines.back().isLabel || repeats == 0)
+      return false;
+    shader.lines.push_back(
+        {shader.lines.back().text, shader.lines.back().words, false, repeats, lines.rangeOf(statement)});
   } else if (!name.empty() && statement.drop_front(name.size()) == ":") {
     shader.lines.push_back({.text = lines.rangeOf(name), .isLabel = true});
   } else if (!statement.empty() && (!words.empty() || looksLikeInstruction(statement))) {
@@ -55,6 +56,10 @@ bool addCodeLine(const Lines& lines, StringRef line, DumpedShader& shader) {
     return false;
   }
   return true;
+}
+
+bool hasEncodings(const DumpedShader& shader) {
+  return std::ranges::any_of(shader.lines, [](const DumpedLine& line) { return line.words.size() > 0; });
 }
 
 std::optional<unsigned> waveSizeOfCode(const Lines& lines, const DumpedShader& shader) {

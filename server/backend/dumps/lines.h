@@ -24,6 +24,9 @@ public:
   }
   /// Where a part of a line lies in the text.
   Range rangeOf(llvm::StringRef part) const {
+    // What StringRef::split does not find lies nowhere.
+    if (!part.data())
+      return {};
     const auto begin = static_cast<Offset>(part.data() - text_.data());
     return {begin, begin + static_cast<Offset>(part.size())};
   }
@@ -36,6 +39,7 @@ private:
 
 /// Adds a line to a shader if it is a label or an instruction, and says whether it was.
 bool addCodeLine(const Lines& lines, llvm::StringRef line, DumpedShader& shader);
+bool hasEncodings(const DumpedShader& shader);
 /// By the lane masks that its code uses; nothing if it has none, or both kinds.
 std::optional<unsigned> waveSizeOfCode(const Lines& lines, const DumpedShader& shader);
 

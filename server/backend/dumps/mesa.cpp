@@ -195,9 +195,12 @@ private:
 } // namespace
 
 Dump readMesaDump(std::string_view text) {
-  return llvm::StringRef(text).contains("disasm:") || llvm::StringRef(text).contains(" disassembly:")
-             ? Reader(text).read()
-             : Dump{};
+  const StringRef all = text;
+  if (!all.contains("disasm:") && !all.contains(" disassembly:"))
+    return {};
+  Dump dump = Reader(text).read();
+  // Assembly may have a label of that name.
+  return std::ranges::any_of(dump.shaders, hasEncodings) || all.contains("MESA_SHADER_") ? dump : Dump{};
 }
 
 } // namespace wavelens::dumps

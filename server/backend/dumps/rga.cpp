@@ -53,10 +53,7 @@ public:
       else if (line.consume_front(LlvmHeading))
         readShader(identifierAt(line.ltrim().ltrim('&')), false);
     }
-    const auto isEncoded = [](const DumpedShader& shader) {
-      return std::ranges::any_of(shader.lines, [](const DumpedLine& line) { return line.words.size() > 0; });
-    };
-    if (std::ranges::none_of(dump_.shaders, isEncoded))
+    if (std::ranges::none_of(dump_.shaders, hasEncodings))
       return {.sp3Heading = firstSp3Heading_};
     return std::move(dump_);
   }

@@ -158,6 +158,12 @@ TEST(Dumps, SaysOnceWhatSp3Is) {
   check(".macro shader x\n.endm\nk:\nshader main\n  s_endpgm\n", on("gfx942"));
 }
 
+TEST(Dumps, AreNotMistakenForSourceFiles) {
+  check("k:\n  s_nop x y ; expect: llvm\ndisasm:\n  s_endpgm\n", on("gfx942"));
+  check("; *** IR Dump After X ***\nk:\n  s_endpgm\n", on("gfx942"));
+  check("; *** IR Dump After X ***\ndefine amdgpu_kernel void @k() {\n  ret void\n}\n", on("gfx942"), "a.ll");
+}
+
 const std::string Module = R"(*** IR Dump After Pre-ISel Intrinsic Lowering (pre-isel-intrinsic-lowering) ***
 ; ModuleID = 'a.ll'
 target triple = "amdgcn-amd-amdhsa"

@@ -94,6 +94,8 @@ TEST(NewerLlvm, RespellsIr) {
             "double 0xFFF0000000000000, half 0xH7E00, bfloat 0xR3E9A, float 0x7FF00000A0000000");
   EXPECT_EQ(older("denormal_fpenv(dynamic float: preservesign|ieee)"),
             R"( "denormal-fp-math"="dynamic,dynamic" "denormal-fp-math-f32"="preserve-sign,ieee")");
+  EXPECT_EQ(older("uitofp nsz nneg afn i8 1 to float, fadd fast"),
+            "uitofp   nneg   i8 1 to float, fadd fast");
   EXPECT_EQ(older("load b32, float f0x0, %b8 b8:"), "load i32, float f0x0, %b8 b8:");
   EXPECT_EQ(older("float 0.1, %f0x3FB8AA3B, \"+inf\" flatten: ; +inf"), "same");
 }

@@ -158,6 +158,37 @@ define amdgpu_kernel void @k(i32 %i) {
   EXPECT_EQ(stackOf(functionNamed(*snapshot, "k")).backendStackSize, 124);
 }
 
+TEST(CodeObject, HasTheFramesOfANewerCompiler) {
+  constexpr std::string_view Calls = R"(
+define internal void @leaf(i32 %i) noinline {
+  %a = alloca [30 x i32], addrspace(5)
+  %at = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  store volatile i32 1, ptr addrspace(5) %at
+  ret void
+}
+define amdgpu_kernel void @k(i32 %i) {
+  call void @leaf(i32 %i)
+  ret void
+})";
+  const Target gpu = target(Hsa, "gfx942");
+  std::string assembly = llcOutput(Calls, {gpu}) + ".ident \"clang version 23.1.0\"\n";
+  const std::string symbol = "k.private_seg_size";
+  for (std::size_t at = 0; (at = assembly.find(symbol, at)) != std::string::npos; at += symbol.size())
+    assembly.insert(at, ".L");
+  const SnapshotRef snapshot = analyse(objectOf(assembly, gpu));
+  EXPECT_EQ(stackOf(functionNamed(*snapshot, "leaf")).frameSize, 124);
+  EXPECT_EQ(stackOf(functionNamed(*snapshot, "k")).frameSize, 0);
+  EXPECT_EQ(stackOf(functionNamed(*snapshot, "k")).scratchSize, 124);
+}
+
+TEST(CodeObject, FromANewerCompilerHasHalvesOfRegisters) {
+  const std::string object =
+      objectOf("k:\n  v_mov_b16_e32 v1.h, 0\n  s_endpgm\n.ident \"clang version 23.1.0\"\n",
+               target(Hsa, "gfx1201", "+real-true16"));
+  EXPECT_THAT(list(object).text, HasSubstr("v1.h"));
+  EXPECT_THAT(codesOf(*analyse(object)), IsEmpty());
+}
+
 TEST(CodeObject, FunctionsWithoutSymbolsAreFound) {
   const Target gpu = target(Hsa, "gfx900");
   const std::string object = objectOf(llcOutput(R"(
