@@ -53,11 +53,15 @@ Wave Machine::launch(unsigned number) {
   Wave wave{number, lanes, lanes, {{&sliceOf(kernel_)}}};
   const RegSet& needed = wave.stack[0].slice->blocks[0].needed;
   const EntryState& entry = entryStateOf(kernel_);
+  // A shader's dump does not say which SGPR holds the wave's place in its workgroup, and Mesa makes ids from
+  // that.
+  const bool anyMayDiffer = kernel_.kind == FunctionKind::Shader && kernel_.program().isListing;
   for (Reg reg = Reg::Sgpr0; reg < Reg::M0; reg = reg + 1)
     if (const EntryRegister* input = entry.holding(reg); needed.has(reg))
       write(wave, reg,
-            input && input->input == Input::WorkgroupInfo ? alu.fresh(true)
-                                                          : Term::unknown(entrySymbol(reg), true));
+            (input ? input->input == Input::WorkgroupInfo : anyMayDiffer)
+                ? alu.fresh(true)
+                : Term::unknown(entrySymbol(reg), true));
   if (const EntryRegister* preloaded = entry.find(Input::PreloadedKernarg))
     for (unsigned word = 0; word < preloaded->registers.count; ++word)
       if (const std::optional<std::uint32_t> known = preloadedArgument(kernel_, launch, word))

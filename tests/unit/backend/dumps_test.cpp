@@ -83,6 +83,22 @@ TEST(Dumps, FindsFaultsInRadvsCode) {
   EXPECT_THAT(findings(*snapshotOf(without(Radv, "s_barrier"), {}, "dump.txt")), ElementsAre("20 data-race"));
 }
 
+TEST(Dumps, DoesNotTakeAnSgprToBeTheSameInAllWaves) {
+  check(R"(shader: MESA_SHADER_COMPUTE
+workgroup-size: 128, 1, 1
+Compute Shader
+disasm:
+	v_mbcnt_lo_u32_b32 v0, -1, 0
+	v_mbcnt_hi_u32_b32 v0, -1, v0
+	s_and_b32 s0, s3, 0xfc0
+	v_or_b32_e32 v0, s0, v0
+	v_lshlrev_b32_e32 v1, 2, v0
+	ds_write_b32 v1, v0
+	s_endpgm
+)",
+        {.cpu = "gfx1030"}, "dump.txt");
+}
+
 TEST(Dumps, TellsTheGpuByTheEncodings) {
   const std::string unnamed = without(Radv, "name =");
   EXPECT_EQ(snapshotOf(unnamed, {}, "dump.txt")->analysis.target.cpu, "gfx1030");
