@@ -93,7 +93,7 @@ std::string_view remarkOn(const Counters& counters, const Conflict& conflict) {
   if (dependsOnMode(counter))
     return " (in expert scheduling mode the hardware does not wait)";
   if (conflict.registers.contains(Reg::Scc))
-    return " (or s_barrier_wait)";
+    return " (the barrier answers later)";
   return isOrdered(conflict.queue)         ? ""
          : conflict.queue == Queue::Scalar ? " (scalar loads return in any order)"
                                            : " (flat accesses return in any order)";
