@@ -2,6 +2,7 @@
 #include "analysis/occupancy.h"
 
 #include "analysis/declaration_index.h"
+#include "analysis/launch_faults.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "target/resources.h"
@@ -227,7 +228,7 @@ private:
 } // namespace
 
 std::optional<Occupancy> occupancyUnder(const Function& function, const LaunchDemand& launch) {
-  if (!function.isEntryPoint() || !countsOf(function).vgprs)
+  if (!function.isEntryPoint() || !countsOf(function).vgprs || whyNoLaunch(function))
     return std::nullopt;
   const Gpu& gpu = function.gpu->hasWave32 ? variantOf(*function.gpu, function.waveSize, isInCuMode(function))
                                            : *function.gpu;

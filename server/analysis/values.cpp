@@ -1,6 +1,7 @@
 // Sets the solver up for a function, then walks the solved graph once to note what the checks ask about.
 #include "analysis/values.h"
 
+#include "analysis/arguments.h"
 #include "analysis/navigator.h"
 #include "analysis/value_solver.h"
 #include "support/cancellation.h"
@@ -123,6 +124,10 @@ private:
       noteGlobalLoad(id);
     else if (info.is(Operation::Add) && !info.shufflesSources())
       isKnownUse = noteAddition(id);
+    if (info.memory.space == Space::Buffer)
+      noteBufferUse(id);
+    if (function_.kind == FunctionKind::Kernel)
+      noteWideArgumentUse(id);
 
     endangered_.clear();
     bool writesStackPointer = false;
@@ -202,6 +207,40 @@ private:
       noteInputLoad(id, transfer_.read(id, Role::Saddr, state_),
                     std::int64_t{lane.offset} + transfer_.read(id, Role::Offset, state_).signedOffset(),
                     program_.registers(program_.instructions[id], Role::Vdst));
+  }
+
+  void noteBufferUse(InstructionId id) {
+    const RegRange descriptor = program_.registers(program_.instructions[id], Role::Srsrc);
+    if (descriptor.count == 4 && (state_.get(descriptor[Value::Records]).is(Kind::Constant) ||
+                                  state_.get(descriptor[Value::Format]).is(Kind::Constant)))
+      facts_.bufferUses.push_back({id,
+                                   {state_.get(descriptor[0]), state_.get(descriptor[1]),
+                                    state_.get(descriptor[2]), state_.get(descriptor[3])}});
+  }
+
+  void noteWideArgumentUse(InstructionId id) {
+    const Instruction& instruction = program_.instructions[id];
+    const OpcodeInfo& info = instruction.info();
+    const auto note = [&](Role role, bool isAddress) {
+      const RegRange registers = program_.registers(instruction, role);
+      // An addition with carry has the high word. A 32-bit address has a constant there.
+      const bool isHigh = !isAddress && info.is(Operation::AddWithCarry);
+      if (registers.count < (isHigh ? 1 : 2) || (!isHigh && state_.get(registers[1]).is(Kind::Constant)))
+        return;
+      if (const std::optional<std::int64_t> offset = argumentOffsetOf(function_, state_.get(registers.first)))
+        facts_.wideArgumentUses.push_back({id, *offset - (isHigh ? 4 : 0), isAddress});
+    };
+    const Space space = info.memory.space;
+    if (space == Space::Scalar || space == Space::Buffer)
+      note(space == Space::Scalar ? Role::Sbase : Role::Srsrc, true);
+    else if (space == Space::Global || space == Space::Flat)
+      for (const Role role : {Role::Saddr, Role::Vaddr})
+        note(role, true);
+    else if (info.is(Operation::AddWithCarry) ||
+             (info.semantics.isWide() &&
+              (info.is(Operation::Add) || info.semantics.second == Operation::Add)))
+      for (const Role role : {Role::Src0, Role::Src1, Role::Src2})
+        note(role, false);
   }
 
   bool noteAddition(InstructionId id) {

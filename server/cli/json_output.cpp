@@ -1,5 +1,6 @@
 // The JSON that scripts rely on; docs/command-line.md describes each field.
 #include "analysis/function_names.h"
+#include "analysis/launch_faults.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
@@ -194,6 +195,7 @@ Json functionOf(const Checked& checked, const Function& function, bool isReport)
           {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
           {"occupancyLimit", occupancyLimitOf(function)},
           {"occupancyNextStep", occupancyOf(function) ? orNull(occupancyOf(function)->nextStep) : Json()},
+          {"cannotLaunch", whyNoLaunch(function) ? orNull(whyNoLaunch(function)->message) : Json()},
           {"srsrc", registerNumber(placementOf(function).srsrc)},
           {"gitPointer", registerNumber(placementOf(function).gitPointer)},
           {"waveOffset", registerNumber(placementOf(function).waveOffset)},

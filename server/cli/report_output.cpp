@@ -1,5 +1,6 @@
 // `report` for people: a table of functions, then what explains each one's figures, then the diagnostics.
 #include "analysis/function_names.h"
+#include "analysis/launch_faults.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
@@ -164,7 +165,9 @@ std::string details(const Analysis& analysis, const Function& function, bool wit
       {"registers   ", function.isEntryPoint() ? placement(placementOf(function)) : ""},
       {"launch      ", launch(function)},
       {"LDS         ", ldsUse(ldsFiguresOf(function))},
-      {"occupancy   ", occupancyOf(function) ? occupancyOf(function)->nextStep : ""}};
+      {"occupancy   ", occupancyOf(function) ? occupancyOf(function)->nextStep : ""},
+      {"occupancy   ",
+       whyNoLaunch(function) ? "none, since it cannot launch: " + whyNoLaunch(function)->message : ""}};
   std::ranges::move(spillLines(function), std::back_inserter(entries));
   std::string text;
   for (const auto& [label, value] : entries)

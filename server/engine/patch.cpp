@@ -57,8 +57,12 @@ public:
     const auto isUnfollowed = [&](const Reference& r) {
       return r.symbol == NoSymbol || !ids_.contains(fresh_.symbols[r.symbol].name);
     };
+    const auto namesStranger = [&](const OperandNote& n) {
+      return n.symbol != NoSymbol && !ids_.contains(fresh_.symbols[n.symbol].name);
+    };
     if (std::ranges::any_of(fresh_.diagnostics, isUnsure) ||
-        std::ranges::any_of(fresh_.references, isUnfollowed) || usesVgprBanks())
+        std::ranges::any_of(fresh_.operandNotes, namesStranger) ||
+        std::ranges::any_of(fresh_.references, isUnfollowed) || usesVgprBanks() || mayEndRegisterNumber())
       return std::nullopt;
     return spliced();
   }
@@ -122,10 +126,9 @@ private:
       const Symbol& symbol = previous_.symbols[id];
       if (symbol.name.empty() || !names.contains(symbol.name))
         continue;
-      if (symbol.assignments.empty()) {
-        ids_.emplace(symbol.name, id);
+      ids_.emplace(symbol.name, id);
+      if (symbol.assignments.empty())
         continue;
-      }
       const Assignment& assignment = *previous_.assignmentAt(symbol, change_.removed.begin);
       if (!assignment.value || previous_.anchor(assignment.site).begin > change_.removed.begin)
         return std::nullopt;
@@ -136,6 +139,23 @@ private:
 
   /// Which VGPRs an instruction names then depends on those before it.
   bool usesVgprBanks() const { return Gpu::of(job_.target).hasVgprBanks; }
+
+  /// The old lines may have been the last to use a symbol as a register's number, which matters where it also
+  /// stands as a constant.
+  bool mayEndRegisterNumber() const {
+    std::unordered_set<std::string_view> lost;
+    for (std::size_t at = removed_.find('['); at != std::string_view::npos; at = removed_.find('[', at + 1))
+      lost.insert(identifierAt(removed_.substr(at + 1)));
+    for (const Symbol& symbol : fresh_.symbols)
+      if (symbol.registerFile != 0)
+        lost.erase(symbol.name);
+    const auto namesOne = [&](const Program& program) {
+      return std::ranges::any_of(program.operandNotes, [&](const OperandNote& note) {
+        return note.symbol != NoSymbol && lost.contains(program.symbols[note.symbol].name);
+      });
+    };
+    return !lost.empty() && (namesOne(previous_) || namesOne(fresh_));
+  }
 
   void shift(Range& range) const {
     for (Offset* offset : {&range.begin, &range.end})
@@ -191,6 +211,15 @@ private:
       instruction.firstWord += program.words.size();
     }
     program.words.insert(program.words.end(), fresh_.words.begin(), fresh_.words.end());
+    for (OperandNote note : fresh_.operandNotes) {
+      note.operand += program.operands.size();
+      if (note.symbol != NoSymbol)
+        note.symbol = ids_.at(fresh_.symbols[note.symbol].name);
+      program.operandNotes.push_back(note);
+    }
+    for (const Symbol& symbol : fresh_.symbols)
+      if (symbol.registerFile != 0 && ids_.contains(symbol.name))
+        program.symbols[ids_.at(symbol.name)].registerFile = symbol.registerFile;
     for (Operand operand : fresh_.operands) {
       if (operand.kind() == Operand::Kind::Wide) {
         program.wideImmediates.push_back(fresh_.wideImmediates[operand.index()]);
@@ -253,7 +282,7 @@ private:
   /// The old instructions of the changed lines.
   InstructionId first_ = 0;
   InstructionId end_ = 0;
-  /// The labels and undefined symbols that the new lines name.
+  /// The symbols that the new lines name.
   std::unordered_map<std::string_view, SymbolId> ids_;
   Offset prelude_ = 0;
   Program fresh_;

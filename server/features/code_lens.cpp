@@ -1,6 +1,7 @@
 #include "features/code_lens.h"
 
 #include "analysis/function_names.h"
+#include "analysis/launch_faults.h"
 #include "analysis/register_counts.h"
 #include "analysis/spills.h"
 #include "analysis/stack.h"
@@ -29,6 +30,8 @@ std::string titleOf(const Function& function) {
   if (occupancyOf(function))
     parts.push_back(concat("occupancy ", occupancyOf(function)->isUpperBound ? "at most " : "",
                            occupancyOf(function)->waves, " of ", occupancyOf(function)->mostWaves));
+  else if (whyNoLaunch(function))
+    parts.emplace_back("cannot launch");
   return parts.empty() ? "no figures: it did not compile" : join(parts, " · ");
 }
 

@@ -2,6 +2,7 @@
 #include "features/figures_hover.h"
 
 #include "analysis/function_names.h"
+#include "analysis/launch_faults.h"
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "features/figures_text.h"
@@ -124,6 +125,8 @@ private:
     const bool isLds = isHovered(declared_.ldsSize.primary) || isHovered(declared_.ldsSize.metadata);
     if ((!text.empty() || isLds) && occupancyOf(function_))
       text += concat("Occupancy: ", occupancyText(*occupancyOf(function_)), ".\n\n");
+    else if ((!text.empty() || isLds) && whyNoLaunch(function_))
+      text += "Occupancy: none, since it cannot launch.\n\n";
     return text;
   }
 

@@ -2,6 +2,7 @@
 #include "features/figures_hover.h"
 
 #include "analysis/function_names.h"
+#include "analysis/launch_faults.h"
 #include "analysis/liveness.h"
 #include "analysis/placement.h"
 #include "analysis/register_counts.h"
@@ -143,6 +144,8 @@ std::string registerSection(const Function& function) {
     text += concat("- LDS: ", ldsText(lds), '\n');
   if (occupancyOf(function))
     text += concat("- Occupancy: ", occupancyText(*occupancyOf(function)), '\n');
+  else if (const LaunchFault* fault = whyNoLaunch(function))
+    text += concat("- Occupancy: none, since it cannot launch: ", markdown::text(fault->message), '\n');
   return text;
 }
 

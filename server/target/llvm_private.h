@@ -27,6 +27,9 @@ std::int16_t getNamedOperandIdx(std::uint16_t opcode, OpName name);
 /// instruction.
 std::pair<const OpName*, const OpName*> getVGPRLoweringOperandTables(const MCInstrDesc& description);
 
+bool isSISrcFPOperand(const MCInstrDesc& description, unsigned operand);
+bool isKImmOperand(const MCInstrDesc& description, unsigned operand);
+
 void decodeWaitcnt(const IsaVersion& version, unsigned operand, unsigned& vm, unsigned& exp, unsigned& lgkm);
 unsigned encodeWaitcnt(const IsaVersion& version, unsigned vm, unsigned exp, unsigned lgkm);
 bool isDPMACCInstruction(unsigned opcode);

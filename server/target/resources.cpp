@@ -55,6 +55,8 @@ unsigned totalVgprs(const Gpu& gpu, unsigned vgprs, unsigned agprs) {
 
 unsigned mostWaves(const Gpu& gpu) { return isa::getMaxWavesPerEU(&gpu.subtarget()); }
 
+unsigned simdsPerWorkgroup(const Gpu& gpu) { return isa::getEUsPerCU(&gpu.subtarget()); }
+
 unsigned wavesBySgprs(const Gpu& gpu, unsigned sgprs) {
   using Theirs = llvm::AMDGPUSubtarget::Generation;
   const auto generation =
@@ -74,7 +76,7 @@ unsigned wavesByWorkgroups(const Gpu& gpu, std::uint64_t ldsBytes, unsigned smal
   const auto groups = [&](unsigned size) {
     return std::min(byLds, isa::getMaxWorkGroupsPerCU(&gpu.subtarget(), size));
   };
-  const unsigned simds = isa::getEUsPerCU(&gpu.subtarget());
+  const unsigned simds = simdsPerWorkgroup(gpu);
   // llc looks only at the two ends of the range, and where the small end wins it lets those groups grow into
   // the free slots. We give its figure, not the best over all sizes.
   unsigned waves = groups(largest) * wavesIn(largest);

@@ -29,6 +29,8 @@ unsigned totalVgprs(const Gpu& gpu, unsigned vgprs, unsigned agprs);
 
 /// Waves for each SIMD, by one resource at a time.
 unsigned mostWaves(const Gpu& gpu);
+/// The SIMDs that the waves of one workgroup are spread over.
+unsigned simdsPerWorkgroup(const Gpu& gpu);
 unsigned wavesBySgprs(const Gpu& gpu, unsigned sgprs);
 unsigned wavesByVgprs(const Gpu& gpu, unsigned vgprs, unsigned dynamicBlock);
 /// For workgroups of any size from `smallest` to `largest` work-items.

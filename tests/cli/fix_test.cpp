@@ -292,7 +292,7 @@ TEST_F(Fixing, ChangesNoMachineCodeButWaitsAndPadding) {
     folder.write("k.s", kernel.text);
     const std::vector<std::string> before = machineCodeOf(folder);
     ASSERT_GT(before.size(), 12U);
-    const Outcome outcome = run({"check", "--fix", "k.s"});
+    const Outcome outcome = run({"check", "--fix", "--disable=endless-loop", "k.s"});
     EXPECT_EQ(machineCodeOf(folder), before) << folder.read("k.s");
     EXPECT_TRUE(outcome.status == 0 || !kernel.isMendable) << outcome.output;
     mended += folder.read("k.s") != kernel.text ? 1 : 0;

@@ -154,6 +154,10 @@ void previewDirective(Session& session, std::string_view directive) {
       session.passInstructionLimit();
   } else if (directive == ".macro" && operand.is(llvm::AsmToken::Identifier)) {
     session.program.macroNames.push_back(operand.getString().str());
+  } else if (isOneOf(directive, {".extern", ".comm", ".lcomm", ".amdgpu_lds"}) &&
+             operand.is(llvm::AsmToken::Identifier)) {
+    const SymbolId declared = session.recorder.symbolNamed(operand.getString());
+    session.program.symbols[declared].isDeclared = true;
   } else if (directive == ".end") {
     session.noteEnd();
   } else if (!directive.starts_with(".amd")) {

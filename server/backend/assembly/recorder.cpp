@@ -205,6 +205,7 @@ void Recorder::moveTo(std::uint64_t address, Site site) {
 void Recorder::finish() {
   decodePendingData();
   resolveLateValues();
+  noteLinkage();
   for (SectionState& section : sections_) {
     const bool holdsCode = section.isCode && (!section.instructions.empty() || !section.labels.empty());
     const auto first = static_cast<InstructionId>(program_.instructions.size());

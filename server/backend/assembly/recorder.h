@@ -44,6 +44,8 @@ public:
 
   std::uint64_t address() const { return section_->address; }
   bool inCode() const { return section_->isCode; }
+  /// The text has set a symbol. Those that LLVM sets itself do not count.
+  bool hasVariables() const { return hasVariables_; }
   std::uint64_t instructionCount() const { return instructionCount_; }
   std::uint64_t undecodedWords() const { return undecodedWords_; }
 
@@ -85,6 +87,8 @@ private:
   SymbolId idOf(const llvm::MCSymbol& symbol);
   std::optional<Term> reduce(const llvm::MCExpr& expression, unsigned depth);
   void resolveLateValues();
+  /// How each label is linked, which is settled only at the end of the file.
+  void noteLinkage();
 
   Program& program_;
   const Target& target_;
@@ -105,6 +109,8 @@ private:
   llvm::DenseMap<const llvm::MCSymbol*, SymbolId> unnamedIds_;
   llvm::DenseMap<SymbolId, const SectionState*> labelSections_;
   llvm::DenseMap<const llvm::MCSymbol*, std::optional<Term>> variables_;
+  std::vector<std::pair<SymbolId, const llvm::MCSymbol*>> lastingLabels_;
+  bool hasVariables_ = false;
   std::vector<LateOperand> lateOperands_;
   std::vector<LateAssignment> lateAssignments_;
 };

@@ -3,8 +3,10 @@
 
 #include "text/strings.h"
 
+#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/MC/MCExpr.h>
-#include <llvm/MC/MCSymbol.h>
+#include <llvm/MC/MCSection.h>
+#include <llvm/MC/MCSymbolELF.h>
 #include <llvm/Support/Casting.h>
 
 namespace wavelens {
@@ -91,6 +93,19 @@ void Recorder::label(const llvm::MCSymbol& symbol, Site site) {
   label.address = section_->address;
   label.instruction = section_->instructions.size();
   section_->labels.push_back(id);
+  if (!label.isTemporary)
+    lastingLabels_.emplace_back(id, &symbol);
+}
+
+void Recorder::noteLinkage() {
+  for (const auto& [id, symbol] : lastingLabels_) {
+    const auto& linked = static_cast<const llvm::MCSymbolELF&>(*symbol);
+    program_.symbols[id].isExported =
+        linked.getBinding() != llvm::ELF::STB_LOCAL && (linked.getVisibility() == llvm::ELF::STV_DEFAULT ||
+                                                        linked.getVisibility() == llvm::ELF::STV_PROTECTED);
+    if (linked.isInSection())
+      program_.symbols[id].sectionAlignment = linked.getSection().getAlign().value();
+  }
 }
 
 SymbolId Recorder::labelHere() const {
@@ -108,6 +123,7 @@ void Recorder::assign(const llvm::MCSymbol& symbol, const llvm::MCExpr& value, S
                       std::string_view statement) {
   const SymbolId id = idOf(symbol);
   Symbol& variable = program_.symbols[id];
+  hasVariables_ |= !variable.name.starts_with('.');
   if (variable.assignments.empty())
     variable.site = site;
   variable.assignments.push_back({site, constantOf(value)});

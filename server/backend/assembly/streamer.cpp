@@ -1,6 +1,7 @@
 #include "backend/assembly/streamer.h"
 
 #include "backend/assembly/listing.h"
+#include "backend/assembly/operand_notes.h"
 #include "backend/assembly/session.h"
 #include "backend/assembly/statement_edges.h"
 #include "target/gpu.h"
@@ -48,7 +49,8 @@ private:
 
 class RecordingEmitter : public llvm::MCCodeEmitter {
 public:
-  RecordingEmitter(Session& session, llvm::MCCodeEmitter* real) : session_(session), real_(real) {}
+  RecordingEmitter(Session& session, llvm::MCContext& context, llvm::MCCodeEmitter* real)
+      : session_(session), real_(real), noter_(session.program, session.recorder, context, *real) {}
 
   void encodeInstruction(const llvm::MCInst& instruction, llvm::SmallVectorImpl<char>& bytes,
                          llvm::SmallVectorImpl<llvm::MCFixup>& fixups,
@@ -71,12 +73,14 @@ public:
     if (listed && !isLonger && fixups.empty() && listed->bytes != encoding)
       session_.noteMisfit();
     session_.recorder.instruction(instruction, isLonger ? listed->bytes : encoding, site);
+    noter_.note(instruction, session_.sources.textFrom(session_.statement()), gpu);
     session_.noteInstructions();
   }
 
 private:
   Session& session_;
   std::unique_ptr<llvm::MCCodeEmitter> real_;
+  mutable OperandNoter noter_;
 };
 
 class RecordingStreamer : public llvm::MCELFStreamer {
@@ -125,9 +129,12 @@ public:
 
   bool emitSymbolAttribute(llvm::MCSymbol* symbol, llvm::MCSymbolAttr attribute) override {
     const bool isFunction = attribute == llvm::MCSA_ELF_TypeFunction;
-    if (records() && (isFunction || attribute == llvm::MCSA_Global || attribute == llvm::MCSA_Weak)) {
+    if (records()) {
       const SymbolId id = recorder_.symbolNamed(symbol->getName());
-      (isFunction ? session_.program.symbols[id].isFunction : session_.program.symbols[id].isGlobal) = true;
+      Symbol& named = session_.program.symbols[id];
+      named.isFunction |= isFunction;
+      named.isGlobal |= attribute == llvm::MCSA_Global || attribute == llvm::MCSA_Weak;
+      named.isDeclared = true;
     }
     return MCELFStreamer::emitSymbolAttribute(symbol, attribute);
   }
@@ -348,8 +355,8 @@ std::unique_ptr<llvm::MCStreamer> makeRecordingStreamer(Session& session, llvm::
       target.createMCAsmBackend(gpu, llvmRegisters(), *context.getTargetOptions()));
   static Sink sink(session);
   std::unique_ptr<llvm::MCObjectWriter> writer = backend->createObjectWriter(sink);
-  auto emitter =
-      std::make_unique<RecordingEmitter>(session, target.createMCCodeEmitter(llvmInstructions(), context));
+  auto emitter = std::make_unique<RecordingEmitter>(session, context,
+                                                    target.createMCCodeEmitter(llvmInstructions(), context));
   return std::unique_ptr<llvm::MCStreamer>(target.createMCObjectStreamer(
       context.getTargetTriple(), context, std::move(backend), std::move(writer), std::move(emitter), gpu));
 }

@@ -121,6 +121,12 @@ private:
       instruction.firstWord += program_.words.size();
       program_.instructions.push_back(instruction);
     }
+    for (OperandNote note : other.operandNotes) {
+      note.operand += program_.operands.size();
+      if (note.symbol != NoSymbol)
+        note.symbol = symbols[note.symbol];
+      program_.operandNotes.push_back(note);
+    }
     for (Operand operand : other.operands) {
       if (operand.kind() == Operand::Kind::Wide)
         operand = Operand::of(operand.kind(), operand.index() + program_.wideImmediates.size());

@@ -1,6 +1,6 @@
 ; Few registers are live and many are allocated, and its LDS leaves room for one workgroup.
-.text
-.type gemm,@function
+.globl gemm
+.p2align 8
 gemm:
   v_mov_b32 v1, 0
   v_accvgpr_write_b32 a119, v0

@@ -111,7 +111,7 @@ TEST(Liveness, EndsAtTheLastRead) {
 
 TEST(Liveness, GoesRoundLoops) {
   EXPECT_THAT(liveVgprs("s_cmp_eq_u32 s0, 0\nv_mov_b32 v1, 0\n.L: v_add_u32 v2, v1, v1\ns_nop "
-                        "0\ns_cbranch_scc1 .L\ns_endpgm"),
+                        "0\ns_cbranch_scc1 .L ; expect: endless-loop\ns_endpgm"),
               ElementsAre(0, 0, 1, 1, 1, 0));
 }
 

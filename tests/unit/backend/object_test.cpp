@@ -74,7 +74,7 @@ k:
   v_mov_b32 v9, s4
   s_waitcnt lgkmcnt(0)
   scratch_store_dword off, v0, off offset:64
-  s_cmp_eq_u32 s4, 0
+  s_sub_u32 s4, s4, 1
   s_cbranch_scc1 .Lagain
   s_endpgm
 .rodata

@@ -13,6 +13,7 @@ constexpr std::string_view Store = "scratch_store_b32 off, v0, off offset:200\ns
 
 std::string metadata(std::string_view keys) {
   std::string text = concat(
+      "; wavelens-ignore-file: cannot-launch\n",
       ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.kernels:\n  - .name: k\n    .symbol: k.kd\n",
       keys);
   for (const std::string_view line :

@@ -26,8 +26,9 @@ std::vector<std::string> examplesIn(std::string_view page, std::string_view open
 TEST(Manual, ShowsEachCheckWrongAndRight) {
   std::set<std::string> shown{"llvm",          "compiler-crash", "limit",
                               "configuration", "target-unknown", "incomplete"};
-  for (const std::string_view page : {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md",
-                                      "docs/state.md", "docs/inline-assembly.md"}) {
+  for (const std::string_view page :
+       {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md", "docs/state.md",
+        "docs/inline-assembly.md", "docs/launching.md", "docs/operands.md"}) {
     std::size_t clean = 0;
     const bool isIr = page == "docs/inline-assembly.md";
     const std::string_view name = isIr ? "test.ll" : "test.s";
@@ -36,7 +37,7 @@ TEST(Manual, ShowsEachCheckWrongAndRight) {
       SCOPED_TRACE(example);
       const SnapshotRef snapshot = check(example, {}, name);
       EXPECT_FALSE(snapshot->analysis.target.guessed);
-      clean += findings(*snapshot).empty() ? 1 : 0;
+      clean += snapshot->diagnostics.empty() ? 1 : 0;
       for (const Diagnostic& diagnostic : snapshot->diagnostics) {
         shown.insert(diagnostic.code);
         for (std::size_t which = 0; which < diagnostic.fixes.size(); ++which)

@@ -114,7 +114,7 @@ TEST(WaveOffset, MayComeBackFromWhereWeCannotFollow) {
 TEST(Srsrc, IsClobberedRoundALoop) {
   const SnapshotRef snapshot =
       checkKernel(Fold + ".L:\n" + Store +
-                  "s_mov_b32 s2, s4 ; expect: srsrc-clobbered\ns_cmp_eq_u32 s2, 0\ns_cbranch_scc1 .L\n");
+                  "s_mov_b32 s2, s4 ; expect: srsrc-clobbered\ns_sub_u32 s4, s2, 1\ns_cbranch_scc1 .L\n");
   EXPECT_THAT(diagnosticOf(*snapshot, "srsrc-clobbered").related.at(0).message, HasSubstr("used here"));
   EXPECT_THAT(mended(*snapshot, "srsrc-clobbered"), HasSubstr("off, s[8:11], 0"));
 }

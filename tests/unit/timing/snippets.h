@@ -16,8 +16,9 @@ inline Options onGpu(std::string_view gpu) {
   const std::size_t space = std::min(gpu.find(' '), gpu.size());
   Options options = on(gpu.substr(0, space), "amdgcn-amd-amdhsa", trimmed(gpu.substr(space)));
   // A snippet sets nothing up, and has no use for its results.
-  options.disabledChecks = {"m0-unset", "lost-result", "return-address-clobbered", "callee-saved-clobbered",
-                            "clobbered-by-call"};
+  options.disabledChecks = {
+      "m0-unset",          "lost-result", "return-address-clobbered", "callee-saved-clobbered",
+      "clobbered-by-call", "endless-loop"};
   return options;
 }
 
