@@ -1,4 +1,5 @@
 // The hover on a function.
+#include "features/figures_cycles.h"
 #include "features/figures_hover.h"
 
 #include "analysis/function_names.h"

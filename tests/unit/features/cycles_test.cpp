@@ -57,6 +57,7 @@ TEST(LoopHover, IsOnTheLabelTheBranchAndTheFunction) {
   for (const char* word : {".Ltrip:", "s_cbranch"})
     EXPECT_THAT(hoverOn(word),
                 AllOf(HasSubstr("an estimated 1372 cycles"), HasSubstr("| 662 |"), HasSubstr("650")));
+  EXPECT_THAT(hoverOn("\nk:"), HasSubstr("| line 7 | 1372 | memory |"));
   EXPECT_THAT(hoverOn("s_cbranch"), HasSubstr("Stalls for an estimated **20 cycles**"));
 }
 
