@@ -169,7 +169,7 @@ std::string functionFigures(const Snapshot& snapshot, std::string_view name) {
     return {};
   return concat(heading(snapshot, *function), stackSection(analysis, *function), frameTable(*function),
                 placementSection(*function), registerSection(*function), hover::spillFigures(*function), '\n',
-                entryTable(*function));
+                loopTable(*function), entryTable(*function));
 }
 
 } // namespace wavelens
