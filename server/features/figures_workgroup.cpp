@@ -27,8 +27,7 @@ std::string ldsBytes(const Findings& findings, const LdsAccess& access) {
   std::string text = concat("LDS, the first time that it runs",
                             access.isDecided ? "" : "; not all of its addresses are known", '.',
                             assumed(findings.launch), "\n\n");
-  for (const auto& [wave, touched] : access.firstBytes) {
-    const auto [bytes, count] = touched;
+  for (const auto& [bytes, count, wave] : access.firstBytes) {
     text += concat("- wave ", wave, ": ",
                    std::cmp_less(count, bytes.end - bytes.begin) ? concat(count, " of ") : "", "**",
                    describe(bytes), "**\n");

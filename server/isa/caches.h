@@ -28,6 +28,8 @@ struct CacheControl {
 const CacheControl& cacheControlOf(const OpcodeInfo& info);
 /// Of a load, a store or an invalidation with these cache policy bits.
 Coherence coherenceOf(const Gpu& gpu, const OpcodeInfo& info, unsigned policy);
+/// The bits, as glc, sc0, sc1 or a scope, show that other waves are meant to see the access while they run.
+constexpr bool isForOtherWaves(unsigned policy) { return (policy & (1 | 8 | 16)) != 0; }
 /// The bits ask the caches not to keep the line.
 bool isNonTemporal(const Gpu& gpu, unsigned policy);
 /// The modifiers that make a load coherent across the device; null where the GPU has none.

@@ -160,6 +160,13 @@ std::optional<Outputs> Alu::onNumbers(const Semantics& semantics, const Inputs& 
     return std::nullopt;
   if (!varies)
     return Outputs{maskOf(first->value), maskOf(first->flag ? active : 0)};
+  // Loops and waves that hold the same numbers do the same sums again and again.
+  std::uint64_t key = mix(mix(identityOf(semantics), semantics.isScalar << 8 | in.table), active);
+  for (const Term* term : termsOf(in))
+    key = mix(key, term->lanes ? term->lanes->identity() : term->number);
+  key = asKey(mix(key, static_cast<unsigned>(semantics.scc) << 1 | isFromInput));
+  if (const auto earlier = computed_.find(key); earlier != computed_.end())
+    return earlier->second;
   std::array<std::uint64_t, 64> values{};
   LaneMask set = 0;
   forEachLane(known, [&](unsigned lane) {
@@ -173,6 +180,9 @@ std::optional<Outputs> Alu::onNumbers(const Semantics& semantics, const Inputs& 
         Term::constant(0).with(known, active, [&](unsigned lane) { return values[lane] >> 32 * word; });
     out.value[word].isFromInput = isFromInput;
   }
+  if (computed_.size() == MostComputed)
+    computed_.clear();
+  computed_[key] = out;
   return out;
 }
 
@@ -305,6 +315,13 @@ std::optional<Pair> Alu::compare(const Semantics& semantics, const Inputs& in, L
 }
 
 Term Alu::apply(Operation operation, const Term& a, const Term& b, LaneMask active) {
+  // Most sums of an address's parts add nothing, or add to what is not known anyway.
+  if (operation == Add && b == Term::constant(0) && a.is(Kind::Sum))
+    return a;
+  if (operation == Add && a.is(Kind::Sum) && b.is(Kind::Sum) && !(a.isNumber() && b.isNumber()))
+    return *onSymbols(Add, {}, a, b, active);
+  if ((a.is(Kind::Lost) || b.is(Kind::Lost)) && !a.is(Kind::Choice) && !b.is(Kind::Choice))
+    return Term::lost(a.isFromInput || b.isFromInput);
   return apply({.operation = operation, .type = Type::Unsigned}, {pairOf(a), pairOf(b)}, active).value[0];
 }
 

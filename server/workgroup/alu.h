@@ -51,6 +51,7 @@ public:
 
 private:
   static constexpr std::uint64_t FreshSeed = 1;
+  static constexpr unsigned MostComputed = 1 << 14;
 
   std::optional<Outputs> onNumbers(const Semantics& semantics, const Inputs& inputs, LaneMask active);
   std::optional<Term> onSymbols(Operation operation, const Semantics& semantics, const Term& a, const Term& b,
@@ -60,6 +61,8 @@ private:
 
   Conditions& conditions_;
   bool followsData_;
+  /// What onNumbers() has worked out lane by lane, by a hash of the operation and its sources.
+  llvm::DenseMap<std::uint64_t, Outputs> computed_;
 };
 
 } // namespace wavelens::workgroup

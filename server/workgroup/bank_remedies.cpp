@@ -24,7 +24,7 @@ struct Known {
 Bytes extentOf(const Patterns& patterns) {
   Bytes extent{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::int64_t>::min()};
   for (const Pattern& pattern : patterns.all) {
-    const auto [low, high] = std::ranges::minmax(pattern.offsets);
+    const auto [low, high] = std::ranges::minmax(pattern.shape->offsets);
     extent.begin = std::min(extent.begin, std::int64_t{pattern.origins.front()} + low);
     extent.end = std::max(extent.end, std::int64_t{pattern.origins.back()} + high + patterns.size);
   }
@@ -36,11 +36,11 @@ bool isRelative(const Patterns& patterns) { return std::ranges::any_of(patterns.
 /// The likeliest first: the first step between lanes that leaves the run of bytes that lower lanes fill.
 std::vector<unsigned> rowsOf(const Known& access) {
   const Pattern& pattern = *access.use.worst;
-  const unsigned first = std::countr_zero(pattern.lanes), allBanks = access.use.rule.banks * BankBytes;
+  const unsigned first = std::countr_zero(pattern.shape->lanes), allBanks = access.use.rule.banks * BankBytes;
   std::vector<unsigned> rows;
   std::int64_t filled = access.patterns.size;
-  for (unsigned distance = 1; first + distance < pattern.offsets.size(); distance *= 2) {
-    const std::int64_t step = std::abs(std::int64_t{pattern.offsets[first + distance]});
+  for (unsigned distance = 1; first + distance < pattern.shape->offsets.size(); distance *= 2) {
+    const std::int64_t step = std::abs(std::int64_t{pattern.shape->offsets[first + distance]});
     if (step == filled)
       filled *= 2;
     else if (step > filled)
@@ -80,19 +80,22 @@ public:
       }
   }
 
-  /// Every access stays aligned, and in one piece.
-  std::vector<Remedy> paddingsOf(unsigned row) const {
+  /// What a layout may move bytes by: so much that every access stays aligned and in one piece, or else that
+  /// this one does.
+  std::array<unsigned, 2> pieces() const {
+    return {std::max(widest_, BankBytes), std::max(std::bit_ceil(access_.patterns.size), BankBytes)};
+  }
+
+  std::vector<Remedy> paddingsOf(unsigned row, unsigned step) const {
     std::vector<Remedy> all;
-    const unsigned step = std::max(widest_, BankBytes);
     for (unsigned bytes = step; bytes <= std::min(row, access_.use.rule.banks * BankBytes / 2); bytes += step)
       all.push_back({.row = row, .padding = bytes});
     return all;
   }
 
-  std::vector<Remedy> swizzlesOf(unsigned row) const {
+  std::vector<Remedy> swizzlesOf(unsigned row, unsigned piece) const {
     constexpr unsigned MostRowsPerPhase = 8;
     std::vector<Remedy> all;
-    const unsigned piece = std::max(widest_, BankBytes);
     for (unsigned rows = 1; rows <= MostRowsPerPhase; rows *= 2)
       for (unsigned phases = 2; row % (phases * piece) == 0 && phases <= access_.use.rule.banks; phases *= 2)
         all.push_back({.row = row, .piece = piece, .rowsPerPhase = rows, .phases = phases});
@@ -106,8 +109,10 @@ public:
       if (waysUnder(remedy, access_) > 1)
         continue;
       for (const Known& other : neighbours_)
-        if (const unsigned ways = waysUnder(remedy, other);
-            ways > std::max(other.use.ways, remedy.worsenedWays))
+        if ((remedy.padding | remedy.piece) % std::bit_ceil(other.patterns.size) != 0)
+          remedy.split = std::min(remedy.split, other.id);
+        else if (const unsigned ways = waysUnder(remedy, other);
+                 ways > std::max(other.use.ways, remedy.worsenedWays))
           std::tie(remedy.worsened, remedy.worsenedWays) = std::pair(other.id, ways);
       if (!best || remedy.worsenedWays < best->worsenedWays)
         best = remedy;
@@ -140,8 +145,9 @@ std::optional<llvm::BitVector> touchedBy(const Findings& findings) {
     touched.resize(std::max<std::int64_t>(touched.size(), extentOf(patterns).end));
     for (const Pattern& pattern : patterns.all)
       for (const std::int32_t origin : pattern.origins)
-        forEachLane(pattern.lanes, [&](unsigned lane) {
-          touched.set(origin + pattern.offsets[lane], origin + pattern.offsets[lane] + patterns.size);
+        forEachLane(pattern.shape->lanes, [&](unsigned lane) {
+          touched.set(origin + pattern.shape->offsets[lane],
+                      origin + pattern.shape->offsets[lane] + patterns.size);
         });
   }
   return touched;
@@ -157,13 +163,15 @@ std::vector<Remedy> remediesFor(const Function& kernel, InstructionId id) {
   const Known access{id, findings.ldsAccesses.at(id).patterns, std::move(*use)};
   const Search search(kernel, findings, access);
   std::vector<Remedy> remedies;
-  for (const unsigned row : rowsOf(access)) {
-    for (const std::vector<Remedy>& candidates : {search.paddingsOf(row), search.swizzlesOf(row)})
-      if (const std::optional<Remedy> best = search.bestOf(candidates))
-        remedies.push_back(*best);
-    if (!remedies.empty())
-      break;
-  }
+  for (const unsigned row : rowsOf(access))
+    for (const unsigned piece : search.pieces()) {
+      if (!remedies.empty())
+        break;
+      for (const std::vector<Remedy>& candidates :
+           {search.paddingsOf(row, piece), search.swizzlesOf(row, piece)})
+        if (const std::optional<Remedy> best = search.bestOf(candidates))
+          remedies.push_back(*best);
+    }
   std::ranges::stable_sort(remedies, {}, &Remedy::worsenedWays);
   return remedies;
 }

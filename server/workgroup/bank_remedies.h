@@ -19,6 +19,8 @@ struct Remedy {
   /// Another access to the same bytes that would conflict more than it does, and its ways then.
   InstructionId worsened = NoInstruction;
   unsigned worsenedWays = 0;
+  /// A wider access to the same bytes that would no longer be aligned and in one piece.
+  InstructionId split = NoInstruction;
 };
 
 /// The least padding and the simplest swizzle that leave the access without a conflict, where there are such.

@@ -73,7 +73,7 @@ void Facts::keepCommon(const Facts& others) {
 }
 
 ConditionId Conditions::intern(std::uint64_t key, const Condition& condition) {
-  const auto [entry, isNew] = ids_.try_emplace(key, all_.size());
+  const auto [entry, isNew] = ids_.try_emplace(asKey(key), all_.size());
   if (isNew)
     all_.push_back(condition);
   return entry->second;

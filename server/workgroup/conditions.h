@@ -1,11 +1,11 @@
 // What a path assumes about values that are not known.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -74,7 +74,7 @@ private:
   ConditionId intern(std::uint64_t key, const Condition& condition);
 
   std::vector<Condition> all_;
-  std::map<std::uint64_t, ConditionId> ids_;
+  llvm::DenseMap<std::uint64_t, ConditionId> ids_;
 };
 
 /// Symbols are hashes of how they were computed, so equal computations give equal symbols in every wave.
@@ -83,5 +83,8 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
   return x ^ x >> 27;
 }
+
+/// For a hash in one of LLVM's maps, which keep the highest keys for themselves.
+constexpr std::uint64_t asKey(std::uint64_t hash) { return hash >> 1; }
 
 } // namespace wavelens::workgroup

@@ -27,11 +27,17 @@ std::string describe(const Program& program, const Remedy& remedy) {
                          : concat("in each row of ", remedy.row, " bytes, XOR the byte offset with (row",
                                   remedy.rowsPerPhase > 1 ? concat(" / ", remedy.rowsPerPhase) : "", " % ",
                                   remedy.phases, ") * ", remedy.piece);
-  if (remedy.worsened == NoInstruction)
-    return layout;
-  const Instruction& other = program.instructions[remedy.worsened];
-  return concat(layout, ", though that gives ", other.info().mnemonic, " (", program.describe(other.site),
-                ") a ", remedy.worsenedWays, "-way conflict");
+  const auto mention = [&](InstructionId id) {
+    return concat(program.instructions[id].info().mnemonic, " (",
+                  program.describe(program.instructions[id].site), ')');
+  };
+  return concat(layout,
+                remedy.split == NoInstruction
+                    ? ""
+                    : concat(", and split ", mention(remedy.split), " into narrower accesses"),
+                remedy.worsened == NoInstruction ? ""
+                                                 : concat(", though that gives ", mention(remedy.worsened),
+                                                          " a conflict of ", remedy.worsenedWays, " ways"));
 }
 
 std::string describeEvidence(const BankRule& rule, const Gpu& gpu) {
@@ -55,8 +61,8 @@ std::string drawBanks(const BankUse& use, unsigned size) {
   const Pattern& pattern = *use.worst;
   // For each column, the lowest lane that wants each of its different words.
   std::vector<std::vector<std::pair<std::int64_t, unsigned>>> columns(use.rule.banks / banks);
-  forEachLane(pattern.lanes & use.worstGroup, [&](unsigned lane) {
-    const std::int64_t begin = std::int64_t{pattern.firstOrigin} + pattern.offsets[lane];
+  forEachLane(pattern.shape->lanes & use.worstGroup, [&](unsigned lane) {
+    const std::int64_t begin = std::int64_t{pattern.firstOrigin} + pattern.shape->offsets[lane];
     for (std::int64_t word = begin >> 2; word <= (begin + size - 1) >> 2; word += banks) {
       auto& column = columns[(word & (use.rule.banks - 1)) / banks];
       if (std::ranges::none_of(column, [&](const auto& entry) { return entry.first == word; }))

@@ -357,21 +357,25 @@ bool Explorer::goRound(Wave& wave, Trip& trip) {
   const bool isOpen = std::exchange(trip.facts, wave.facts) != wave.facts;
   if (trip.isWidened)
     return false;
-  const auto isUnchanged = [&](std::size_t slot) {
-    return !frame.slice->blocks[frame.block].needed.has(machine_.slots()[slot]) ||
-           (slot < trip.before->size() && wave.registers[slot] == (*trip.before)[slot]);
+  const Slice::BlockFacts& head = frame.slice->blocks[frame.block];
+  const auto areUnchanged = [&](const RegSet& registers) {
+    return wave.frame.empty() && llvm::all_of(llvm::seq(wave.registers.size()), [&](std::size_t slot) {
+             return !registers.has(machine_.slots()[slot]) ||
+                    (slot < trip.before->size() && wave.registers[slot] == (*trip.before)[slot]);
+           });
   };
   // Only another wave can end a loop in which nothing changes.
-  if (trip.count > 0 && wave.hasLooped && wave.frame.empty() &&
-      llvm::all_of(llvm::seq(wave.registers.size()), isUnchanged) &&
+  if (trip.count > 0 && wave.hasLooped && areUnchanged(head.needed) &&
       frame.slice->turnsOnMemory(frame.block)) {
     poll = first;
     return false;
   }
   wave.hasLooped |= isOpen;
-  const unsigned most = ++rounds > OftenRun || (isOpen && wave.facts.areDoubtful()) ? FewTrips
-                        : isOpen                                                    ? OpenTrips
-                                                                                    : CountedTrips;
+  const bool repeatsItself = head.isPlainLoop && areUnchanged(head.neededForLds);
+  const unsigned most = ++rounds > OftenRun || (isOpen && (wave.facts.areDoubtful() || repeatsItself))
+                            ? FewTrips
+                        : isOpen ? OpenTrips
+                                 : CountedTrips;
   if (++trip.count >= most) {
     if (isOpen && hasBeenLeft)
       return false;

@@ -19,9 +19,8 @@ bool hasDynamicLdsArgument(const Function& function) {
 std::uint64_t neededLdsOf(const workgroup::Findings& findings) {
   auto needed = static_cast<std::int64_t>(findings.neededLds);
   for (const auto& [id, access] : findings.ldsAccesses)
-    if (const auto first = access.firstBytes.find(0);
-        findings.launch.isGuess && first != access.firstBytes.end())
-      needed = std::max(needed, std::min(first->second.first.begin + 1, access.furthest));
+    if (findings.launch.isGuess && !access.firstBytes.empty() && access.firstBytes[0].wave == 0)
+      needed = std::max(needed, std::min(access.firstBytes[0].extent.begin + 1, access.furthest));
   return needed;
 }
 

@@ -60,9 +60,11 @@ std::vector<Launch> launchesOf(const Function& kernel, bool readsOtherIds) {
   }
   std::vector<Launch> guesses;
   launch.isGuess = true;
+  launch.isShapeGuess = readsOtherIds;
   for (const unsigned items :
        most < LargestWorkgroup ? std::vector{most} : std::vector{256U, 128U, 512U, 1024U})
-    for (const unsigned width : readsOtherIds ? std::vector{16U, 32U, 64U, 8U, 4U, 128U} : std::vector{items})
+    for (const unsigned width :
+         readsOtherIds ? std::vector{16U, 32U, 64U, items, 8U, 4U, 128U} : std::vector{items})
       if (launch.size = {width, items / width, 1}; items % width == 0)
         guesses.push_back(launch);
   launch.size = {most, 1, 1};

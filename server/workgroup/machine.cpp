@@ -34,7 +34,7 @@ bool isArithmetic(const Semantics& semantics) {
 
 Machine::Machine(const Function& kernel, const Wanted& wanted, Findings& findings)
     : alu(conditions, wanted.storedData), kernel_(kernel), program_(kernel.program()), wanted_(wanted),
-      findings_(findings) {
+      findings_(findings), footprints_(wanted.storedData) {
   for (const EntryRegister& entry : entryStateOf(kernel).registers)
     for (const auto& [offset, byte] : knownBytesBehind(kernel, entry.input, findings.launch))
       knownBytes_[{entrySymbol(entry.registers.first), offset}] = byte;

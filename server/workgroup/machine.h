@@ -82,18 +82,22 @@ private:
   void describeLds(const Wave& wave, const Instruction& instruction, const Term& address,
                    MemoryAccess& access);
   void describeTensor(const Wave& wave, const Instruction& instruction, MemoryAccess& access);
-  void addSpans(MemoryAccess& access, const Term& address, LaneMask lanes, std::int64_t offset, unsigned size,
-                unsigned part = 0);
+  void touch(MemoryAccess& access, const Term& address, LaneMask lanes, std::span<const std::int64_t> offsets,
+             unsigned size);
   void issue(Wave& wave, const Instruction& instruction, std::optional<MemoryAccess> access);
   void noteGlobal(const Wave& wave, InstructionId id, const Term& address);
-  void addLanes(const Wave& wave, MemoryAccess& access, const Term& address, std::int64_t offset,
-                unsigned size, unsigned part = 0);
+  void touchLds(const Wave& wave, MemoryAccess& access, const Term& address,
+                std::span<const std::int64_t> offsets, unsigned size);
+  LdsAccess& notesOn(InstructionId id);
   void noteLds(const Wave& wave, const MemoryAccess& access);
 
   const Function& kernel_;
   const Program& program_;
   Wanted wanted_;
   Findings& findings_;
+  Footprints footprints_;
+  /// Into Findings::ldsAccesses, which is slow to search.
+  llvm::DenseMap<InstructionId, LdsAccess*> notes_;
   std::map<InstructionId, timing::Wait> mended_;
   std::map<const Function*, Slice> slices_;
   std::vector<Reg> slots_;

@@ -2,6 +2,7 @@
 #include "workgroup/machine.h"
 
 #include "analysis/stack.h"
+#include "isa/caches.h"
 #include "workgroup/races.h"
 
 namespace wavelens::workgroup {
@@ -10,11 +11,8 @@ namespace {
 using enum Operation;
 using Kind = Term::Kind;
 
-/// Code turns an access off by giving it an address far beyond any LDS.
-constexpr std::int64_t LargestLds = 320 << 10;
+constexpr std::array<std::int64_t, 1> NoOffset{};
 constexpr std::uint32_t FarOffset = 1U << 30;
-/// glc or sc0, sc1, and GFX12's scope: the access is meant to be seen by others while they run.
-constexpr std::int64_t CoherentAccess = 1 | 8 | 16;
 
 RegRange dataOf(const Program& program, const Instruction& instruction) {
   for (const Role role : {Role::Data0, Role::Vdata, Role::Vdst, Role::Sdst})
@@ -28,23 +26,6 @@ unsigned sizeOf(const Program& program, const Instruction& instruction) {
   const unsigned words = dataOf(program, instruction).count - (memory.hasStatusWord ? 1 : 0);
   return memory.bytes != 0 ? memory.bytes
                            : std::max(words / (memory.pairStride != 0 && !memory.readsData ? 2 : 1), 1U) * 4;
-}
-
-/// Sorts the spans. Those that touch are joined, unless it matters which lane has which.
-void finish(MemoryAccess& access, bool joins) {
-  std::vector<MemoryAccess::Span>& spans = access.spans;
-  if (!std::ranges::is_sorted(spans, {}, &MemoryAccess::Span::bytes))
-    std::ranges::stable_sort(spans, {}, &MemoryAccess::Span::bytes);
-  access.extent = spans.empty() ? Bytes{} : spans.front().bytes;
-  std::size_t kept = 0;
-  for (const MemoryAccess::Span span : spans) {
-    access.extent.end = std::max(access.extent.end, span.bytes.end);
-    if (joins && kept > 0 && span.bytes.begin <= spans[kept - 1].bytes.end)
-      spans[kept - 1].bytes.end = access.extent.end;
-    else
-      spans[kept++] = span;
-  }
-  spans.resize(kept);
 }
 
 } // namespace
@@ -65,19 +46,20 @@ void Machine::await(Wave& wave, InstructionId id) const {
 void Machine::issue(Wave& wave, const Instruction& instruction, std::optional<MemoryAccess> access) {
   const timing::Counters& counters = wave.stack.back().slice->counters;
   const timing::QueueEntries entries = counters.entriesOf(instruction);
-  if (access && !wave.mayBeOrdered) {
+  if (access && access->footprint && !wave.mayBeOrdered) {
     access->facts = wave.facts;
     for (const InFlight& older : wave.inFlight)
       if (std::optional<Race> race = ownRaceOf(older, *access))
         mend(ownRaces.emplace_back(*race));
-    await(wave, access->instruction);
   }
+  if (access && !wave.mayBeOrdered && !mended_.empty())
+    await(wave, access->instruction);
   for (const timing::QueueEntry entry : entries)
     if (isOrdered(entry.queue))
       std::erase_if(wave.inFlight, [&](InFlight& older) {
         return older.queue == entry.queue && ++older.younger >= counters.largest(older.counter);
       });
-  if (!access || access->spans.empty() || wave.mayBeOrdered)
+  if (!access || !access->footprint || wave.mayBeOrdered)
     return;
   const AccessRef made = accesses.emplace_back(std::make_shared<MemoryAccess>(std::move(*access)));
   // The waves of one compute unit share a cache, which keeps their global accesses in order.
@@ -91,33 +73,34 @@ void Machine::issue(Wave& wave, const Instruction& instruction, std::optional<Me
     wave.unordered.push_back({made});
 }
 
-void Machine::addSpans(MemoryAccess& access, const Term& address, LaneMask lanes, std::int64_t offset,
-                       unsigned size, unsigned part) {
-  const LaneMask known = address.is(Kind::Sum) && !address.isPerWave ? address.known() & lanes : 0;
-  isDecided_ &= lanes == 0 || (known == lanes && address.symbol == 0);
+void Machine::touch(MemoryAccess& access, const Term& address, LaneMask lanes,
+                    std::span<const std::int64_t> offsets, unsigned size) {
+  isDecided_ &= lanes == 0 || (address.isNumber() && !address.isPerWave && (lanes & ~address.known()) == 0);
   dependsOnInput_ |= address.isFromInput;
   access.base = address.symbol;
-  forEachLane(known, [&](unsigned lane) {
-    const std::int64_t begin = static_cast<std::int32_t>(address.at(lane) + offset);
-    if (address.symbol != 0 || (access.isLds && begin >= 0 && begin < LargestLds))
-      access.spans.push_back(
-          {{begin, begin + size}, static_cast<std::uint8_t>(lane), static_cast<std::uint8_t>(part)});
-  });
+  if (address.is(Kind::Sum))
+    access.footprint = footprints_.of(address, lanes, offsets, size, access.isLds);
 }
 
-void Machine::addLanes(const Wave& wave, MemoryAccess& access, const Term& address, std::int64_t offset,
-                       unsigned size, unsigned part) {
-  addSpans(access, address, wave.exec, offset, size, part);
-  Patterns& patterns = findings_.ldsAccesses[access.instruction].patterns;
+LdsAccess& Machine::notesOn(InstructionId id) {
+  LdsAccess*& notes = notes_[id];
+  if (!notes)
+    notes = &findings_.ldsAccesses[id];
+  return *notes;
+}
+
+void Machine::touchLds(const Wave& wave, MemoryAccess& access, const Term& address,
+                       std::span<const std::int64_t> offsets, unsigned size) {
+  static const Footprint Unknown;
+  touch(access, address, wave.exec, offsets, size);
+  Patterns& patterns = notesOn(access.instruction).patterns;
   // After skipped trips, what a loop counts is unknown by our own doing.
   if (wave.widenings > 0 && !patterns.all.empty())
     return;
-  LaneMask lanes = wave.exec;
-  forEachLane(address.isNumber() ? lanes & address.known() : 0, [&](unsigned lane) {
-    lanes &= ~(LaneMask{static_cast<std::uint32_t>(address.at(lane) + offset) >= LargestLds} << lane);
-  });
+  const Footprint& touched = access.footprint ? *access.footprint : Unknown;
   patterns.size = size;
-  patterns.add(address, lanes, offset, wave.number);
+  for (const std::int64_t offset : offsets)
+    patterns.add(touched.shape, touched.origin + offset, address, wave.number);
 }
 
 void Machine::noteGlobal(const Wave& wave, InstructionId id, const Term& address) {
@@ -131,7 +114,9 @@ void Machine::noteGlobal(const Wave& wave, InstructionId id, const Term& address
   forEachLane(instruction.info().memory.space == Space::Buffer && own.isNumber() ? lanes & own.known() : 0,
               [&](unsigned lane) { lanes &= ~(LaneMask{own.at(lane) >= FarOffset} << lane); });
   patterns.size = sizeOf(program_, instruction);
-  patterns.add(address, lanes, 0, wave.number);
+  if (lanes != 0)
+    patterns.add(footprints_.shapeOf(address, lanes), address.at(std::countr_zero(lanes)), address,
+                 wave.number);
 }
 
 // The low word of an address stands for all of it.
@@ -212,8 +197,13 @@ void Machine::describeTensor(const Wave& wave, const Instruction& instruction, M
   const bool isPadded = access.writes && bits(1, 0, 20, 1) != 0;
   const std::int64_t piece = isPadded ? 8 << bits(1, 0, 22, 3) : size,
                      gap = isPadded ? 4 * (bits(1, 0, 25, 7) + 1) : 0;
+  // A last piece that is not whole is left out.
+  std::vector<std::int64_t> offsets;
   for (std::int64_t done = 0; isDecided_ && isOn && done < std::min(size, LargestLds); done += piece)
-    addSpans(access, word(0, 1), 1, done / piece * (piece + gap), std::min(piece, size - done));
+    if (done == 0 || done + piece <= size)
+      offsets.push_back(done / piece * (piece + gap));
+  if (!offsets.empty())
+    touch(access, word(0, 1), 1, offsets, std::min(piece, size));
 }
 
 void Machine::describeLds(const Wave& wave, const Instruction& instruction, const Term& global,
@@ -222,6 +212,7 @@ void Machine::describeLds(const Wave& wave, const Instruction& instruction, cons
   const Memory& memory = info.memory;
   const unsigned size = sizeOf(program_, instruction);
   const auto number = [&](Role role) { return program_.immediate(instruction, role).value_or(0); };
+  const std::array offset{number(Role::Offset)};
   const auto fromM0 = [&](unsigned stride) {
     const Term base = alu.apply(
         And, read(wave, Reg::M0),
@@ -238,37 +229,40 @@ void Machine::describeLds(const Wave& wave, const Instruction& instruction, cons
   if (wave.exec == 0)
     return;
   if (memory.space == Space::Flat)
-    return addLanes(wave, access, global, 0, size);
+    return touchLds(wave, access, global, NoOffset, size);
   if (memory.queue == Queue::AsyncLoad || memory.queue == Queue::AsyncStore) {
     const Role role = memory.space == Space::Lds ? Role::Addr : memory.readsData ? Role::Vdata : Role::Vdst;
-    return addLanes(wave, access, read(wave, instruction, role), number(Role::Offset), size);
+    return touchLds(wave, access, read(wave, instruction, role), offset, size);
   }
   if (!info.has(Role::Addr))
-    return addLanes(wave, access, fromM0(size > 4 ? 16 : 4), number(Role::Offset),
+    return touchLds(wave, access, fromM0(size > 4 ? 16 : 4), offset,
                     memory.loadsToLds ? std::max(size, 4U) : size);
   const Term address = read(wave, instruction, Role::Addr);
   if (memory.pairStride == 0)
-    return addLanes(wave, access, address, number(Role::Offset), size);
-  for (const unsigned part : {0, 1})
-    addLanes(wave, access, address,
-             number(part == 0 ? Role::Offset0 : Role::Offset1) * memory.pairStride * size, size, part);
+    return touchLds(wave, access, address, offset, size);
+  const std::int64_t stride = memory.pairStride * size;
+  touchLds(wave, access, address, std::array{number(Role::Offset0) * stride, number(Role::Offset1) * stride},
+           size);
 }
 
 void Machine::noteLds(const Wave& wave, const MemoryAccess& access) {
-  LdsAccess& noted = findings_.ldsAccesses[access.instruction];
+  LdsAccess& noted = notesOn(access.instruction);
   const bool isNew = !std::exchange(noted.isReached, true);
   // After skipped trips, what a loop counts is unknown by our own doing.
   if (isNew || wave.widenings == 0) {
     noted.isDecided = (isNew || noted.isDecided) && isDecided_ && !wave.mayBeOrdered;
     noted.dependsOnInput |= !isDecided_ && dependsOnInput_;
   }
-  if (access.spans.empty() || access.base != 0)
+  if (!access.footprint || access.base != 0)
     return;
-  if (const auto [first, isFirst] = noted.firstBytes.try_emplace(wave.number, access.extent, 0); isFirst)
-    for (const MemoryAccess::Span& span : access.spans)
-      first->second.second += span.bytes.end - span.bytes.begin;
-  if (access.extent.end > noted.furthest && !wave.hasLooped && !wave.facts.areDoubtful())
-    std::tie(noted.furthest, noted.furthestWave) = std::pair(access.extent.end, wave.number);
+  const Bytes extent = access.footprint->extent;
+  if (const auto* place =
+          std::ranges::lower_bound(noted.firstBytes, wave.number, {}, &LdsAccess::FirstBytes::wave);
+      place == noted.firstBytes.end() || place->wave != wave.number)
+    noted.firstBytes.insert(noted.firstBytes.begin() + (place - noted.firstBytes.begin()),
+                            {extent, static_cast<std::uint32_t>(access.footprint->size), wave.number});
+  if (extent.end > noted.furthest && !wave.hasLooped && !wave.facts.areDoubtful())
+    std::tie(noted.furthest, noted.furthestWave) = std::pair(extent.end, wave.number);
 }
 
 bool Machine::spill(Wave& wave, const Slice::Step& step, Writes& writes) {
@@ -319,8 +313,10 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
   const LaneMask active = info.has(Role::Sbase) ? 1 : wave.exec;
   const bool isCosted = wanted_.globalPatterns && hasAddress && memory.isVector && !mayBePrivate(memory) &&
                         (isLds ? memory.loadsToLds && !memory.readsData : isGlobalAccess(info));
+  // The others that reach LDS take their places there from elsewhere.
+  const bool usesAddress = !isLds || memory.space == Space::Flat || (memory.loadsToLds && wanted_.storedData);
   Term address;
-  if (hasAddress && active != 0 && (isWatched || isCosted || step.computes))
+  if (hasAddress && active != 0 && (step.computes || isCosted || (isWatched && usesAddress)))
     address = memory.space == Space::Lds ? alu.apply(Add, read(wave, instruction, Role::Addr).within(active),
                                                      read(wave, instruction, Role::Offset), active)
                                          : addressOf(wave, instruction);
@@ -332,8 +328,7 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
     const bool isTransfer = memory.loadsToLds || memory.queue == Queue::Tensor;
     made = {step.instruction, wave.number, ++wave.sequence, isLds, memory.readsData != isTransfer,
             memory.isAtomic,  isTransfer};
-    made->isAtomic |=
-        !isLds && (program_.immediate(instruction, Role::Cpol).value_or(0) & CoherentAccess) != 0;
+    made->isAtomic |= !isLds && isForOtherWaves(program_.immediate(instruction, Role::Cpol).value_or(0));
     std::tie(isDecided_, dependsOnInput_) = std::pair(true, false);
     // A buffer drops what passes its size, so only one without a limit is sure to touch its bytes.
     const Term records =
@@ -341,8 +336,9 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
     if (isLds)
       describeLds(wave, instruction, address, *made);
     else if (records.isConstant() && records.number >= FarOffset)
-      addSpans(*made, address, wave.exec, 0, sizeOf(program_, instruction));
-    finish(*made, !wanted_.storedData);
+      touch(*made, address, wave.exec, NoOffset, sizeOf(program_, instruction));
+    if (made->footprint && made->footprint->spans.empty())
+      made->footprint = nullptr;
     if (isLds)
       noteLds(wave, *made);
     for (unsigned part = 0; part < 2 && wanted_.storedData && made->writes; ++part) {

@@ -21,8 +21,8 @@ Units unitsOf(const Pattern& pattern, std::int64_t origin, LaneMask lanes, unsig
               Moved moved) {
   const int shift = std::countr_zero(unit);
   Units units;
-  forEachLane(pattern.lanes & lanes, [&](unsigned lane) {
-    const std::int64_t begin = moved(origin + pattern.offsets[lane]);
+  forEachLane(pattern.shape->lanes & lanes, [&](unsigned lane) {
+    const std::int64_t begin = moved(origin + pattern.shape->offsets[lane]);
     for (std::int64_t one = begin >> shift; one <= (begin + size - 1) >> shift; ++one)
       units.push_back(one);
   });
@@ -54,15 +54,14 @@ std::vector<std::int32_t> originsModulo(const Pattern& pattern, unsigned unit) {
 /// A guessed workgroup may have only its first wave.
 bool counts(const Launch& launch, const Pattern& pattern) { return !launch.isGuess || pattern.wave == 0; }
 
-/// A guess at the length of a row of work-items is a guess at every address.
 bool areKnown(const Launch& launch, const Patterns& patterns) {
-  return !patterns.areUnknown && !(launch.isGuess && launch.size[1] > 1) &&
+  return !patterns.areUnknown && !launch.isShapeGuess &&
          std::ranges::any_of(patterns.all, [&](const Pattern& pattern) { return counts(launch, pattern); });
 }
 
 bool isMisaligned(const Pattern& pattern, unsigned alignment) {
   const auto isOff = [&](std::int32_t address) { return (address & (alignment - 1)) != 0; };
-  return std::ranges::any_of(pattern.offsets, isOff) ||
+  return std::ranges::any_of(pattern.shape->offsets, isOff) ||
          (std::uint64_t{1} << pattern.zeros >= alignment && std::ranges::any_of(pattern.origins, isOff));
 }
 
@@ -94,7 +93,7 @@ std::optional<BankUse> bankUseOf(const Function& kernel, InstructionId id) {
           std::tie(use.ways, use.worst, use.worstGroup) = std::tuple(ways, &pattern, group);
       }
       if (isOff)
-        passes = std::max(passes, std::popcount(pattern.lanes) * parts);
+        passes = std::max(passes, std::popcount(pattern.shape->lanes) * parts);
       if (passes > use.passes)
         std::tie(use.passes, use.fewestPasses) = std::pair(passes, groups);
     }

@@ -2,7 +2,6 @@
 
 #include "analysis/occupancy.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
@@ -11,7 +10,7 @@
 namespace wavelens::workgroup {
 namespace {
 
-using Span = MemoryAccess::Span;
+using Span = Footprint::Span;
 
 /// For one span. Only bytes that one wave writes again and again have more.
 constexpr std::size_t MostOverlaps = 64;
@@ -83,6 +82,43 @@ bool canMeet(const MemoryAccess& a, const MemoryAccess& b) {
   return !(a.isAtomic && b.isAtomic) && doubts <= (a.isLds ? 1 : 0) && a.facts.allow(b.facts);
 }
 
+/// Leaves out the accesses that lie clear of all that other waves do, or of all that they write.
+void dropLoners(std::vector<Party>& parties) {
+  // For each base and wave: from the lowest to the highest byte that it reads, and that it writes.
+  struct Reach {
+    const MemoryAccess* first;
+    std::array<Bytes, 2> bytes;
+  };
+  constexpr Bytes Nothing{Fact::Most, Fact::Least};
+  constexpr std::size_t MostReaches = 64;
+  std::vector<Reach> reaches;
+  const auto sharesBase = [](const MemoryAccess& a, const MemoryAccess& b) {
+    return a.isLds == b.isLds && a.base == b.base;
+  };
+  for (const auto [access, carried] : parties) {
+    auto own = std::ranges::find_if(reaches, [&](const Reach& r) {
+      return r.first->wave == access->wave && sharesBase(*r.first, *access);
+    });
+    if (own == reaches.end() && reaches.size() == MostReaches)
+      return;
+    if (own == reaches.end())
+      own = reaches.insert(own, {access, {Nothing, Nothing}});
+    Bytes& bytes = own->bytes[access->writes];
+    bytes = {std::min(bytes.begin, access->footprint->extent.begin),
+             std::max(bytes.end, access->footprint->extent.end)};
+  }
+  std::erase_if(parties, [&](const Party party) {
+    const MemoryAccess& access = *party.access;
+    const auto meets = [&](Bytes bytes) {
+      return bytes.begin < access.footprint->extent.end && access.footprint->extent.begin < bytes.end;
+    };
+    return std::ranges::none_of(reaches, [&](const Reach& other) {
+      return other.first->wave != access.wave && sharesBase(*other.first, access) &&
+             (meets(other.bytes[1]) || (access.writes && meets(other.bytes[0])));
+    });
+  });
+}
+
 struct Found {
   Party earlier;
   Party later;
@@ -115,16 +151,24 @@ std::vector<Race> causesOf(std::vector<Found> found) {
 } // namespace
 
 Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<InFlight>& unordered,
-                      bool hasData) {
+                      bool hasData, Apart& apart) {
   std::vector<Party> parties;
   parties.reserve(unordered.size() + accesses.size());
   for (const InFlight& entry : unordered)
     parties.push_back({entry.access.get(), &entry});
   for (const AccessRef& access : accesses)
     parties.push_back({access.get(), nullptr});
+  std::uint64_t hash = 0;
+  for (const auto [access, carried] : parties)
+    hash += mix(mix(access->footprint->identity, access->base),
+                access->wave << 2 | access->writes << 1 | (carried != nullptr));
+  if (apart.contains(asKey(hash)))
+    return {};
+  dropLoners(parties);
   std::vector<Written> writes;
   for (const Party party : parties)
-    for (const Span& span : party.access->writes ? std::span(party.access->spans) : std::span<const Span>{})
+    for (const Span& span :
+         party.access->writes ? std::span(party.access->footprint->spans) : std::span<const Span>{})
       writes.push_back({party.access->isLds, party.access->base, &span, party});
   std::ranges::stable_sort(writes, {}, &Written::key);
   // The highest end so far behind each base, which tells a search backwards when to stop.
@@ -136,6 +180,7 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
   }
 
   Conflicts conflicts;
+  bool isApart = true;
   std::vector<Found> found;
   std::set<std::pair<InstructionId, InstructionId>> seen;
   // For the access at hand: those with which no further span can change anything.
@@ -144,6 +189,7 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
     const MemoryAccess &access = *party.access, &other = *write.party.access;
     if (access.wave == other.wave || (party.carried && write.party.carried) || settled.contains(&other))
       return;
+    isApart = false;
     const auto [earlier, later] =
         party.order() < write.party.order() ? std::pair(party, write.party) : std::pair(write.party, party);
     const std::pair pair(earlier.access->instruction, later.access->instruction);
@@ -160,7 +206,7 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
   for (const Party party : writes.empty() ? std::span<const Party>{} : parties) {
     const MemoryAccess& access = *party.access;
     settled.clear();
-    for (const Span& span : access.spans) {
+    for (const Span& span : access.footprint->spans) {
       const std::size_t past =
           std::ranges::lower_bound(writes, std::tuple(access.isLds, access.base, span.bytes.end), {},
                                    &Written::key) -
@@ -173,6 +219,8 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
       }
     }
   }
+  if (isApart)
+    apart.insert(asKey(hash));
   conflicts.races = causesOf(std::move(found));
   return conflicts;
 }
@@ -181,11 +229,12 @@ std::optional<Race> ownRaceOf(const InFlight& entry, const MemoryAccess& later) 
   const MemoryAccess& earlier = *entry.access;
   if (earlier.isTransfer == later.isTransfer || !earlier.isLds || !later.isLds ||
       earlier.base != later.base || !(earlier.writes || later.writes) ||
-      earlier.extent.end <= later.extent.begin || later.extent.end <= earlier.extent.begin ||
-      !canMeet(earlier, later))
+      earlier.footprint->extent.end <= later.footprint->extent.begin ||
+      later.footprint->extent.end <= earlier.footprint->extent.begin || !canMeet(earlier, later))
     return std::nullopt;
-  for (auto a = earlier.spans.begin(), b = later.spans.begin();
-       a != earlier.spans.end() && b != later.spans.end(); ++(a->bytes.end <= b->bytes.end ? a : b)) {
+  for (auto a = earlier.footprint->spans.begin(), b = later.footprint->spans.begin();
+       a != earlier.footprint->spans.end() && b != later.footprint->spans.end();
+       ++(a->bytes.end <= b->bytes.end ? a : b)) {
     if (a->bytes.begin >= b->bytes.end || b->bytes.begin >= a->bytes.end)
       continue;
     Race race = raceOf(earlier, later, a->bytes, b->bytes);

@@ -3,6 +3,8 @@
 
 #include "workgroup/wave.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace wavelens::workgroup {
 
 struct Conflicts {
@@ -11,10 +13,14 @@ struct Conflicts {
   bool needsData = false;
 };
 
+/// The sets of accesses in which no two waves have been seen to share a byte that one writes, by their
+/// hashes.
+using Apart = llvm::DenseSet<std::uint64_t>;
+
 /// Among the `accesses`, and between them and those that the last barrier left `unordered`. One missing
 /// barrier or wait gives one race.
 Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<InFlight>& unordered,
-                      bool hasData);
+                      bool hasData, Apart& apart);
 
 /// A transfer to or from LDS keeps no order with its own wave's other accesses.
 std::optional<Race> ownRaceOf(const InFlight& earlier, const MemoryAccess& later);

@@ -84,7 +84,7 @@ private:
                                              : explorer_.advance(std::move(stop.wave)));
     }
     const std::vector<AccessRef> accesses = std::exchange(machine.accesses, {});
-    Conflicts conflicts = conflictsOf(accesses, unordered, request_.wanted.storedData);
+    Conflicts conflicts = conflictsOf(accesses, unordered, request_.wanted.storedData, apart_);
     const InstructionId poll = std::exchange(explorer_.poll, NoInstruction);
     if (poll != NoInstruction && !conflicts.races.empty())
       explorer_.fallShort(poll, "the waves may wait for each other through memory");
@@ -138,7 +138,7 @@ private:
     earlier.reserve(before.size());
     for (const AccessRef& access : before)
       earlier.push_back({.access = access, .passed = request_.wanted.probe});
-    for (const Race& race : conflictsOf(accesses, earlier, false).races)
+    for (const Race& race : conflictsOf(accesses, earlier, false, apart_).races)
       if (race.waitBefore != NoInstruction)
         ordered = race;
   }
@@ -146,9 +146,9 @@ private:
   static void draw(Stretch& stretch, InstructionId after, const std::vector<AccessRef>& accesses) {
     stretch.after = after;
     for (const AccessRef& access : accesses)
-      for (const MemoryAccess::Span& span : access->isLds && access->base == 0
-                                                ? std::span(access->spans)
-                                                : std::span<const MemoryAccess::Span>{})
+      for (const Footprint::Span& span : access->isLds && access->base == 0
+                                             ? std::span(access->footprint->spans)
+                                             : std::span<const Footprint::Span>{})
         (access->writes ? stretch.written : stretch.read).push_back(span.bytes);
     for (std::vector<Bytes>* ranges : {&stretch.written, &stretch.read}) {
       std::ranges::sort(*ranges);
@@ -256,6 +256,7 @@ private:
 
   const Request& request_;
   Explorer explorer_;
+  Apart apart_;
   std::multimap<unsigned, Meeting> open_;
   std::map<std::vector<InstructionId>, unsigned> visits_;
 };
@@ -308,8 +309,6 @@ std::optional<Findings> findFaults(const Function& kernel) {
   bool readsOtherIds = false;
   Findings findings = runOn(kernel, launches[0], watchesGlobal, readsOtherIds);
   launches = launchesOf(kernel, readsOtherIds);
-  if (readsOtherIds && launches[0].isGuess)
-    findings = runOn(kernel, launches[0], false, readsOtherIds);
   const auto needOf = [](const Findings& found) {
     std::int64_t need = 0;
     for (const auto& [id, access] : found.ldsAccesses)
@@ -321,6 +320,17 @@ std::optional<Findings> findFaults(const Function& kernel) {
     return std::pair(!found.races.empty() || !found.mismatches.empty(),
                      needOf(found) > ldsSizeOf(kernel) && ldsSizeOf(kernel) > 0U);
   };
+  if (launches[0].isShapeGuess) {
+    // Libraries work out a flat id from all three, and are launched in one row. Such a kernel is right in one
+    // row, and then uses all of its LDS.
+    std::erase_if(findings.races, [](const Race& race) { return !race.isLds; });
+    if (faultsOf(findings) == std::pair(false, false) &&
+        (contents.ldsAccesses.empty() ||
+         (ldsSizeOf(kernel) > 0U && 2 * needOf(findings) > ldsSizeOf(kernel))))
+      findings.launch.isGuess = findings.launch.isShapeGuess = true;
+    else
+      findings = runOn(kernel, launches[0], false, readsOtherIds);
+  }
   // Without a barrier, a race is likely under any size, and each further guess costs a whole run.
   constexpr std::size_t GuessesWithoutBarriers = 3;
   launches.resize(contents.hasBarriers ? launches.size() : std::min(launches.size(), GuessesWithoutBarriers));
@@ -351,9 +361,8 @@ const Findings* globalPatternsOf(const Function& function) {
   return &function.results.get("global patterns", [&] {
     const Request request{{.globalPatterns = true}};
     Run run(function, launchesOf(function, false)[0], request);
-    const Launch launch = launchesOf(function, run.machine.readsOtherIds)[0];
-    return launch.size == run.findings.launch.size ? std::move(run.findings)
-                                                   : Run(function, launch, request).findings;
+    run.findings.launch.isShapeGuess = launchesOf(function, run.machine.readsOtherIds)[0].isShapeGuess;
+    return std::move(run.findings);
   });
 }
 

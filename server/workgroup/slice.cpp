@@ -136,7 +136,22 @@ Slice::Slice(const Function& function, const Wanted& wanted)
     if (const BlockIndex head = loops.loopOf(index) == index ? loops.outerLoopOf(index) : loops.loopOf(index);
         head != NoBlock)
       blocks[head].loopEnd = std::max(blocks[head].loopEnd, blocks[index].loopEnd);
+    if (const BlockIndex outer = loops.outerLoopOf(index); loops.loopOf(index) == index && outer != NoBlock)
+      blocks[outer].isPlainLoop = false;
+    if (const BlockIndex head = loops.loopOf(index); head != NoBlock)
+      blocks[head].isPlainLoop &= isPlain(index);
   }
+}
+
+bool Slice::isPlain(BlockIndex block) const {
+  const auto staysInLoop = [&](BlockIndex next) { return loops.loopOf(next) == loops.loopOf(block); };
+  return !body.graph.blocks[block].leavesFunction() &&
+         std::ranges::count_if(body.graph.successors[block], staysInLoop) <= 1 &&
+         std::ranges::none_of(blocks[block].steps, [&](const Step& step) {
+           const OpcodeInfo& info = body[step.instruction].info();
+           return (info.memory.readsData && isGlobalAccess(info)) ||
+                  (step.computes && body.writes(step.instruction, Exec));
+         });
 }
 
 bool Slice::turnsOnMemory(BlockIndex head) const {

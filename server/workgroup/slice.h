@@ -36,6 +36,9 @@ public:
     RegSet neededForLds;
     /// For the head of a loop: the loop's last block.
     BlockIndex loopEnd = 0;
+    /// And whether its trips differ only by their addresses in LDS: each runs the same code on the same
+    /// lanes, and stores nothing to global memory.
+    bool isPlainLoop = true;
   };
 
   Slice(const Function& function, const Wanted& wanted);
@@ -48,6 +51,9 @@ public:
   const timing::Counters counters;
   const flow::Loops loops;
   std::vector<BlockFacts> blocks;
+
+private:
+  bool isPlain(BlockIndex block) const;
 };
 
 /// It takes part in a barrier.

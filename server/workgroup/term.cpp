@@ -1,8 +1,17 @@
 #include "workgroup/term.h"
 
+#include <llvm/Support/xxhash.h>
+
 #include <algorithm>
 
 namespace wavelens::workgroup {
+
+std::uint64_t Lanes::identity() const {
+  if (identity_ == 0)
+    identity_ = mix(
+        llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(numbers.data()), sizeof numbers}), known);
+  return identity_;
+}
 
 Term Term::within(LaneMask active) const {
   if (!lanes || active == 0 || !lanes->spilled.empty())

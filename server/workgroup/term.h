@@ -28,6 +28,12 @@ struct Lanes : llvm::RefCountedBase<Lanes> {
   LaneMask known = 0;
   /// Scalars that were written to single lanes, whatever they are.
   std::vector<std::pair<unsigned, Term>> spilled;
+
+  /// Equal only for equal numbers. Ask once they are all set.
+  std::uint64_t identity() const;
+
+private:
+  mutable std::uint64_t identity_ = 0;
 };
 
 struct Term {

@@ -2,21 +2,13 @@
 #pragma once
 
 #include "analysis/value_state.h"
+#include "workgroup/footprint.h"
 #include "workgroup/slice.h"
-#include "workgroup/term.h"
-#include "workgroup/workgroup.h"
 
 namespace wavelens::workgroup {
 
 /// One wave's run of one memory instruction.
 struct MemoryAccess {
-  struct Span {
-    Bytes bytes;
-    /// The lowest lane that touches them, and which of the instruction's two accesses it is.
-    std::uint8_t lane = 0;
-    std::uint8_t part = 0;
-  };
-
   InstructionId instruction = NoInstruction;
   unsigned wave = 0;
   /// Its place on the wave's path.
@@ -28,10 +20,8 @@ struct MemoryAccess {
   bool isTransfer = false;
   /// What the spans are counted from; 0 for the start of LDS.
   std::uint64_t base = 0;
-  /// In the order of their starts.
-  std::vector<Span> spans;
-  /// From the lowest byte to the highest.
-  Bytes extent;
+  /// Null if it touches nothing that is known.
+  FootprintRef footprint;
   /// If data is followed: the words that each of the two accesses stores.
   std::array<std::vector<Term>, 2> data;
   Facts facts;

@@ -19,6 +19,8 @@ struct Launch {
   std::array<unsigned, 3> size{1, 1, 1};
   /// Nothing states the size, so what is found is not certain.
   bool isGuess = false;
+  /// It is a guess, and the code reads more ids than X, so even the first wave's addresses are not certain.
+  bool isShapeGuess = false;
   /// What is added to the declared LDS; nothing if that is not known.
   std::optional<std::uint64_t> dynamicLds;
 
@@ -72,14 +74,20 @@ struct Mismatch {
 
 /// One instruction that reaches LDS.
 struct LdsAccess {
+  struct FirstBytes {
+    /// From the lowest byte to the highest, and how many of those the wave touches.
+    Bytes extent;
+    std::uint32_t count = 0;
+    unsigned wave = 0;
+  };
+
   bool isReached = false;
   /// Its address was known in every lane, each time that it ran.
   bool isDecided = false;
   /// If not: an argument or memory goes into the address.
   bool dependsOnInput = false;
-  /// For each wave, the first time that it ran: from its lowest byte to its highest, and how many of those it
-  /// touches.
-  std::map<unsigned, std::pair<Bytes, std::uint64_t>> firstBytes;
+  /// For each wave in turn, the first time that it ran.
+  llvm::SmallVector<FirstBytes, 4> firstBytes;
   /// The end of the bytes that it surely touches, and the wave that reaches it.
   std::int64_t furthest = 0;
   unsigned furthestWave = 0;

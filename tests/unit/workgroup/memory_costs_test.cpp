@@ -155,6 +155,14 @@ TEST(BankRemedies, KeepWiderAccessesWhole) {
                           "in each row of 128 bytes, XOR the byte offset with (row % 8) * 16"));
 }
 
+TEST(BankRemedies, SplitAWiderAccessOnlyIfTheyMust) {
+  const std::string code =
+      concat("v_lshlrev_b32 v2, 4, v0\nds_write_b128 v2, v[8:11]\n", strided(80, Read64));
+  EXPECT_THAT(LastAccess("gfx942", code).remedies(),
+              ::testing::Contains(
+                  "pad each row of 80 bytes by 8, and split ds_write_b128 (line 7) into narrower accesses"));
+}
+
 TEST(BankRemedies, WorkWhenTheyAreWrittenOut) {
   std::mt19937 random(5);
   unsigned tried = 0;
