@@ -14,7 +14,8 @@ set(layers
     "workgroup timing"
     "cycles workgroup"
     "fixes timing"
-    "checks fixes cycles"
+    "advice timing"
+    "checks fixes cycles advice"
     "syntax isa"
     "reference isa"
     "backend program reference"
@@ -44,7 +45,7 @@ foreach(file IN LISTS files)
       endif()
     elseif(line MATCHES "AMDGPU {" AND NOT file STREQUAL "target/llvm_private.h")
       message(SEND_ERROR "server/${file}: LLVM's private functions are declared in target/llvm_private.h")
-    elseif(layer MATCHES "^(flow|analysis|timing|workgroup|cycles|checks)$" AND line MATCHES "textAt|text\\(\\)|mnemonic(\\.| [=!]= \"|, [{]?\"[a-z_])")
+    elseif(layer MATCHES "^(flow|analysis|timing|workgroup|advice|cycles|checks)$" AND line MATCHES "textAt|text\\(\\)|mnemonic(\\.| [=!]= \"|, [{]?\"[a-z_])")
       message(SEND_ERROR "server/${file}: ask isa/ or program/, not the text:\n${line}")
     endif()
   endforeach()

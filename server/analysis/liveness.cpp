@@ -5,6 +5,7 @@
 
 #include "analysis/reaching_writes.h"
 #include "flow/solver.h"
+#include "text/strings.h"
 
 namespace wavelens {
 namespace {
@@ -35,6 +36,11 @@ ExecChange execChangeOf(const Function& function, InstructionId id) {
   return info.is(SaveExec) || (readsExec && info.is(Xor)) ? ExecChange::Switches : ExecChange::Replaces;
 }
 
+bool mayFillPart(const OpcodeInfo& info) {
+  return info.semantics.bits < 32 || info.shufflesSources() || info.is(Operation::Permute) ||
+         info.memory.dataHalf != Half::Whole || (info.has(Role::OpSel) && !info.is(Trait::Vop3p));
+}
+
 struct Lives {
   RegSet live;
   RegSet acrossWidening;
@@ -47,9 +53,10 @@ struct Lives {
 
 class Solver {
 public:
-  explicit Solver(const Function& function)
-      : program_(function.program()), function_(function), graph_(graphOf(function)),
-        firstSteps_(graph_.blocks.size() + 1) {
+  /// With `keepsHalves`, a 16-bit result ends no life, since the other half may stay on this GPU.
+  explicit Solver(const Function& function, bool keepsHalves = false)
+      : keepsHalves_(keepsHalves), program_(function.program()), function_(function),
+        graph_(graphOf(function)), firstSteps_(graph_.blocks.size() + 1) {
     for (BlockIndex id = 0; id < graph_.blocks.size(); ++id)
       firstSteps_[id + 1] = firstSteps_[id] + graph_.blocks[id].end - graph_.blocks[id].first;
     steps_.resize(firstSteps_.back());
@@ -59,17 +66,34 @@ public:
   /// instructions. A register holds a live value if it is in both sets.
   template <typename Visitor>
   void solve(Visitor visit) {
+    const std::vector<Lives> atEnd = livesAtEnds();
+    for (BlockIndex id = 0; id < graph_.blocks.size(); ++id)
+      visitBlock(id, atEnd[id], visit);
+  }
+
+  /// Calls `visit(InstructionId, const RegSet& live)` with what is live just after each instruction of each
+  /// block.
+  template <typename Visitor>
+  void solveAfter(Visitor visit) {
+    const std::vector<Lives> atEnd = livesAtEnds();
+    for (BlockIndex block = 0; block < graph_.blocks.size(); ++block) {
+      RegSet after = atEnd[block].live;
+      runBackward(block, atEnd[block],
+                  [&](InstructionId id, const RegSet& before) { visit(id, std::exchange(after, before)); });
+    }
+  }
+
+private:
+  std::vector<Lives> livesAtEnds() {
     followExec();
     std::vector<Lives> atEnd(graph_.blocks.size());
     flow::solve<Lives, flow::Direction::Backward>(graph_, [&](BlockIndex id, Lives& lives) {
       atEnd[id] = lives;
       lives = runBackward(id, lives, [](InstructionId, const RegSet&) {});
     });
-    for (BlockIndex id = 0; id < graph_.blocks.size(); ++id)
-      visitBlock(id, atEnd[id], visit);
+    return atEnd;
   }
 
-private:
   struct Step {
     ExecChange change = ExecChange::None;
     bool allLanesActive = true;
@@ -148,7 +172,7 @@ private:
         lives.acrossWidening = lives.live;
       function_.forEachAccess(id, [&](const Access& access) {
         if (!access.usage.written || access.usage.partial || access.registers.half != Half::Whole ||
-            program_.keepsUnusedBytes(instruction))
+            program_.keepsUnusedBytes(instruction) || (keepsHalves_ && mayFillPart(instruction.info())))
           return;
         for (unsigned i = 0; i < access.registers.count; ++i)
           if (const Reg reg = access.registers[i];
@@ -188,6 +212,7 @@ private:
     });
   }
 
+  bool keepsHalves_;
   const Program& program_;
   const Function& function_;
   const FlowGraph& graph_;
@@ -218,6 +243,40 @@ Liveness countLives(const Function& function) {
 
 const Liveness& livenessOf(const Function& function) {
   return function.results.get("liveness", [&] { return countLives(function); });
+}
+
+std::vector<InstructionId> unreadWritesOf(const Function& function) {
+  const Program& program = function.program();
+  const auto isIndexed = [](const Instruction& instruction) { return instruction.info().indexesRegisters; };
+  if (function.kind != FunctionKind::Kernel ||
+      std::ranges::any_of(graphOf(function).blocks, &Block::leavesFunction) ||
+      std::ranges::any_of(
+          std::span(program.instructions).subspan(function.first, function.end - function.first), isIndexed))
+    return {};
+  // A subroutine's instruction is in several blocks.
+  std::map<InstructionId, bool> isUnread;
+  Solver(function, /*keepsHalves=*/true).solveAfter([&](InstructionId id, const RegSet& live) {
+    const OpcodeInfo& info = program.instructions[id].info();
+    bool unread = (info.is(Trait::Valu) || info.is(Trait::Salu)) && info.hasResult() && !info.memory.queue &&
+                  info.control == Control::Next && !info.is(Operation::Compare) &&
+                  info.matrix.unit == Matrix::Unit::None &&
+                  !program.operandsOf(program.instructions[id])[0].registers().empty();
+    function.forEachAccess(id, [&](const Access& access) {
+      const Reg reg = access.registers.first;
+      const bool isPlain = isSgpr(reg) || !isScalar(reg) || reg == Reg::Scc || reg == Reg::VccLo;
+      unread &= !access.usage.written || (isPlain && !live.hasAny(access.registers));
+    });
+    isUnread.try_emplace(id, true).first->second &= unread;
+  });
+  std::vector<InstructionId> found;
+  for (const auto& [id, unread] : isUnread)
+    if (unread)
+      found.push_back(id);
+  return found;
+}
+
+std::string describe(LiveCounts live) {
+  return concat(live.vgprs, "v ", live.agprs > 0 ? concat(live.agprs, "a ") : "", live.sgprs, 's');
 }
 
 RegSet liveBefore(const Function& function, InstructionId id) {

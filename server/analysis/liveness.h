@@ -25,4 +25,11 @@ const Liveness& livenessOf(const Function& function);
 /// Which they are, just before one instruction. It solves the whole function again, so ask for few.
 RegSet liveBefore(const Function& function, InstructionId id);
 
+/// The ALU instructions, other than compares, whose results no path reads. None unless the function is a
+/// kernel that makes no call.
+std::vector<InstructionId> unreadWritesOf(const Function& function);
+
+/// "12v 4a 20s".
+std::string describe(LiveCounts live);
+
 } // namespace wavelens

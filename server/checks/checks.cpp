@@ -19,6 +19,8 @@ constexpr unsigned bitOf(Language language) { return 1U << static_cast<unsigned>
 constexpr unsigned Assembly = bitOf(Language::Assembly), Mir = bitOf(Language::Mir), Ir = bitOf(Language::Ir);
 /// Such checks share one run of each kernel, which may take long.
 constexpr unsigned RunsWorkgroup = 1 << 8;
+/// It is run only on request, and needs the workgroup for its estimates.
+constexpr unsigned OnRequest = 1 << 9, Advice = OnRequest | RunsWorkgroup;
 
 struct Check {
   std::string_view code;
@@ -87,20 +89,23 @@ std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, c
   std::vector<const Check*> checks;
   for (const Check& check : Checks)
     if ((check.languages & bitOf(language)) != 0 && roundOf(check.code) == round &&
+        ((check.languages & OnRequest) == 0 || options.givesAdvice) &&
         !options.disabledChecks.contains(std::string(check.code)))
       checks.push_back(&check);
   std::vector<const Function*> functions;
   for (const Function& function : analysis.functions)
     if (isPicked(options.functionPatterns, function.name))
       functions.push_back(&function);
-  if (round == Round::Workgroup && !checks.empty())
+  // Budgets ask for the run themselves, if they need it.
+  if (round == Round::Workgroup &&
+      std::ranges::any_of(checks, [](const Check* check) { return check->run != checkBudgets; }))
     share(analysis, functions.size(), [&](std::size_t index) { workgroup::findingsOf(*functions[index]); });
   std::vector<std::vector<Diagnostic>> byCheck(checks.size());
   share(analysis, checks.size(), [&](std::size_t index) {
     const trace::Span span(checks[index]->code);
     for (const Function* function : functions) {
       checkCancelled();
-      checks[index]->run({*function, *analysis.program, checks[index]->code, byCheck[index]});
+      checks[index]->run({*function, *analysis.program, checks[index]->code, byCheck[index], options});
     }
   });
   std::vector<Diagnostic> all;

@@ -15,6 +15,7 @@ struct Checker {
   const Program& program;
   std::string_view code;
   std::vector<Diagnostic>& found;
+  const Options& options;
 
   /// Most findings turn on the GPU, so that is the default.
   Diagnostic& warn(Site site, std::string message) const;

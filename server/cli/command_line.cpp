@@ -2,10 +2,12 @@
 // pasted.
 #include "cli/command_line.h"
 
+#include "cli/builds.h"
 #include "cli/terminal.h"
 #include "diagnostics/codes.h"
 #include "support/trace.h"
 #include "target/arguments.h"
+#include "target/budgets.h"
 #include "target/defines.h"
 #include "target/gpu.h"
 #include "target/launch_options.h"
@@ -28,6 +30,7 @@ constexpr const char* Examples = R"(Examples:
   wavelens list --function=gemm kernel.hsaco      the lines that the diagnostics cite
   wavelens check --fix kernel.s                   apply the safe fixes
   wavelens check --format=sarif . > out.sarif     for a code scanning service
+  wavelens diff old/ new/                         what has changed, function by function
   wavelens report --tree shader.ll                figures and the call tree
   llc -mcpu=gfx1100 a.ll -o - | wavelens report - read standard input
 
@@ -89,6 +92,8 @@ std::vector<std::string> respelt(const std::vector<std::string>& arguments,
   }
   return result;
 }
+
+void require(const std::string& problem);
 
 void addOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* help) {
@@ -157,6 +162,44 @@ void addFindingOptions(CLI::App& app, Invocation& invocation, Typed& typed) {
   app.add_flag_callback("--no-fold", [&] { invocation.folds = false; }, "Print every repeat of a finding");
   app.add_flag("--all-run-lines", invocation.allRunLines,
                "Check a test once for each target of its RUN lines");
+  app.add_flag("--advice", invocation.options.givesAdvice, "Give hints on speed too");
+  for (const BudgetName& name : BudgetNames)
+    app.add_option_function<std::string>(
+           concat("--", name.option),
+           [&](const std::string& bound) { require(addBudget(invocation.options, name, bound)); },
+           std::string(name.description))
+        ->type_name("N")
+        ->group("Budgets");
+}
+
+void addBaselineOptions(CLI::App& check, Invocation& invocation) {
+  CLI::Option* read =
+      check.add_option("--baseline", invocation.baseline, "Leave out the findings that this file accepts");
+  const auto write = [&](const std::string& path) {
+    std::tie(invocation.baseline, invocation.writesBaseline) = std::pair(path, true);
+  };
+  check.add_option_function<std::string>("--write-baseline", write, "Accept today's findings into this file")
+      ->type_name("FILE")
+      ->excludes(read->type_name("FILE"));
+}
+
+void addDiffOptions(CLI::App& diff, Invocation& invocation, Typed& typed) {
+  diff.get_option("paths")->description("The old and the new build: each a file, a folder or a JSON report");
+  diff.add_option("--format", typed.format, "Default: text")
+      ->check(CLI::IsMember({"text", "markdown"}).description(""))
+      ->type_name("text|markdown");
+  std::vector<std::string> figures{"any"};
+  for (const ComparedFigure& figure : ComparedFigures)
+    figures.emplace_back(figure.name);
+  diff.add_option("--fail-on", invocation.failOn,
+                  concat("Exit with 1 if these are worse: ", join(figures, ", ")))
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->take_all()
+      ->check(CLI::IsMember(figures).description(""))
+      ->type_name("FIGURE,...");
+  diff.add_option("--tolerance", invocation.tolerance, "How much worse a figure may be; default: 0")
+      ->type_name("PERCENT");
 }
 
 void require(const std::string& problem) {
@@ -214,9 +257,10 @@ void finish(const Typed& typed, Invocation& invocation) {
   for (const auto& [language, name] : LanguageNames)
     if (name == typed.language)
       options.language = language;
-  invocation.format = typed.format == "text"   ? Format::Text
-                      : typed.format == "json" ? Format::Json
-                                               : Format::Sarif;
+  invocation.format = typed.format == "text"    ? Format::Text
+                      : typed.format == "json"  ? Format::Json
+                      : typed.format == "sarif" ? Format::Sarif
+                                                : Format::Markdown;
   invocation.colour = typed.colour == "always" || (typed.colour == "auto" && wantsColour(STDOUT_FILENO));
   invocation.fixing = typed.unsafeFixes ? Fixing::All : typed.fix ? Fixing::Safe : Fixing::None;
   if (invocation.fixing != Fixing::None &&
@@ -237,6 +281,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
   CLI::App* report =
       app.add_subcommand("report", "Print each function's stack, scratch, registers and occupancy");
   CLI::App* list = app.add_subcommand("list", "Print the listing whose lines the diagnostics cite");
+  CLI::App* diff = app.add_subcommand("diff", "Compare the figures of two builds");
   CLI::App* lsp = app.add_subcommand("lsp", "Run the language server on standard input and output");
   app.require_subcommand(0, 1)->footer(Examples);
   check->add_flag("--fix", typed.fix, "Apply the safe fixes, then print what is left");
@@ -254,16 +299,22 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
         ->add_option_function<std::string>("--trace", trace::start,
                                            "Write where the time went, as a Chrome trace")
         ->type_name("FILE");
-  for (CLI::App* command : {check, report, list})
+  for (CLI::App* command : {check, report, list, diff})
     addOptions(*command, invocation, typed);
   for (CLI::App* command : {check, report})
     addFindingOptions(*command, invocation, typed);
+  addBaselineOptions(*check, invocation);
+  addDiffOptions(*diff, invocation, typed);
+  report->add_flag("--graph", invocation.graph, "Print each function's flow graph instead, in Graphviz's DOT")
+      ->excludes("--format");
   try {
     const std::vector<std::string> words = respelt(arguments, invocation.options.llvmFlags);
     std::vector<std::string> reversed(words.rbegin(), words.rend());
     app.parse(reversed);
     if (app.get_subcommands().empty())
-      require("name a command: check, report, list or lsp");
+      require("name a command: check, report, list, diff or lsp");
+    if (*diff && invocation.paths.size() != 2)
+      require("diff takes two paths: the old build and the new one");
     finish(typed, invocation);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0)
@@ -273,6 +324,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(const std::vector<std::str
   }
   invocation.command = *lsp      ? Command::Lsp
                        : *report ? Command::Report
+                       : *diff   ? Command::Diff
                        : *list   ? Command::List
                                  : Command::Check;
   if (*list)

@@ -10,9 +10,9 @@ namespace wavelens::cli {
 /// The worst of all files counts.
 enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Trouble = 2 };
 
-enum class Command : std::uint8_t { Lsp, Check, Report, List };
+enum class Command : std::uint8_t { Lsp, Check, Report, List, Diff };
 enum class Fixing : std::uint8_t { None, Safe, All };
-enum class Format : std::uint8_t { Text, Json, Sarif };
+enum class Format : std::uint8_t { Text, Json, Sarif, Markdown };
 
 /// As in `--language` and in the JSON.
 inline const std::map<Language, std::string> LanguageNames{
@@ -31,6 +31,14 @@ struct Invocation {
   bool tree = false;
   bool loops = false;
   bool fullNames = false;
+  /// `report` prints flow graphs instead.
+  bool graph = false;
+  /// Empty for none.
+  std::string baseline;
+  bool writesBaseline = false;
+  /// For `diff`: the figures that must not get worse by more than so many percent.
+  std::vector<std::string> failOn;
+  unsigned tolerance = 0;
   bool allRunLines = false;
   /// `list` prints only the name of each input.
   bool namesOnly = false;

@@ -50,7 +50,7 @@ public:
       : paint_{invocation.colour}, folds_(invocation.folds) {}
 
   std::string piece(const Checked& checked) const override {
-    const std::vector<Diagnostic>& all = checked.snapshot.diagnostics;
+    const std::span<const Diagnostic> all = checked.diagnostics;
     std::map<decltype(kindOf(all.front())), std::vector<const Diagnostic*>> repeats;
     for (const Diagnostic& diagnostic : all)
       if (folds_ && diagnostic.function)

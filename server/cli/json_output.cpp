@@ -5,13 +5,14 @@
 #include "analysis/register_counts.h"
 #include "analysis/stack.h"
 #include "cli/call_tree.h"
-#include "cli/json_text.h"
+#include "cli/json_report.h"
 #include "cli/output.h"
 #include "cli/spill_report.h"
 #include "cycles/words.h"
 #include "target/arguments.h"
 #include "text/demangle.h"
 #include "workgroup/figures.h"
+#include "workgroup/memory_costs.h"
 
 namespace wavelens::cli {
 namespace {
@@ -57,6 +58,9 @@ Json diagnosticOf(const Checked& checked, const Diagnostic& diagnostic) {
   return {{"code", diagnostic.code},
           {"severity", nameOf(diagnostic.severity)},
           {"message", diagnostic.message},
+          {"function", diagnostic.function
+                           ? Json(checked.snapshot.analysis.functions[*diagnostic.function].name)
+                           : Json()},
           {"line", begin.line},
           {"column", begin.column},
           {"endLine", end.line},
@@ -108,11 +112,27 @@ Json launchOf(const workgroup::Launch& launch) {
       {"workgroupSize", launch.size}, {"isGuess", launch.isGuess}, {"dynamicLds", orNull(launch.dynamicLds)}};
 }
 
-Json ldsAccessesOf(const Checked& checked, const workgroup::Findings& findings) {
+Json globalAccessesOf(const Checked& checked, const Function& function) {
+  const workgroup::Findings* findings = workgroup::globalPatternsOf(function);
+  if (!findings)
+    return Json::array();
+  return listOf(findings->globalAccesses, [&](const auto& entry) -> Json {
+    const std::optional<workgroup::LineUse> use = workgroup::lineUseOf(function, entry.first);
+    return {{"line", lineOf(checked, function.program().instructions[entry.first].site)},
+            {"cacheLines", use ? Json(use->lines) : Json()},
+            {"fewestCacheLines", use ? Json(use->fewest) : Json()}};
+  });
+}
+
+Json ldsAccessesOf(const Checked& checked, const Function& function, const workgroup::Findings& findings) {
   return listOf(findings.ldsAccesses, [&](const auto& entry) -> Json {
+    const std::optional<workgroup::BankUse> use = workgroup::bankUseOf(function, entry.first);
     return {{"line", lineOf(checked, checked.snapshot.program().instructions[entry.first].site)},
             {"decided", entry.second.isDecided},
-            {"dependsOnInput", !entry.second.isDecided && entry.second.dependsOnInput}};
+            {"dependsOnInput", !entry.second.isDecided && entry.second.dependsOnInput},
+            {"conflictWays", use ? Json(use->ways) : Json()},
+            {"conflictIsAssumed", use && use->rule.isAssumed()},
+            {"isMisaligned", use && use->missedAlignment}};
   });
 }
 
@@ -189,7 +209,8 @@ Json functionOf(const Checked& checked, const Function& function, bool isReport)
           {"ldsSize", orNull(ldsSizeOf(function))},
           {"launch", findings ? launchOf(findings->launch) : Json()},
           {"ldsNeeded", findings ? Json(ldsFiguresOf(function).needed) : Json()},
-          {"ldsAccesses", findings ? ldsAccessesOf(checked, *findings) : Json::array()},
+          {"ldsAccesses", findings ? ldsAccessesOf(checked, function, *findings) : Json::array()},
+          {"globalAccesses", isReport ? globalAccessesOf(checked, function) : Json()},
           {"loops", isReport ? loopsOf(checked, function) : Json()},
           {"occupancy", occupancyOf(function) ? Json(occupancyOf(function)->waves) : Json()},
           {"occupancyIsUpperBound", occupancyOf(function) && occupancyOf(function)->isUpperBound},
@@ -220,29 +241,7 @@ public:
   std::string opening() const override { return "{\"files\": ["; }
   std::string_view separator() const override { return ", "; }
 
-  std::string piece(const Checked& checked) const override {
-    const Function* deepest = deepestInPipeline(checked.snapshot.analysis);
-    const Snapshot& snapshot = checked.snapshot;
-    Json file{{"path", checked.path},
-              {"file", checked.input.fileName()},
-              {"member", memberOf(checked.input)},
-              {"runLine", checked.input.runLine
-                              ? Json(checked.place(CheckedFile, checked.input.runLine->offset).line)
-                              : Json()},
-              {"language", LanguageNames.at(snapshot.language)},
-              {"target", targetOf(snapshot.analysis)},
-              {"pipelineStackSize", deepest ? orNull(stackOf(*deepest).backendStackSize) : Json()},
-              {"pipelineStackIsLowerBound", pipelineStackIsLowerBound(snapshot.analysis)},
-              {"optimisationLevel",
-               snapshot.program().compilation ? Json(optimisationLevelOf(snapshot.options)) : Json()},
-              {"diagnostics", nullptr},
-              {"functions", nullptr}};
-    file["diagnostics"] =
-        listOf(snapshot.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); });
-    file["functions"] = listOf(checked.functions(),
-                               [&](const Function& item) { return functionOf(checked, item, isReport_); });
-    return dump(file);
-  }
+  std::string piece(const Checked& checked) const override { return dump(jsonOf(checked, isReport_)); }
 
   std::string closing(const std::vector<Trouble>& troubles) const override {
     const auto convert = [](const Trouble& trouble) -> Json {
@@ -256,6 +255,27 @@ private:
 };
 
 } // namespace
+
+Json jsonOf(const Checked& checked, bool isReport) {
+  const Snapshot& snapshot = checked.snapshot;
+  const Function* deepest = deepestInPipeline(snapshot.analysis);
+  return {{"path", checked.path},
+          {"file", checked.input.fileName()},
+          {"member", memberOf(checked.input)},
+          {"runLine", checked.input.runLine
+                          ? Json(checked.place(CheckedFile, checked.input.runLine->offset).line)
+                          : Json()},
+          {"language", LanguageNames.at(snapshot.language)},
+          {"target", targetOf(snapshot.analysis)},
+          {"pipelineStackSize", deepest ? orNull(stackOf(*deepest).backendStackSize) : Json()},
+          {"pipelineStackIsLowerBound", pipelineStackIsLowerBound(snapshot.analysis)},
+          {"optimisationLevel",
+           snapshot.program().compilation ? Json(optimisationLevelOf(snapshot.options)) : Json()},
+          {"diagnostics",
+           listOf(checked.diagnostics, [&](const Diagnostic& item) { return diagnosticOf(checked, item); })},
+          {"functions", listOf(checked.functions(),
+                               [&](const Function& item) { return functionOf(checked, item, isReport); })}};
+}
 
 std::unique_ptr<Output> jsonOutput(bool isReport) { return std::make_unique<JsonOutput>(isReport); }
 

@@ -8,8 +8,9 @@ namespace wavelens::cli {
 using Json = nlohmann::ordered_json;
 
 /// Plain ASCII, so no character can act on a terminal. Bytes that are not UTF-8 become U+FFFD.
-inline std::string dump(const Json& value) {
-  return value.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+/// An indent of -1 gives one line.
+inline std::string dump(const Json& value, int indent = 2) {
+  return value.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
 } // namespace wavelens::cli

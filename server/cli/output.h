@@ -16,6 +16,8 @@ struct Checked {
   std::string path = input.name();
   /// False for what is binary, since its fixes are edits of a listing.
   bool canBeFixed = !input.member;
+  /// Those that a baseline leaves.
+  std::span<const Diagnostic> diagnostics = snapshot.diagnostics;
 
   /// Those that `--function` picks. Ask no figures of the others: that is the work which it saves.
   std::vector<std::reference_wrapper<const Function>> functions() const;
@@ -55,6 +57,7 @@ std::unique_ptr<Output> listOutput(bool withHeadings);
 /// Only `report` pays for the estimate of loops and for the register peak.
 std::unique_ptr<Output> jsonOutput(bool isReport);
 std::unique_ptr<Output> sarifOutput();
+std::unique_ptr<Output> graphOutput();
 
 std::string_view nameOf(Severity severity);
 /// "local", "spill", "saved-register" or "padding".

@@ -8,17 +8,16 @@
 #include "cli/loop_report.h"
 #include "cli/output.h"
 #include "cli/spill_report.h"
-#include "cli/terminal.h"
+#include "cli/table.h"
 #include "target/arguments.h"
 #include "text/demangle.h"
 #include "text/strings.h"
+#include "workgroup/cost_words.h"
 #include "workgroup/figures.h"
 #include "workgroup/words.h"
 
 namespace wavelens::cli {
 namespace {
-
-using Row = std::vector<std::string>;
 
 template <typename Number>
 std::string cell(const std::optional<Number>& value, bool isLowerBound = false) {
@@ -44,26 +43,6 @@ Row rowOf(const Analysis& analysis, const Function& function) {
           occupancyOf(function) ? concat(occupancyOf(function)->isUpperBound ? "<=" : "",
                                          occupancyOf(function)->waves, '/', occupancyOf(function)->mostWaves)
                                 : "-"};
-}
-
-/// Names are set left and figures right. A very long name pushes only its own row out of line.
-std::string table(const std::vector<Row>& rows, Painter paint) {
-  constexpr std::size_t WordColumns = 2;
-  constexpr std::size_t WidestColumn = ShortNameWidth + std::string_view(" #10").size();
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Row& row : rows)
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], std::min(widthOf(row[i]), WidestColumn));
-  std::string text;
-  for (const Row& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - std::min(widths[i], widthOf(row[i])), ' ');
-      line += "  " + (i < WordColumns ? row[i] + padding : padding + row[i]);
-    }
-    text += (text.empty() ? paint(Style::Bold, line) : line) + '\n';
-  }
-  return text;
 }
 
 std::string frameParts(const Function& function) {
@@ -151,6 +130,32 @@ std::string ldsUse(const LdsFigures& lds) {
   return join(parts, "; ");
 }
 
+/// The first few that differ, with the best remedy of each.
+void addWastefulAccesses(const Function& function,
+                         std::vector<std::pair<std::string_view, std::string>>& entries) {
+  constexpr std::size_t MostShown = 4;
+  const Program& program = function.program();
+  std::vector<std::pair<std::string, std::vector<InstructionId>>> kinds;
+  for (InstructionId id = function.first; id < function.end; ++id) {
+    const std::string waste = workgroup::describeWaste(function, id);
+    if (waste.empty())
+      continue;
+    const std::string words = concat(program.instructions[id].info().mnemonic, ": ", waste);
+    auto kind = std::ranges::find(kinds, words, [](const auto& one) { return one.first; });
+    (kind == kinds.end() ? kinds.emplace_back(words, 0) : *kind).second.push_back(id);
+  }
+  for (const auto& [words, ids] : std::span(kinds).first(std::min(kinds.size(), MostShown))) {
+    const std::vector<workgroup::Remedy> remedies = workgroup::remediesFor(function, ids.front());
+    entries.emplace_back("access      ",
+                         concat(words, ", on ", program.describe(program.instructions[ids.front()].site),
+                                ids.size() > 1 ? concat(" and ", ids.size() - 1, " more") : "",
+                                remedies.empty() ? "" : "; " + describe(program, remedies.front())));
+  }
+  if (kinds.size() > MostShown)
+    entries.emplace_back("access      ",
+                         concat(kinds.size() - MostShown, " more kinds; --format=json has all"));
+}
+
 std::string details(const Analysis& analysis, const Function& function, bool withFullName) {
   const bool isShortened = withFullName && shortNameOf(function) != function.name;
   std::vector<std::pair<std::string_view, std::string>> entries{
@@ -168,6 +173,7 @@ std::string details(const Analysis& analysis, const Function& function, bool wit
       {"occupancy   ", occupancyOf(function) ? occupancyOf(function)->nextStep : ""},
       {"occupancy   ",
        whyNoLaunch(function) ? "none, since it cannot launch: " + whyNoLaunch(function)->message : ""}};
+  addWastefulAccesses(function, entries);
   std::ranges::move(spillLines(function), std::back_inserter(entries));
   std::string text;
   for (const auto& [label, value] : entries)

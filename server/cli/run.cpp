@@ -1,7 +1,9 @@
 // Analyses the inputs on all cores, and prints each result as soon as those before it are printed.
 #include "cli/run.h"
 
+#include "cli/baseline.h"
 #include "cli/cores.h"
+#include "cli/diff.h"
 #include "cli/find_inputs.h"
 #include "cli/fix.h"
 #include "cli/inputs.h"
@@ -78,6 +80,8 @@ struct Result {
 std::unique_ptr<Output> outputFor(const Invocation& invocation, std::size_t inputs) {
   if (invocation.command == Command::List)
     return listOutput(/*withHeadings=*/inputs > 1);
+  if (invocation.graph)
+    return graphOutput();
   if (invocation.format != Format::Text)
     return invocation.format == Format::Json ? jsonOutput(invocation.command == Command::Report)
                                              : sarifOutput();
@@ -98,11 +102,16 @@ public:
         showsProgress_(inputs_.size() > 1 && isSmartTerminal(STDERR_FILENO)), results_(inputs_.size()) {}
 
   ExitStatus run() {
+    if (!invocation_.baseline.empty() &&
+        !withBaseline([&] { baseline_.emplace(invocation_.baseline, invocation_.writesBaseline); }))
+      return ExitStatus::Trouble;
     print(stdout, output_->opening());
     showProgress();
     onAllCores(inputs_.size(), invocation_.jobs, [this](std::size_t index) { work(index); });
     clearProgress();
     reportMissingNames();
+    if (baseline_ && (!invocation_.writesBaseline || withBaseline([&] { baseline_->write(); })))
+      print(stderr, harmless(baseline_->summary()) + '\n');
     print(stdout, output_->closing(troubles_));
     summarise();
     if (const std::string problem = trace::finish(); !problem.empty())
@@ -115,6 +124,17 @@ public:
   }
 
 private:
+  /// Says whether it went well.
+  bool withBaseline(const auto& work) {
+    try {
+      work();
+      return true;
+    } catch (const Unreadable& unreadable) {
+      emit({.trouble = Trouble{invocation_.baseline, unreadable.reason}});
+      return false;
+    }
+  }
+
   void work(std::size_t index) {
     // Behind a slow input, results would pile up.
     constexpr std::size_t MostWaitingBytes = 64 << 20;
@@ -150,12 +170,15 @@ private:
         return result;
       if (invocation_.fixing != Fixing::None && !input.member)
         result.tally.fixed = fix(index, analysed);
-      const Checked checked{input, *analysed.snapshot};
+      Checked checked{input, *analysed.snapshot};
+      const std::vector<Diagnostic> fresh = baseline_ ? baseline_->sift(checked) : std::vector<Diagnostic>();
+      if (baseline_)
+        checked.diagnostics = fresh;
       result.piece = output_->piece(checked);
       result.matches = Matches::in(checked, invocation_.options);
       result.tally.files = 1;
       result.tally.members = input.memberName().empty() ? 0 : 1;
-      for (const Diagnostic& diagnostic : analysed.snapshot->diagnostics) {
+      for (const Diagnostic& diagnostic : checked.diagnostics) {
         if (invocation_.command == Command::List)
           throw Unreadable{diagnostic.message};
         ++result.tally.byCode[diagnostic.code][diagnostic.severity];
@@ -244,6 +267,7 @@ private:
   const std::unique_ptr<Output> output_;
   const bool showsProgress_;
   MemoryBudget memory_;
+  std::optional<Baseline> baseline_;
   SnapshotRef last_;
 
   std::mutex printing_;
@@ -261,6 +285,8 @@ private:
 } // namespace
 
 void runAndExit(const Invocation& invocation) {
+  if (invocation.command == Command::Diff)
+    std::_Exit(static_cast<int>(runDiff(invocation)));
   Run run(invocation);
   std::_Exit(static_cast<int>(run.run()));
 }

@@ -122,8 +122,8 @@ public:
 
   std::string piece(const Checked& checked) const override {
     std::vector<std::string> results;
-    results.reserve(checked.snapshot.diagnostics.size());
-    for (const Diagnostic& diagnostic : checked.snapshot.diagnostics)
+    results.reserve(checked.diagnostics.size());
+    for (const Diagnostic& diagnostic : checked.diagnostics)
       results.push_back(dump(resultOf(checked, diagnostic)));
     return join(results, separator());
   }

@@ -79,8 +79,7 @@ public:
       }
     }
     for (const auto& [end, live] : most)
-      add(end, concat("live: ", live.vgprs, "v ", live.agprs > 0 ? concat(live.agprs, "a ") : "", live.sgprs,
-                      's'));
+      add(end, "live: " + describe(live));
   }
 
   /// For a macro call, each different cost within it.

@@ -84,6 +84,15 @@ std::optional<Location> Insertions::placeBefore(InstructionId id) const {
   return mayHaveLabel ? own : program.spelling(context.entry);
 }
 
+Edit Insertions::remove(Location statement) const {
+  const SourceFile& file = *body_.program.files[statement.file];
+  const std::uint32_t line = file.lineOf(statement.range.begin);
+  const Range whole = file.lineRange(line);
+  if (trimmed(file.slice(whole)) == trimmed(file.slice(statement.range)) && line + 1 < file.lineCount())
+    statement.range = {whole.begin, file.lineRange(line + 1).begin};
+  return {statement, ""};
+}
+
 Edit Insertions::insert(Location statement, const std::vector<std::string>& instructions) const {
   const SourceFile& file = *body_.program.files[statement.file];
   const Offset at = statement.range.begin;

@@ -15,6 +15,8 @@ public:
   std::optional<Location> placeBefore(InstructionId id) const;
   /// Each instruction gets a line of its own, indented like the statement.
   Edit insert(Location statement, const std::vector<std::string>& instructions) const;
+  /// Its line goes too, unless something else stands there.
+  Edit remove(Location statement) const;
 
 private:
   bool wouldBreakSequence(InstructionId id) const;

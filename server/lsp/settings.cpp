@@ -90,7 +90,9 @@ Settings readSettings(const json::Object& section, const std::vector<std::string
     if (*value != "save" && *value != "type")
       complaints.emplace_back(R"(checkOn must be "type" or "save")");
   }
+  settings.fallback.givesAdvice = true;
   const std::pair<std::string_view, bool&> switches[] = {
+      {"advice", settings.fallback.givesAdvice},
       {"inlayHints.registers", settings.inlayHints.registers},
       {"inlayHints.kernelArguments", settings.inlayHints.kernelArguments},
       {"inlayHints.declaredSizes", settings.inlayHints.declaredSizes},

@@ -11,8 +11,8 @@
 #include "features/views/lds_map.h"
 #include "features/views/metadata_tree.h"
 #include "features/views/register_use.h"
-#include "lsp/session.h"
 #include "lsp/spill_view.h"
+#include "lsp/view_json.h"
 #include "text/demangle.h"
 #include "workgroup/figures.h"
 
@@ -28,19 +28,9 @@ constexpr std::size_t MostMetadataNodes = 5000;
 constexpr std::size_t MostStretches = 200;
 constexpr std::size_t MostLdsRanges = 128;
 
-template <typename Items, typename Convert>
-json::Value arrayOf(const Items& items, Convert convert) {
-  json::Array array;
-  for (const auto& item : items)
-    array.push_back(convert(item));
-  return array;
-}
-
 json::Value orNull(const std::string& text) {
   return text.empty() ? json::Value(nullptr) : json::Value(text);
 }
-
-json::Value toSpan(LineSpan span) { return json::Object{{"first", span.first}, {"last", span.last}}; }
 
 json::Value toCoverage(const std::vector<workgroup::Bytes>& ranges) {
   const LdsCoverage coverage = coverageOf(ranges, MostLdsRanges);
@@ -92,12 +82,9 @@ const char* keyOf(Occupancy::Limit limit) {
   return "hardware";
 }
 
-/// The answers about one analysed document.
-class Views {
+class Views : DocumentViews {
 public:
-  Views(const Session& session, const Query& query)
-      : session_(session), query_(query), snapshot_(*query.document.snapshot), program_(snapshot_.program()) {
-  }
+  using DocumentViews::DocumentViews;
 
   json::Value resources() const {
     json::Array functions;
@@ -160,22 +147,6 @@ public:
   }
 
 private:
-  const Function* namedFunction() const {
-    const std::vector<Function>& functions = snapshot_.analysis.functions;
-    const std::string name = stringAt(query_.params, "name");
-    // Names reach the editor as valid UTF-8, whatever the file holds.
-    const auto function = std::find_if(functions.begin(), functions.end(), [&](const Function& f) {
-      return f.name == name || (!json::isUTF8(f.name) && json::fixUTF8(f.name) == name);
-    });
-    return function == functions.end() ? nullptr : &*function;
-  }
-
-  /// The line of this document that led to the site, so that a click leaves the file only for its includer.
-  json::Value locate(Site site) const {
-    const auto [file, range] = anchorOf(program_, site);
-    return session_.toLocation(file == CheckedFile ? *snapshot_.file : *program_.files[file], range);
-  }
-
   json::Value figures(const Function& function, LineSpan lines) const {
     const Location label = anchorOf(program_, function.site);
     const Range start = label.file == CheckedFile ? label.range : snapshot_.file->lineRange(lines.first);
@@ -323,11 +294,6 @@ private:
           {"children", node.children.size() <= share ? metadataNodes(node.children, share) : nullptr}};
     });
   }
-
-  const Session& session_;
-  const Query& query_;
-  const Snapshot& snapshot_;
-  const Program& program_;
 };
 
 json::Value gpus(const Query&) {
@@ -340,15 +306,12 @@ json::Value gpus(const Query&) {
 } // namespace
 
 void registerViews(Session& session) {
-  const auto onDocument = [&](const char* method, json::Value (Views::*answer)() const) {
-    session.onRequest(method, Prerequisite::Analysis,
-                      [&session, answer](const Query& query) { return (Views(session, query).*answer)(); });
-  };
-  onDocument("wavelens/resources", &Views::resources);
-  onDocument("wavelens/functionResources", &Views::functionResources);
-  onDocument("wavelens/workgroup", &Views::workgroup);
-  onDocument("wavelens/generatedAssembly", &Views::generatedAssembly);
-  onDocument("wavelens/metadata", &Views::metadata);
+  registerFlowViews(session);
+  onDocument(session, "wavelens/resources", &Views::resources);
+  onDocument(session, "wavelens/functionResources", &Views::functionResources);
+  onDocument(session, "wavelens/workgroup", &Views::workgroup);
+  onDocument(session, "wavelens/generatedAssembly", &Views::generatedAssembly);
+  onDocument(session, "wavelens/metadata", &Views::metadata);
   session.onRequest("wavelens/gpus", Prerequisite::Nothing, gpus);
 }
 

@@ -3,6 +3,7 @@
 #include "target/arguments.h"
 
 #include "diagnostics/codes.h"
+#include "target/budgets.h"
 #include "target/defines.h"
 #include "target/launch_options.h"
 #include "text/file_system.h"
@@ -30,7 +31,7 @@ bool isValuedLlvmFlag(std::string_view name) {
 }
 
 bool alwaysTakesValue(std::string_view name) {
-  return isValuedLlvmFlag(name) ||
+  return isValuedLlvmFlag(name) || std::ranges::count(BudgetNames, name, &BudgetName::option) > 0 ||
          isOneOf(name, {"triple", "mtriple", "mcpu", "mattr", "march", "arch", "I", "D", "defsym", "disable",
                         "kernel", "workgroup-size", "dynamic-lds", "arg", "latency"});
 }
@@ -130,7 +131,12 @@ std::string readOwnArgument(const Argument& argument, const std::string& folder,
     return addKernelArgument(*launch, *argument.value);
   if (argument.name == "latency")
     return addLatency(*launch, *argument.value);
-  if (argument.name == "kernel")
+  if (const auto* budget = std::ranges::find(BudgetNames, argument.name, &BudgetName::option);
+      budget != std::end(BudgetNames))
+    return addBudget(options, *budget, *argument.value);
+  if (argument.name == "advice" && !argument.value)
+    options.givesAdvice = true;
+  else if (argument.name == "kernel")
     launch = &options.launches.byKernel[std::string(*argument.value)];
   else if (argument.name == "I")
     options.includeDirs.push_back(normalPath(*argument.value, folder));
@@ -138,7 +144,8 @@ std::string readOwnArgument(const Argument& argument, const std::string& folder,
     setLlvmFlag(options.llvmFlags, *flag);
   else
     return "a wavelens comment takes --triple, --mcpu, --mattr, -I, -D, --defsym, --disable, --kernel, "
-           "--workgroup-size, --dynamic-lds, --arg, --latency and some options of llc, but not this";
+           "--workgroup-size, --dynamic-lds, --arg, --latency, --advice, budgets and some options of llc, "
+           "but not this";
   return {};
 }
 

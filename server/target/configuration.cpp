@@ -144,6 +144,8 @@ private:
     options.defsyms.insert(weaker.defsyms.begin(), weaker.defsyms.end());
     options.defines.insert(weaker.defines.begin(), weaker.defines.end());
     options.disabledChecks.insert(weaker.disabledChecks.begin(), weaker.disabledChecks.end());
+    options.budgets.insert(options.budgets.end(), weaker.budgets.begin(), weaker.budgets.end());
+    options.givesAdvice |= weaker.givesAdvice;
     inheritLlvmFlags(options.llvmFlags, weaker.llvmFlags);
     inheritLaunches(options.launches, weaker.launches);
   }

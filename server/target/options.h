@@ -24,6 +24,19 @@ struct Limits {
   bool operator==(const Limits&) const = default;
 };
 
+/// A bound on one figure, for a build to fail on; see target/budgets.h.
+struct BuildBudget {
+  enum class Figure : std::uint8_t { Scratch, Spills, Vgprs, Lds, Occupancy };
+
+  Figure figure = Figure::Scratch;
+  /// Nothing lifts a weaker budget.
+  std::optional<std::uint64_t> bound;
+  /// A pattern for the functions that it is about; empty for all.
+  std::string functions;
+
+  bool operator==(const BuildBudget&) const = default;
+};
+
 struct Options {
   /// Each is empty where it is not stated.
   std::string triple;
@@ -40,6 +53,10 @@ struct Options {
   std::vector<std::string> llvmFlags;
   std::set<std::string> disabledChecks;
   Launches launches;
+  /// Of those for one figure and function, the first counts.
+  std::vector<BuildBudget> budgets;
+  /// The checks that only advise on speed run too.
+  bool givesAdvice = false;
   /// Only the functions that match one of these are checked; all are if there is none.
   std::vector<std::string> functionPatterns;
   /// The command of the RUN line to follow. The first one stands in for a command that the file lacks.

@@ -2,6 +2,7 @@
 #include "target/project_file.h"
 
 #include "target/arguments.h"
+#include "target/budgets.h"
 #include "target/defines.h"
 #include "target/launch_options.h"
 #include "text/strings.h"
@@ -78,13 +79,15 @@ private:
       complain(disableChecks(options, join(strings(key, value), ",")));
     else if (key == "llvmFlags")
       readLlvmFlags(strings(key, value), options);
+    else if (key == "budgets")
+      readBudgets(value, options);
     else if (key == "kernels")
       readKernels(value, options.launches);
     else if (!readLaunchEntry(key, value, options.launches.all))
       complain(
           concat("unknown key \"", key,
                  "\"; the options are triple, mcpu, mattr, includeDirs, defsyms, defines, disabledChecks, "
-                 "llvmFlags, workgroupSize, dynamicLds, args, latencies and kernels"));
+                 "budgets, llvmFlags, workgroupSize, dynamicLds, args, latencies and kernels"));
   }
 
   /// Says whether `key` is one of a launch's.
@@ -102,6 +105,26 @@ private:
       readNumbers(key, value, [&](std::string_view text) { return addLatency(launch, text); });
     }
     return isOneOf(key, {"workgroupSize", "dynamicLds", "args", "latencies"});
+  }
+
+  void readBudgets(const Json& value, Options& options) {
+    for (const Json& budgets : value.is_array() || value.is_null() ? value : Json::array({value})) {
+      if (!budgets.is_object())
+        return complain(R"("budgets" must be an object such as {"maxScratch": 0}, or a list of them)");
+      const std::vector<std::string> patterns = budgets.contains("functions")
+                                                    ? strings("functions", budgets["functions"])
+                                                    : std::vector<std::string>{""};
+      for (const auto& entry : budgets.items()) {
+        const auto* name = std::ranges::find(BudgetNames, entry.key(), &BudgetName::key);
+        if (name != std::end(BudgetNames))
+          for (const std::string& pattern : patterns)
+            complain(addBudget(options, *name, textOf(entry.value()), pattern));
+        else if (entry.key() != "functions")
+          complain(
+              concat("unknown budget \"", entry.key(),
+                     "\"; the keys are functions, maxScratch, maxSpills, maxVgprs, maxLds and minOccupancy"));
+      }
+    }
   }
 
   void readKernels(const Json& value, Launches& launches) {

@@ -6,6 +6,8 @@
 #include "analysis/values.h"
 #include "flow/path_finder.h"
 
+#include <map>
+
 namespace wavelens::timing {
 
 /// One function's instructions, with only the registers that we are sure of.
@@ -42,6 +44,9 @@ public:
   const Gpu& gpu;
   const Function& function;
   const FlowGraph& graph;
+  /// To try the search for hazards on other code: an s_nop gives this many wait states, and any instruction
+  /// with 0 is gone.
+  std::map<InstructionId, unsigned> waitStatesInstead;
 
 private:
   bool isIndexingOn(InstructionId id) const;

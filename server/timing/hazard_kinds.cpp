@@ -206,6 +206,9 @@ void Footprint::add(RegRange registers) {
 }
 
 Classified classify(const FunctionBody& body, InstructionId id) {
+  const auto instead = body.waitStatesInstead.find(id);
+  if (instead != body.waitStatesInstead.end() && instead->second == 0)
+    return {.waitStates = 0};
   const Instruction& instruction = body[id];
   const OpcodeFacts& facts = factsOf(instruction.opcode);
   Classified result{.kinds = facts.kinds, .issue = facts.issue};
@@ -213,7 +216,9 @@ Classified classify(const FunctionBody& body, InstructionId id) {
     result.kinds ^= bitOf(Sgemm) | bitOf(Xdl);
   result.kinds |= operandKinds(body, instruction, result.kinds) | statusKinds(body, instruction);
   if (has(result.kinds, Sopp) && instruction.info().is(Operation::Nop))
-    result.waitStates = body.lastImmediate(instruction) % body.gpu.longestNop + 1;
+    result.waitStates = instead != body.waitStatesInstead.end()
+                            ? instead->second
+                            : body.lastImmediate(instruction) % body.gpu.longestNop + 1;
   body.forEachAccess(id, [&](const Access& access) {
     (access.usage.written ? result.writes : result.reads).add(access.registers);
     if (isScalar(access.registers.first))

@@ -43,7 +43,9 @@ void Window::add(const Recent& recent) {
 }
 
 unsigned Clock::waitStatesOf(const Classified& instruction) const {
-  return std::max(instruction.waitStates, times_.cyclesOf(instruction.issue) / CyclesPerSlot);
+  return instruction.waitStates == 0
+             ? 0
+             : std::max(instruction.waitStates, times_.cyclesOf(instruction.issue) / CyclesPerSlot);
 }
 
 unsigned Clock::heldBackBy(const Recent& mfma, const Classified& later) const {

@@ -196,7 +196,7 @@ TEST_F(CommandLine, ChecksCodeObjectsAndLeavesThemAlone) {
 }
 
 TEST_F(CommandLine, ThePreCommitHookOfTheDocsStopsACommit) {
-  const std::string docs = runProgram({"cat", projectPath("docs/command-line.md")}, ".").output;
+  const std::string docs = runProgram({"cat", projectPath("docs/ci.md")}, ".").output;
   const std::size_t begin = docs.find("#!/bin/sh");
   ASSERT_EQ(runProgram({"git", "init", "-q"}, folder.path()).status, 0);
   const std::string hook = folder.write("hook", docs.substr(begin, docs.find("```", begin) - begin));

@@ -28,7 +28,7 @@ TEST(Manual, ShowsEachCheckWrongAndRight) {
                               "configuration", "target-unknown", "incomplete"};
   for (const std::string_view page :
        {"docs/diagnostics.md", "docs/timing.md", "docs/workgroup.md", "docs/state.md",
-        "docs/inline-assembly.md", "docs/launching.md", "docs/operands.md"}) {
+        "docs/inline-assembly.md", "docs/launching.md", "docs/operands.md", "docs/advice.md", "docs/ci.md"}) {
     std::size_t clean = 0;
     const bool isIr = page == "docs/inline-assembly.md";
     const std::string_view name = isIr ? "test.ll" : "test.s";
@@ -54,7 +54,7 @@ TEST(Manual, ShowsEachCheckWrongAndRight) {
 }
 
 TEST(Examples, AreCleanButForTheFaultyOne) {
-  for (const std::string_view name : {"scale.s", "pipeline.ll", "hull.mir"})
+  for (const std::string_view name : {"scale.s", "gram.s", "pipeline.ll", "hull.mir"})
     check(textOf(concat("examples/", name)), {}, name);
   EXPECT_EQ(findings(*snapshotOf(textOf("examples/faults.s"))),
             (std::vector<std::string>{"9 git-pointer-clobbered", "17 missing-wait", "27 scratch-too-small"}));
