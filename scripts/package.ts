@@ -49,6 +49,7 @@ async function packageExtension(notices: string): Promise<string> {
       alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     })),
     ...(await bundle("webview/main.ts", "out/webview/main.js", { target: "chrome122" })),
+    ...(await bundle("webview/flow.ts", "out/webview/flow.js", { target: "chrome122" })),
   ];
   stageServer(extension, notices + npmNotices(bundled));
   for (const part of ["README.md", "languages", "media", "schemas", "walkthrough"]) {

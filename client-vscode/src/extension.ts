@@ -3,10 +3,12 @@
 import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
 import { addToSetting } from "./add_to_setting";
+import { FlowPanel } from "./flow_panel";
 import { FollowedDocument } from "./followed_document";
 import { GeneratedAssemblyView } from "./generated_assembly";
 import { keepPicksWithFiles, pickGpu } from "./gpu_picker";
 import { showGpuStatus } from "./gpu_status";
+import { showHeatBar } from "./heat_bar";
 import { detectAssembly } from "./language_detection";
 import { assemblyLanguage, compiledLanguages, languages, listingScheme } from "./languages";
 import { setLaunch } from "./launch_picker";
@@ -41,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
   running = server;
   const followed = new FollowedDocument(server);
   const resources = new ResourcePanel(context.extensionUri, server, followed);
+  const flow = new FlowPanel(context.extensionUri, server, followed);
   const assembly = new GeneratedAssemblyView(server);
   const listing = new ListingView(server);
 
@@ -59,6 +62,9 @@ export function activate(context: vscode.ExtensionContext): void {
     // A code lens passes its function after the URI. The editor's title bar passes an object there.
     showResources: (_uri?: unknown, name?: unknown) => {
       resources.show(typeof name === "string" ? name : undefined);
+    },
+    showFlow: () => {
+      flow.show();
     },
     showAssembly: onDocument(compiledLanguages, "an IR or MIR file", (document) => assembly.open(document)),
     showMetadata: async () => {
@@ -91,12 +97,14 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     followed,
     resources,
+    flow,
     assembly,
     listing,
     detectAssembly(server),
     offerNewKernel(),
     keepPicksWithFiles(server),
     showGpuStatus(server),
+    showHeatBar(server),
     showMetadataTree(server, followed),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`wavelens.${name}`, run)),
   );

@@ -1,5 +1,7 @@
 // The messages that wavelens adds to LSP, as docs/protocol.md describes them. Types only, so the webview shares them.
 
+import type { Flow, LineStall, Timeline } from "./flow_protocol";
+
 export interface Position {
   line: number;
   character: number;
@@ -251,6 +253,12 @@ export interface Requests {
   "wavelens/resources": { params: DocumentParams; result: Resources | null };
   "wavelens/functionResources": { params: DocumentParams & { name: string }; result: FunctionResources | null };
   "wavelens/workgroup": { params: DocumentParams & { name: string }; result: Workgroup | null };
+  "wavelens/flow": {
+    params: DocumentParams & { line: number | undefined; name: string | undefined };
+    result: Flow | null;
+  };
+  "wavelens/timeline": { params: DocumentParams & { name: string; loop: number }; result: Timeline | null };
+  "wavelens/stalls": { params: DocumentParams; result: LineStall[] | null };
   "wavelens/generatedAssembly": { params: DocumentParams; result: GeneratedAssembly | null };
   "wavelens/metadata": { params: DocumentParams & { path: number[] }; result: MetadataNode[] | null };
   "wavelens/runLines": { params: DocumentParams; result: RunLine[] | null };

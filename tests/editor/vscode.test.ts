@@ -5,11 +5,14 @@ import { choosing } from "./suites/choosing";
 import { codeObjects } from "./suites/code_objects";
 import { commands } from "./suites/commands";
 import { fatBinaries } from "./suites/fat_binaries";
+import { flowView } from "./suites/flow_view";
 import { generatedAssembly } from "./suites/generated_assembly";
 import { launch } from "./suites/launch";
 import { mainJob } from "./suites/main_job";
 import { metadataView } from "./suites/metadata_view";
+import { preprocessor } from "./suites/preprocessor";
 import { resourceView } from "./suites/resource_view";
+import { source } from "./suites/source";
 import { typing } from "./suites/typing";
 import { plantServer, workspaceTrust } from "./suites/workspace_trust";
 import { Workbench } from "./support/workbench";
@@ -32,6 +35,9 @@ describe("VS Code", () => {
     typing,
     choosing,
     resourceView,
+    flowView,
+    source,
+    preprocessor,
     launch,
     metadataView,
     generatedAssembly,

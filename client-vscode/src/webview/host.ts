@@ -1,5 +1,6 @@
 // The webview's line to the extension. VS Code hands out its API only once.
 
+import type { FromFlowView } from "../flow_protocol";
 import type { Location } from "../protocol";
 import type { FromWebview } from "../resource_messages";
 
@@ -10,7 +11,7 @@ export interface SortOrder {
 
 const host = acquireVsCodeApi<SortOrder>();
 
-export function send(message: FromWebview): void {
+export function send(message: FromWebview | FromFlowView): void {
   host.postMessage(message);
 }
 
