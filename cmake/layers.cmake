@@ -14,7 +14,7 @@ set(layers
     "workgroup timing"
     "cycles workgroup"
     "fixes timing"
-    "advice timing"
+    "advice workgroup"
     "checks fixes cycles advice"
     "syntax isa"
     "reference isa"

@@ -6,6 +6,7 @@
 #include "flow/search.h"
 #include "isa/caches.h"
 #include "timing/wait_rules.h"
+#include "workgroup/races.h"
 
 namespace wavelens::advice {
 namespace {
@@ -211,16 +212,19 @@ private:
     function_.forEachAccess(id, [&](const Access& access) { touches |= held.hasAny(access.registers); });
     const bool onlyLoads = operation.info().hasResult();
     const bool mayReachLds = ours.touchesLds() || ours.space == Space::Flat;
-    const Operation what = later.info().semantics.operation;
-    if (touches || (what >= Operation::Barrier && what <= Operation::LeaveBarrier))
+    if (touches || workgroup::isBarrier(later.info()))
       return touches || mayReachLds || !onlyLoads;
     if (!theirs.queue)
       return false;
     if (!onlyLoads)
       return theirs.space != ours.space || theirs.loadsToLds != ours.loadsToLds || theirs.queue != ours.queue;
-    // A store may replace what the load has yet to read, unless both go through LDS in their order.
-    return (theirs.readsData && (theirs.space != Space::Lds || ours.space == Space::Flat)) ||
-           (theirs.loadsToLds && mayReachLds);
+    // A store may replace what the load has yet to read, unless the two keep their order in LDS or in one
+    // cache.
+    const bool keepOrder = theirs.space == Space::Lds
+                               ? ours.space != Space::Flat
+                               : ours.isVector && theirs.isVector && theirs.space != Space::Flat &&
+                                     ours.space != Space::Flat && !workgroup::spansComputeUnits(function_);
+    return (theirs.readsData && !keepOrder) || (theirs.loadsToLds && mayReachLds);
   }
 
   const Function& function_;

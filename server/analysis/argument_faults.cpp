@@ -8,6 +8,10 @@
 #include <bit>
 #include <set>
 
+#include <llvm/ADT/StringRef.h>
+
+#include <utility>
+
 namespace wavelens {
 namespace {
 
@@ -21,6 +25,12 @@ Site offsetSite(const Argument& argument) { return argument.entry->find(".offset
 
 std::string bytesOf(const Argument& argument) {
   return concat(argument.name(), " (bytes ", argument.offset, " to ", argument.end() - 1, ')');
+}
+
+/// Generators fill gaps with arguments such as "pad" and "_pad2".
+bool isPadding(const Argument& argument) {
+  return isOneOf(llvm::StringRef(lowerCase(argument.textOf(".name"))).trim("_0123456789"),
+                 {"pad", "padding"});
 }
 
 /// A struct may be packed, so its size does not tell its alignment.
@@ -72,11 +82,16 @@ void checkLayout(const Function& kernel, std::vector<LaunchFault>& faults) {
     faults.push_back(std::move(*worst));
   // A size that differs from the descriptor's is `metadata-mismatch`.
   const std::uint64_t end = furthest ? furthest->end() : 0;
-  if (size && end > std::max(size.value, kernel.declared.kernargSize.primary.value))
+  const std::uint64_t room = std::max(size.value, kernel.declared.kernargSize.primary.value);
+  const bool losesOnlyPadding = std::ranges::all_of(argumentsOf(kernel), [&](const Argument& argument) {
+    return std::cmp_less_equal(argument.end(), room) || isPadding(argument);
+  });
+  if (size && end > room)
     faults.push_back(
         {Rule::ArgumentsSize, size.setting->valueSite,
          concat(bytesOf(*furthest), " passes the ", counted(size.value, "byte"), " of ", size.setting->key),
-         Certainty::Certain, std::pair(offsetSite(*furthest), "the argument")});
+         losesOnlyPadding ? Certainty::Possible : Certainty::Certain,
+         std::pair(offsetSite(*furthest), "the argument")});
   if (const Setting* alignment = kernel.declared.metadata->find(".kernarg_segment_align");
       alignment && alignment->number > 0 &&
       !std::has_single_bit(static_cast<std::uint64_t>(*alignment->number)))
@@ -136,8 +151,7 @@ void checkPointers(const Function& kernel, std::vector<LaunchFault>& faults) {
     reported.insert(use.offset);
     // Where padding follows, only the size is stated wrongly, and a host that packs the arguments itself gets
     // by.
-    const bool isPadded = contains(lowerCase(high->textOf(".name")), "pad") &&
-                          !contains(lowerCase(low->textOf(".name")), "pad");
+    const bool isPadded = isPadding(*high) && !isPadding(*low);
     faults.push_back({Rule::Pointer, kernel.program().instructions[access].site,
                       concat("this takes bytes ", use.offset, " to ", use.offset + 7,
                              " of the arguments as a pointer, and the metadata has ", bytesOf(*low), " and ",

@@ -122,6 +122,8 @@ private:
     // These descriptors have another layout, without a format.
     if (gpu_.isAtLeast(Generation::Gfx125) || (word & AddThreadId) != 0)
       return {};
+    if (word == 0 && isSwitched(descriptor[Value::Format]))
+      return {};
     if ((word & formatBitsOn(gpu_)) == 0 && !access.info().is(Trait::Mtbuf))
       return {Value::Format, "has no format, which marks a buffer as unbound"};
     if (gpu_.isAtLeast(Generation::Gfx10) && word >> 28 == 0 && hasNoStride(use, descriptor))
@@ -131,6 +133,18 @@ private:
     if (use.descriptor[Value::Records].isConstant(0) && isChecked)
       return {Value::Records, "is 0"};
     return {};
+  }
+
+  /// Code turns accesses off and on by picking between 0 and the right last word.
+  bool isSwitched(Reg last) {
+    if (!selected_) {
+      selected_.emplace();
+      for (InstructionId id = function_.first; id < function_.end; ++id)
+        if (const Instruction& instruction = checker_.program.instructions[id];
+            instruction.info().is(Operation::Select))
+          selected_->add(checker_.program.registers(instruction, Role::Sdst));
+    }
+    return selected_->has(last);
   }
 
   bool hasNoStride(const BufferUse& use, RegRange descriptor) {
@@ -145,6 +159,8 @@ private:
   /// By first register and last word.
   std::set<std::uint64_t> reported_;
   std::size_t searches_ = 0;
+  /// What the function's scalar selects write.
+  std::optional<RegSet> selected_;
 };
 
 } // namespace

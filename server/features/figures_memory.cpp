@@ -36,14 +36,14 @@ std::string banks(const Function& kernel, InstructionId id) {
                               '.');
   text += concat(' ', use->rule.banks, " banks serve ", std::popcount(use->rule.groups.front()),
                  " lanes at a time; that is ", describeEvidence(use->rule, *kernel.gpu), ".\n\n");
-  if (use->ways > 1)
-    text += concat("The worst group, in wave ", use->worst->wave, ":\n\n",
-                   markdown::block(drawBanks(*use, patterns.size), "text"), "\n\n");
   std::string remedies;
   for (const Remedy& remedy : remediesFor(kernel, id))
     remedies += concat("- ", markdown::text(describe(kernel.program(), remedy)), '\n');
   if (!remedies.empty())
     text += concat("To remove it, in every access to these bytes:\n\n", remedies, '\n');
+  if (use->ways > 1)
+    text += concat("The worst group, in wave ", use->worst->wave, ":\n\n",
+                   markdown::block(drawBanks(*use, patterns.size), "text"), "\n\n");
   if (use->missedAlignment)
     text += concat("**Misaligned**: some lane's address is no multiple of ", *use->missedAlignment,
                    ", so the lanes may be served one by one.\n\n");

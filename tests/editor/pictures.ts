@@ -1,6 +1,7 @@
 // Takes the pictures of the README and the manual from the packaged extension: npm run pictures
 
 import * as path from "node:path";
+import { openGram } from "./suites/flow_view";
 import { root } from "./support/paths";
 import { shows, Workbench } from "./support/workbench";
 
@@ -36,6 +37,13 @@ try {
   await vscode.command("Wavelens: Show Resources");
   await shows(vscode.webview.locator("main"), /too few/);
   await save("resources.png");
+  await vscode.reset();
+
+  await openGram(vscode);
+  await shows(vscode.lines(), /4-way conflict/);
+  await vscode.command("Wavelens: Show Flow Graph and Timeline");
+  await vscode.webview.getByRole("listitem", { name: /line 49 stalls for \d{3}/ }).hover();
+  await save("flow.png");
 } finally {
   await vscode.stop();
 }

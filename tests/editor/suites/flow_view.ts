@@ -22,7 +22,7 @@ export function flowView(vscode: Workbench): void {
   it("leads from a slow loop to a faster one", async () => {
     await openGram(vscode);
     await shows(vscode.lines(), /4-way conflict/);
-    await shows(await vscode.hover(51, 5), /4-way bank conflict[^]*bank\s+0\s+4[^]*XOR/);
+    await shows(await vscode.hover(51, 5), /4-way bank conflict[^]*XOR[^]*bank\s+0\s+4/);
     await vscode.screenshot("bank-conflict");
     await vscode.page.keyboard.press("Escape");
     await vscode.editor().locator(".glyph-margin-widgets .cgmr").first().waitFor();

@@ -65,7 +65,7 @@ TEST(StrictWait, LetsAPrefetchPassABarrierButNotLds) {
 
 TEST(StrictWait, KeepsTheOrderOfGlobalMemory) {
   for (const std::string later :
-       {"buffer_inv sc1", "global_atomic_add v1, v0, s[0:1]", "global_store_dword v1, v0, s[0:1]",
+       {"buffer_inv sc1", "global_atomic_add v1, v0, s[0:1]", "flat_store_dword v[8:9], v0",
         "global_load_dword v7, v1, s[0:1] sc1", "s_memtime s[6:7]", "s_sendmsg 1"})
     EXPECT_THAT(waits(Load2 + Drain + later + '\n' + Work + "s_waitcnt 0\n" + Use2), IsEmpty()) << later;
 }

@@ -138,6 +138,18 @@ TEST(ClobberedByCall, ResultsAreNotClobbers) {
   around("", "s_cselect_b32 s6, 1, 0", "s_cmp_eq_u32 s4, 0");
 }
 
+TEST(ClobberedByCall, ALostStackPointerNeedsACallerToHarm) {
+  const auto under = [](std::string_view entry, char mark) {
+    const std::string keeper =
+        concat("s_mov_b32 s34, s32\n", call("f"), "s_mov_b32 s32, s34 ", mark, "\ns_setpc_b64 s[40:41]");
+    const std::string leaf = concat("s_mov_b32 s34, 1\nv_mov_b32 v0, s34", Return);
+    checkOnly("clobbered-by-call",
+              kernel("gfx942", concat(entry, "s_endpgm", function("g", keeper), function("f", leaf))));
+  };
+  under(call("g"), '!');
+  under("", '?');
+}
+
 TEST(ClobberedByCall, M0) {
   around("s_mov_b32 m0, -1", "ds_read_b32 v1, v0 !", "s_mov_b32 m0, 1", "gfx803");
   around("s_mov_b32 m0, 256", "ds_read_b32 v1, v0", "s_mov_b32 m0, -1", "gfx803");

@@ -160,6 +160,17 @@ TEST(Launch, APointerIsOneArgument) {
   expectLaunch({{"v0, s[4:5]", "v0, s[6:7]"}, {"name: n", "name: p_lo"}, {"name: m", "name: p_hi"}});
 }
 
+TEST(Launch, PaddingIsNoReasonNotToLaunch) {
+  const auto expectNote = [](const Changes& changes) {
+    const SnapshotRef snapshot = snapshotOf(changed(changes));
+    EXPECT_EQ(diagnosticOf(*snapshot, "cannot-launch").severity, Severity::Information);
+    EXPECT_TRUE(hasOccupancy(*snapshot));
+  };
+  expectNote({{"v0, s[4:5]", "v0, s[6:7]"}, {"name: n", "name: p_padded"}, {"name: m", "name: pad"}});
+  expectNote({{"name: m, .offset: 12", "name: _pad1, .offset: 16"}});
+  expectFault({{"name: m, .offset: 12", "name: pad_h, .offset: 16"}}, "passes the 16 bytes");
+}
+
 TEST(Launch, AKernelWithoutMetadataOrLinkageIsStillBeingWritten) {
   const std::string text = changed({{".globl k\n.p2align 8", "s_endpgm"}, {".p2align 6\n", ""}});
   EXPECT_TRUE(hasOccupancy(*check(text.substr(0, text.find(".amdgpu_metadata")))));

@@ -140,6 +140,7 @@ TEST(BufferDescriptors, TheLastWordMustBeTheGpus) {
   expectNone(Code, "gfx942", accessWith("0x800000"));
   expectNone(Code, "gfx942", accessWith("0", "s_mov_b64 s[4:5], 0", "0"));
   expectNone(Code, "gfx1250", accessWith("0"));
+  expectNone(Code, "gfx942", accessWith("0") + "\ns_cselect_b32 s7, 0x20000, 0");
   for (const std::string_view cpu : {"gfx1030", "gfx1100", "gfx1201"}) {
     expectNone(Code, cpu, accessWith("0x31004000"));
     expectOne(Code, cpu, accessWith("0x20000"), "stride");
