@@ -2,11 +2,13 @@
 
 #include "checks/checks.h"
 #include "diagnostics/codes.h"
+#include "engine/edits/carried_findings.h"
+#include "engine/edits/confirmation.h"
+#include "engine/edits/patch.h"
 #include "engine/fragment.h"
 #include "engine/line_markers.h"
 #include "engine/named_functions.h"
 #include "engine/newer_errors.h"
-#include "engine/patch.h"
 #include "engine/reading.h"
 #include "engine/safe_fixes.h"
 #include "engine/silencing.h"
@@ -82,22 +84,15 @@ void applyLimit(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
                          concat("more than the limit of ", most, " diagnostics; the rest are not shown")});
 }
 
-/// Where a range of the old text is in the new one, if all the changes are on one side of it.
-std::optional<Range> moved(Range range, const SourceFile& from, const SourceFile& to) {
-  const std::string_view old = from.text(), now = to.text();
-  if (now.starts_with(old.substr(0, range.end)))
-    return range;
-  const auto shift = static_cast<Offset>(now.size() - old.size());
-  return now.ends_with(old.substr(range.begin)) ? std::optional(Range{range.begin + shift, range.end + shift})
-                                                : std::nullopt;
-}
-
 bool mayRunLong(const Program& program) {
   constexpr std::size_t RunsInAnInstant = 300;
   return program.instructions.size() > RunsInAnInstant &&
          std::ranges::any_of(program.instructions,
                              [](const Instruction& i) { return i.info().memory.touchesLds(); });
 }
+
+/// Fewer instructions are analysed within a frame, so a preview would gain nothing.
+constexpr std::size_t WorthAPreview = 2000;
 
 using OnEarlyResult = std::function<void(const std::shared_ptr<Snapshot>&)>;
 
@@ -117,21 +112,39 @@ public:
              request.cancellation,
              request.onQuickResult != nullptr} {}
 
-  /// Nothing if the edit calls for a full pass.
-  std::shared_ptr<Snapshot> quick() {
+  /// False if the edit calls for a full pass.
+  bool quick(const OnEarlyResult& onResult) {
     const Snapshot* previous = reusable();
     if (!previous || request_.language != Language::Assembly || request_.includer ||
         previous->file->text() == request_.file->text())
-      return nullptr;
+      return false;
     Job job = job_;
     job.target = previous->analysis.target;
-    std::optional<Program> program = patched(previous->program(), job);
-    if (!program)
-      return nullptr;
+    std::optional<edits::Patched> patch = edits::patched(previous->program(), job);
+    if (!patch)
+      return false;
+    previewErrors(patch->program);
+    explainNewerErrors(patch->program);
     const trace::Span span("analyse");
-    const std::shared_ptr<Snapshot> snapshot =
-        snapshotOf(std::make_shared<const Program>(std::move(*program)), job.target);
-    return beforeWorkgroupsRun(snapshot, check(snapshot->analysis, Round::Quick));
+    const auto program = std::make_shared<const Program>(std::move(patch->program));
+    const std::shared_ptr<Snapshot> snapshot = snapshotOf(program, job.target);
+    previewFunction(snapshot->analysis, patch->first);
+    std::vector<Diagnostic> found = check(snapshot->analysis, Round::Quick);
+    onResult(beforeWorkgroupsRun(snapshot, found));
+    if (!mayRunLong(*program))
+      return true;
+    // Advice takes longer than the run, and is in no hurry.
+    Options faults = configuration_.options;
+    faults.givesAdvice = false;
+    llvm::append_range(found, check(snapshot->analysis, Round::Workgroup, faults));
+    const std::shared_ptr<Snapshot> whole = snapshotOf(program, job.target);
+    whole->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
+    edits::carryOver(*previous, *whole, [](const Diagnostic& d) {
+      return d.severity == Severity::Hint && roundOf(d.code) == Round::Workgroup;
+    });
+    onResult(whole);
+    splice_ = {program, job.target, check(snapshot->analysis, Round::Workgroup)};
+    return true;
   }
 
   std::shared_ptr<Snapshot> full(const OnEarlyResult& onEarlyResult = {}) {
@@ -151,6 +164,8 @@ public:
       explainLoneFragment(*reading.program);
     resolveSourceOffsets(*reading.program, files_);
     reading.program->countsAreRounded |= request_.isDisassembly;
+    if (onEarlyResult)
+      previewErrors(*reading.program);
     return conclude(std::move(*reading.program), reading.target, onEarlyResult);
   }
 
@@ -188,14 +203,58 @@ private:
     return snapshot;
   }
 
+  bool wantsPreview(const Program& program) const {
+    return request_.onPreview && reusable() && !request_.includer && !program.compilation &&
+           configuration_.options.functionPatterns.empty() && program.instructions.size() > WorthAPreview;
+  }
+
+  void preview(const Program& program, std::vector<Diagnostic> known,
+               llvm::function_ref<bool(const Diagnostic&)> isAwaited) const {
+    const auto snapshot = std::make_shared<Snapshot>(request_.file, request_.language);
+    snapshot->analysis.program =
+        std::make_shared<Program>(Program{.files = program.files, .preprocessing = program.preprocessing});
+    snapshot->diagnostics = std::move(known);
+    edits::carryOver(*reusable(), *snapshot, isAwaited);
+    request_.onPreview(snapshot);
+  }
+
+  /// What the assembler says needs no analysis.
+  void previewErrors(const Program& program) const {
+    if (!wantsPreview(program) || !edits::hasNewErrors(*reusable(), program))
+      return;
+    std::vector<Diagnostic> errors = program.diagnostics;
+    removeRepeats(*request_.file, errors, configuration_.diagnostics);
+    keepWanted(program, errors);
+    preview(program, std::move(errors), [](const Diagnostic& d) { return d.code != "llvm"; });
+  }
+
+  /// The function that is typed in is checked ahead of the others.
+  void previewFunction(const Analysis& analysis, InstructionId edited) const {
+    const Program& program = *analysis.program;
+    const Function* function = analysis.functionOf(edited);
+    if (!wantsPreview(program) || !function ||
+        function->end - function->first > program.instructions.size() / 2 ||
+        analysis.functions.size() != reusable()->analysis.functions.size())
+      return;
+    Options only = configuration_.options;
+    only.functionPatterns = {function->name};
+    preview(program, diagnosticsOf(analysis, check(analysis, Round::Quick, only)), [&](const Diagnostic& d) {
+      return d.code != "llvm" && (d.function != function->id || roundOf(d.code) == Round::Workgroup);
+    });
+  }
+
   std::vector<Diagnostic> check(const Analysis& analysis, Round round) const {
+    return check(analysis, round, configuration_.options);
+  }
+
+  std::vector<Diagnostic> check(const Analysis& analysis, Round round, const Options& options) const {
     // A log of LLVM's passes is read as IR or as a listing, whatever its name.
     const Program& program = *analysis.program;
     const bool holdsIr = program.compilation && request_.language == Language::Assembly;
     const Language language = program.isListing ? Language::Assembly
                               : holdsIr         ? Language::Ir
                                                 : request_.language;
-    return runChecks(analysis, language, configuration_.options, round);
+    return runChecks(analysis, language, options, round);
   }
 
   std::shared_ptr<Snapshot> conclude(Program read, const Target& target,
@@ -206,23 +265,19 @@ private:
     std::vector<Diagnostic> found = check(snapshot->analysis, Round::Quick);
     if (onEarlyResult && mayRunLong(*program))
       onEarlyResult(beforeWorkgroupsRun(snapshotOf(program, target), found));
-    llvm::append_range(found, check(snapshot->analysis, Round::Workgroup));
+    const bool hasRun =
+        splice_.program && splice_.target == target && edits::confirms(*program, *splice_.program);
+    llvm::append_range(found, hasRun ? splice_.ofWorkgroups : check(snapshot->analysis, Round::Workgroup));
     snapshot->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
     return snapshot;
   }
 
-  /// The last findings of the workgroups stay where their text is unchanged, so that they do not flicker.
   std::shared_ptr<Snapshot> beforeWorkgroupsRun(std::shared_ptr<Snapshot> snapshot,
                                                 std::vector<Diagnostic> found) const {
-    std::vector<Diagnostic>& all = snapshot->diagnostics =
-        diagnosticsOf(snapshot->analysis, std::move(found));
-    const Snapshot* previous = reusable();
-    for (const Diagnostic& old : previous ? std::span(previous->diagnostics) : std::span<const Diagnostic>{})
-      if (const std::optional<Range> range = roundOf(old.code) == Round::Workgroup
-                                                 ? moved(old.range, *previous->file, *request_.file)
-                                                 : std::nullopt)
-        all.insert(std::ranges::upper_bound(all, *range, {}, &Diagnostic::range),
-                   {old.code, old.severity, *range, old.message});
+    snapshot->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
+    if (const Snapshot* previous = reusable())
+      edits::carryOver(*previous, *snapshot,
+                       [](const Diagnostic& d) { return roundOf(d.code) == Round::Workgroup; });
     return snapshot;
   }
 
@@ -236,6 +291,16 @@ private:
     for (const SourceRef& file : std::span(snapshot->program().files).subspan(1))
       dependencies.push_back(file->path());
     return snapshot;
+  }
+
+  /// Also puts them in order.
+  void keepWanted(const Program& program, std::vector<Diagnostic>& all) const {
+    std::erase_if(
+        all, [&](const Diagnostic& d) { return configuration_.options.disabledChecks.contains(d.code); });
+    removeSilenced(program, all);
+    std::ranges::stable_sort(all, {},
+                             [](const Diagnostic& d) { return std::pair(d.range.begin, d.code == "limit"); });
+    applyLimit(all, request_.limits.diagnostics);
   }
 
   std::vector<Diagnostic> diagnosticsOf(const Analysis& analysis, std::vector<Diagnostic> findings) const {
@@ -260,12 +325,7 @@ private:
     if (analysis.target.guessed)
       all.push_back(onFirstLine(*request_.file, "target-unknown", Severity::Information,
                                 describeGuess(analysis.target, configuration_, request_.language)));
-    std::erase_if(
-        all, [&](const Diagnostic& d) { return configuration_.options.disabledChecks.contains(d.code); });
-    removeSilenced(program, all);
-    std::ranges::stable_sort(all, {},
-                             [](const Diagnostic& d) { return std::pair(d.range.begin, d.code == "limit"); });
-    applyLimit(all, request_.limits.diagnostics);
+    keepWanted(program, all);
     demangleMessages(analysis, all);
     addSourceLocations(analysis, files_, all);
     addMarkedLocations(program, all);
@@ -278,6 +338,12 @@ private:
   FileSystem files_;
   Configuration configuration_;
   Job job_;
+  /// Kept once the workgroups have run on a splice, since the full pass mostly reads the same program.
+  struct {
+    std::shared_ptr<const Program> program;
+    Target target;
+    std::vector<Diagnostic> ofWorkgroups;
+  } splice_;
 };
 
 } // namespace
@@ -295,10 +361,9 @@ SnapshotRef Engine::analyse(const Request& request) {
       dropUntriedFixes(*early);
       request.onQuickResult(early);
     };
-    const std::shared_ptr<Snapshot> quick = request.onQuickResult ? pass.quick() : nullptr;
-    if (quick)
-      publish(quick);
-    const std::shared_ptr<Snapshot> snapshot = pass.full(request.onQuickResult && !quick ? publish : nullptr);
+    const bool isSpliced = request.onQuickResult && pass.quick(publish);
+    const std::shared_ptr<Snapshot> snapshot =
+        pass.full(request.onQuickResult && !isSpliced ? publish : nullptr);
     const trace::Span trials("try fixes");
     tryFixes(request, *snapshot, [&](const Request& changed) { return Pass(changed, workers_).full(); });
     return snapshot;

@@ -27,9 +27,12 @@ struct Request {
   /// The latest snapshot of an earlier text of this file, if none of its dependencies has changed since.
   SnapshotRef previous;
   /// Where an edit allows it, this gets a snapshot of the new text that took work in proportion to the edit,
-  /// before the full pass starts. The full pass confirms it, or corrects what depends on addresses. After any
-  /// other edit it may get the full pass's snapshot before the workgroups have run.
+  /// before the full pass starts. The full pass confirms it, or corrects what depends on addresses. Where
+  /// workgroups may run long, it also gets a snapshot before they have run.
   std::function<void(SnapshotRef)> onQuickResult;
+  /// In a large file, this may get diagnostics before that: what is known so far of the edit, and the last
+  /// findings on the other lines. Its snapshot has no analysis, so it is only for showing them.
+  std::function<void(SnapshotRef)> onPreview;
   Cancellation cancellation;
 };
 

@@ -6,6 +6,14 @@
 #include <algorithm>
 
 namespace wavelens {
+namespace {
+
+constexpr std::string_view Blame =
+    " (this file is from an LLVM newer than wavelens' 22, which may be the cause; ";
+
+} // namespace
+
+bool blamesNewerLlvm(const Diagnostic& diagnostic) { return contains(diagnostic.message, Blame); }
 
 void explainNewerErrors(Program& program) {
   constexpr std::size_t MostListed = 20;
@@ -20,9 +28,9 @@ void explainNewerErrors(Program& program) {
   for (const Diagnostic& later : std::span(first + 1, all.end()))
     if (mayBeNewer(later) && ++others <= MostListed)
       first->related.push_back({{CheckedFile, later.range}, later.message});
-  first->message += concat(
-      " (this file is from an LLVM newer than wavelens' 22, which may be the cause; ",
-      others > 0 ? concat("this and ", counted(others, "other place"), " are") : "this is", " not checked)");
+  first->message +=
+      concat(Blame, others > 0 ? concat("this and ", counted(others, "other place"), " are") : "this is",
+             " not checked)");
   all.erase(std::remove_if(first + 1, all.end(), mayBeNewer), all.end());
 }
 

@@ -7,5 +7,7 @@ namespace wavelens {
 
 /// If the checked file is from a later LLVM, folds LLVM's errors into the first, which says so.
 void explainNewerErrors(Program& program);
+/// Whether this is the diagnostic that it made.
+bool blamesNewerLlvm(const Diagnostic& diagnostic);
 
 } // namespace wavelens

@@ -172,10 +172,14 @@ void Scheduler::whenAnalysed(const std::string& path, Waiter waiter) {
   waiter.proceed(document);
 }
 
-void Scheduler::ifLatest(const Document& document, const std::function<void()>& action) const {
+void Scheduler::ifLatest(const Result& result, const std::function<void()>& action) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = entries_.find(document.file->path());
-  if (found != entries_.end() && found->second.document.snapshot == document.snapshot)
+  const auto found = entries_.find(result.document.file->path());
+  if (found == entries_.end())
+    return;
+  const Document& now = found->second.document;
+  if (result.isPreview ? now.file == result.document.file && !now.isAnalysed()
+                       : now.snapshot == result.document.snapshot)
     action();
 }
 
@@ -331,6 +335,7 @@ void Scheduler::perform(Run& run) {
   if (request.previous && request.previous->file == request.file && run.previousIsFinal)
     return accept(run, request.previous, /*isFinal=*/true);
   request.onQuickResult = [&](const SnapshotRef& snapshot) { accept(run, snapshot, /*isFinal=*/false); };
+  request.onPreview = [&](const SnapshotRef& snapshot) { preview(run, snapshot); };
   SnapshotRef snapshot = hooks_.analyse(request);
   // The backend has tried again at once. Whatever kills its workers may be gone a little later.
   using namespace std::chrono_literals;
@@ -367,6 +372,13 @@ Scheduler::Stamps Scheduler::stampsOf(const Snapshot& snapshot) {
   Stamps stamps;
   std::ranges::transform(snapshot.dependencies, std::back_inserter(stamps), FileStamp::of);
   return stamps;
+}
+
+void Scheduler::preview(const Run& run, const SnapshotRef& snapshot) const {
+  Result result{.document = run.document, .isPreview = true};
+  result.document.snapshot = snapshot;
+  if (settings().checkWhileTyping && !run.request.cancellation.isCancelled())
+    hooks_.onResult(result);
 }
 
 void Scheduler::accept(const Run& run, const SnapshotRef& snapshot, bool isFinal) {

@@ -22,6 +22,8 @@ public:
     bool isFinal = false;
     /// False where diagnostics wait for the next save.
     bool isToBeShown = true;
+    /// The snapshot has only diagnostics, and the document does not keep it.
+    bool isPreview = false;
   };
 
   /// All three run on analysis threads, without the scheduler's lock.
@@ -60,7 +62,7 @@ public:
   /// Calls `waiter`, now or later, when the document has a snapshot of its text under the current options.
   void whenAnalysed(const std::string& path, Waiter waiter);
   /// Runs `action` under the lock, unless a newer snapshot or a close has come since this one.
-  void ifLatest(const Document& document, const std::function<void()>& action) const;
+  void ifLatest(const Result& result, const std::function<void()>& action) const;
 
   std::optional<Document> find(const std::string& path) const;
   std::vector<Document> documents() const;
@@ -123,6 +125,7 @@ private:
   void perform(Run& run);
   void pause(std::chrono::milliseconds delay, const Cancellation& cancellation);
   void findIncluder(Run& run) const;
+  void preview(const Run& run, const SnapshotRef& snapshot) const;
   void accept(const Run& run, const SnapshotRef& snapshot, bool isFinal);
 
   const Hooks hooks_;

@@ -384,7 +384,7 @@ private:
       frames.push_back(Frame::notification("wavelens/analysed", analysedNotice(*this, document)));
       frames.back().topic = "analysis of " + document.uri;
     }
-    scheduler_.ifLatest(document, [&] {
+    scheduler_.ifLatest(result, [&] {
       for (Frame& frame : frames)
         connection_.send(std::move(frame));
     });

@@ -44,7 +44,7 @@ protected:
   }
 
   void record(const Scheduler::Result& result) {
-    scheduler.ifLatest(result.document, [&] {
+    scheduler.ifLatest(result, [&] {
       const std::scoped_lock lock(mutex);
       results[result.document.file->path()].push_back(result);
     });
