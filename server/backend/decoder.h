@@ -2,25 +2,32 @@
 // that assembly writes as data among its code.
 #pragma once
 
+#include <llvm/MC/MCInst.h>
+
 #include <memory>
 #include <string>
-
-namespace llvm {
-class MCInst;
-}
+#include <string_view>
 
 namespace wavelens {
 
 class Gpu;
 
+struct Decoding {
+  llvm::MCInst instruction;
+  std::uint32_t size = 0;
+  /// Empty until it is printed.
+  mutable std::string text;
+};
+
+/// Code repeats few encodings many times, so each is decoded and printed once.
 class Decoder {
 public:
   explicit Decoder(const Gpu& gpu);
   ~Decoder();
 
-  /// The size of the instruction that `bytes` starts with, or 0 if they are none.
-  std::size_t decode(std::string_view bytes, llvm::MCInst& instruction) const;
-  std::string print(const llvm::MCInst& instruction) const;
+  /// The instruction that `bytes` starts with, or null if they are none. It lasts until the next call.
+  const Decoding* decode(std::string_view bytes) const;
+  const std::string& print(const Decoding& decoding) const;
 
 private:
   struct Parts;

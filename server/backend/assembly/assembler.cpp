@@ -3,6 +3,7 @@
 #include "backend/assembly/listing.h"
 #include "backend/assembly/newer_syntax.h"
 #include "backend/assembly/session.h"
+#include "backend/assembly/statement_edges.h"
 #include "backend/assembly/streamer.h"
 #include "target/gpu.h"
 #include "target/target_id.h"
@@ -10,6 +11,7 @@
 
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCExpr.h>
 #include <llvm/MC/MCObjectFileInfo.h>
 #include <llvm/MC/MCParser/MCAsmParser.h>
 #include <llvm/MC/MCParser/MCParsedAsmOperand.h>
@@ -53,12 +55,19 @@ public:
   }
   bool parsePrimaryExpr(const llvm::MCExpr*& result, llvm::SMLoc& end) override {
     session_.noteStatement();
-    if (const llvm::ParseStatus status = newer_.parseFunction(result, end); !status.isNoMatch())
-      return status.isFailure();
-    return real_.parsePrimaryExpr(result, end);
+    const char* begin = getTok().getLoc().getPointer();
+    const llvm::ParseStatus status = newer_.parseFunction(result, end);
+    const bool hasFailed = status.isNoMatch() ? real_.parsePrimaryExpr(result, end) : status.isFailure();
+    // A function such as max() does not say where it ends.
+    const bool isKnownText = !hasFailed && !llvm::isa<llvm::MCTargetExpr>(result) && status.isNoMatch() &&
+                             end.getPointer() > begin;
+    session_.statements.noteTerm(isKnownText ? std::string_view(begin, end.getPointer()) : "",
+                                 isKnownText && llvm::isa<llvm::MCConstantExpr>(result));
+    return hasFailed;
   }
   llvm::ParseStatus parseDirective(llvm::AsmToken directive) override {
     session_.noteStatement();
+    session_.statements.noteDirective(directive.getString());
     if (const llvm::ParseStatus status = newer_.parseDirective(directive.getString()); !status.isNoMatch())
       return status;
     previewDirective(session_, directive.getString());
@@ -71,10 +80,21 @@ public:
   bool parseInstruction(llvm::ParseInstructionInfo& info, llvm::StringRef name, llvm::SMLoc where,
                         llvm::OperandVector& operands) override {
     session_.noteStatement();
-    return real_.parseInstruction(info, name, where, operands);
+    const std::string_view statement = statementAt(session_.sources.textFrom(where.getPointer()));
+    session_.statements.begin(statement);
+    if (!session_.statements.repeated())
+      return real_.parseInstruction(info, name, where, operands);
+    passOver(statement);
+    return false;
   }
   bool matchAndEmitInstruction(llvm::SMLoc where, unsigned& opcode, llvm::OperandVector& operands,
                                llvm::MCStreamer& out, std::uint64_t& error, bool isInline) override {
+    if (const KnownStatements::Known* known = session_.statements.repeated()) {
+      llvm::MCInst instruction = known->instruction;
+      instruction.setLoc(where);
+      out.emitInstruction(instruction, real_.getSTI());
+      return false;
+    }
     if (!real_.matchAndEmitInstruction(where, opcode, operands, out, error, isInline))
       return false;
     session_.rejectedRegisters.clear();
@@ -95,6 +115,15 @@ public:
   }
 
 private:
+  /// Moves from the statement's first operand to the start of the next statement.
+  void passOver(std::string_view statement) {
+    if (getTok().isNot(llvm::AsmToken::EndOfStatement)) {
+      getLexer().setBuffer(session_.sources.bufferOf(statement.data()), statement.data() + statement.size());
+      Lex();
+    }
+    Lex();
+  }
+
   Session& session_;
   llvm::MCTargetAsmParser& real_;
   NewerSyntax newer_{session_};

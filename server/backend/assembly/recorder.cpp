@@ -155,12 +155,11 @@ void Recorder::decodePendingData() {
     while (std::next(directive) != pendingSites_.end() && std::next(directive)->first <= at)
       ++directive;
     const std::string_view rest = std::string_view(pendingData_).substr(at);
-    llvm::MCInst decoded;
-    std::size_t size = decoder_->decode(rest, decoded);
-    if (size > 0) {
-      append(decoded, rest.substr(0, size), directive->second);
+    const Decoding* decoded = decoder_->decode(rest);
+    const std::size_t size = decoded ? decoded->size : std::min(rest.size(), WordSize);
+    if (decoded) {
+      append(decoded->instruction, rest.substr(0, size), directive->second);
     } else {
-      size = std::min(rest.size(), WordSize);
       undecodedWords_ += fallsThrough(section_->instructions);
       appendOpaque(directive->second, size);
     }

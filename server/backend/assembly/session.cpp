@@ -171,6 +171,7 @@ void Session::report(const llvm::SMDiagnostic& diagnostic) {
     return;
   }
   noteStatement();
+  statements.noteDiagnostic();
   keepsNotes_ = false;
   if (gaveUp_ && message == "unmatched .ifs or .elses")
     return;

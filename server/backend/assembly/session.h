@@ -3,6 +3,7 @@
 
 #include "backend/assembly/expansion_texts.h"
 #include "backend/assembly/expansions.h"
+#include "backend/assembly/known_statements.h"
 #include "backend/assembly/line_directives.h"
 #include "backend/assembly/metadata.h"
 #include "backend/assembly/protocol.h"
@@ -68,6 +69,7 @@ public:
   SourceMap sources;
   Recorder recorder;
   LineDirectives lines;
+  KnownStatements statements;
   /// What the assembler wrote, if `lines` needs it.
   std::string object;
   OpenBlock block;

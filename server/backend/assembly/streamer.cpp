@@ -56,11 +56,15 @@ public:
                          llvm::SmallVectorImpl<llvm::MCFixup>& fixups,
                          const llvm::MCSubtargetInfo& gpu) const override {
     const std::size_t before = bytes.size();
-    real_->encodeInstruction(instruction, bytes, fixups, gpu);
+    if (const KnownStatements::Known* known = session_.statements.repeated())
+      bytes.append(known->encoding);
+    else
+      real_->encodeInstruction(instruction, bytes, fixups, gpu);
     // After the last statement, this is the layout encoding a branch again.
     if (!session_.statement())
       return;
     const std::string_view encoding(bytes.data() + before, bytes.size() - before);
+    session_.statements.end(instruction, encoding);
     const Site site = session_.site();
     const std::optional<ListedEncoding> listed =
         session_.order.isListing ? listedEncoding(session_.sources.textFrom(session_.statement()))
@@ -120,6 +124,7 @@ public:
   }
 
   void emitAssignment(llvm::MCSymbol* symbol, const llvm::MCExpr* value) override {
+    session_.statements.noteAssignment(symbol->getName());
     if (records()) {
       const std::string_view statement = statementAt(session_.sources.textFrom(session_.statement()));
       recorder_.assign(*symbol, *value, session_.sources.siteOf(statement), statement);

@@ -18,11 +18,12 @@ constexpr std::uint64_t LiteralMarker = 0x7E5A3C1F'7E5A3C1F;
 
 /// The instruction that `bytes` start with, which is at `offset` in its section.
 std::optional<Decoded> decodeAt(const Decoder& decoder, std::string_view bytes, std::uint64_t offset) {
-  llvm::MCInst instruction;
-  const std::uint32_t size = decoder.decode(bytes, instruction);
-  if (size == 0)
+  const Decoding* decoding = decoder.decode(bytes);
+  if (!decoding)
     return std::nullopt;
-  Decoded decoded{decoder.print(instruction), size};
+  const llvm::MCInst& instruction = decoding->instruction;
+  const std::uint32_t size = decoding->size;
+  Decoded decoded{decoder.print(*decoding), size};
   for (const auto& [form, operand] :
        llvm::zip(llvmInstructions().get(instruction.getOpcode()).operands(), instruction))
     if (form.OperandType == llvm::MCOI::OPERAND_PCREL && operand.isImm() && size == WordSize)
@@ -63,8 +64,10 @@ public:
 
   void visit(Statement& statement) {
     const std::string_view mnemonic = mnemonicOf(statement);
-    const std::optional<std::int64_t> sgpr = destinationOf(statement);
-    if (isOneOf(mnemonic, {"s_getpc_b64", "s_get_pc_i64"}) && sgpr) {
+    const bool readsCounter = isOneOf(mnemonic, {"s_getpc_b64", "s_get_pc_i64"});
+    const std::optional<std::int64_t> sgpr =
+        readsCounter || !pending_.empty() ? destinationOf(statement) : std::nullopt;
+    if (readsCounter && sgpr) {
       pending_[*sgpr] = pending_[*sgpr + 1] = {statement.offset + statement.decoded.size};
       return;
     }
@@ -189,15 +192,16 @@ void nameTarget(Statement& branch, std::string_view label) {
 std::vector<Statement> statementsOf(const CodeObject& object, const CodeSection& section, std::uint64_t begin,
                                     std::uint64_t end, const Decoder& decoder) {
   std::vector<Statement> statements;
+  statements.reserve((end - begin) / WordSize);
   Symboliser symboliser(object, section, decoder);
   for (std::uint64_t offset = begin; offset < end; offset += statements.back().decoded.size) {
     // No instruction runs across a label.
     const auto next = section.labels.upper_bound(offset);
     const std::uint64_t room = (next == section.labels.end() ? end : std::min(end, next->first)) - offset;
     const bool holdsWord = room >= WordSize && offset % WordSize == 0;
-    const std::optional<Decoded> decoded =
+    std::optional<Decoded> decoded =
         holdsWord ? decodeAt(decoder, section.bytes.substr(offset, room), offset) : std::nullopt;
-    statements.push_back({offset, decoded.value_or(Decoded{.size = holdsWord ? WordSize : 1})});
+    statements.push_back({offset, std::move(decoded).value_or(Decoded{.size = holdsWord ? WordSize : 1})});
     symboliser.visit(statements.back());
   }
   return statements;

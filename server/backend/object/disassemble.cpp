@@ -1,11 +1,11 @@
 #include "backend/object/disassemble.h"
 
-#include "backend/backend.h"
+#include "backend/assembly/assemble.h"
 #include "backend/object/listing.h"
 #include "backend/worker/binary_job.h"
 #include "text/strings.h"
 
-#include <unordered_map>
+#include <llvm/ADT/DenseMap.h>
 
 namespace wavelens {
 namespace {
@@ -33,27 +33,27 @@ Listing listInWorker(std::string_view bytes, unsigned waveSize, const Limits& li
 /// LLVM prints some encodings in a way that its assembler rejects, or turns into other words. Those are
 /// listed as their words, so that the listing holds just the object's code and draws no errors of its own
 /// making.
-std::string withExactWords(const Listing& listing, const Program& assembled) {
-  std::unordered_map<Offset, const Instruction*> byPlace;
-  for (const Instruction& instruction : assembled.instructions)
+std::string withExactWords(Listing listing, const Program& samples) {
+  llvm::DenseMap<Offset, const Instruction*> byPlace;
+  for (const Instruction& instruction : samples.instructions)
     byPlace[instruction.site.range.begin] = &instruction;
   std::string text;
   Offset copied = 0;
   for (const ListedInstruction& listed : listing.instructions) {
     const std::span words(listing.words.data() + listed.firstWord, listed.wordCount);
-    if (const auto found = byPlace.find(listed.statement.begin); found != byPlace.end()) {
-      const std::span<const std::uint32_t> encoding = assembled.encodingOf(*found->second);
+    if (const Instruction* sample = byPlace.lookup(listed.sample)) {
+      const std::span<const std::uint32_t> encoding = samples.encodingOf(*sample);
       if (listed.isSymbolic ? encoding.size() == words.size() : std::ranges::equal(encoding, words))
         continue;
     }
     std::vector<std::string> numbers;
     for (const std::uint32_t word : words)
       numbers.push_back(hex(word));
-    text += concat(listing.text.substr(copied, listed.statement.begin - copied), ".long ",
-                   join(numbers, ", "), " ; ");
-    copied = listed.statement.begin;
+    text.append(listing.text, copied, listed.begin - copied);
+    text += concat(".long ", join(numbers, ", "), " ; ");
+    copied = listed.begin;
   }
-  return text + listing.text.substr(copied);
+  return copied == 0 ? std::move(listing.text) : std::move(text.append(listing.text, copied));
 }
 
 } // namespace
@@ -76,15 +76,18 @@ Disassembly disassemble(std::string_view bytes, const Limits& limits, WorkerHost
   const unsigned waveSize = contains(features, "+wavefrontsize64")   ? 64
                             : contains(features, "+wavefrontsize32") ? 32
                                                                      : 0;
-  const Listing listing = listInWorker(bytes, waveSize, limits, workers, cancellation);
+  Listing listing = listInWorker(bytes, waveSize, limits, workers, cancellation);
   if (!listing.error.empty())
     return {.error = listing.error};
   if (listing.text.size() > limits.fileBytes())
     return {.error =
                 concat("the listing of this code object passes the size limit of ", limits.fileMiB, " MiB")};
+  if (listing.instructions.size() > limits.instructions)
+    return {.error =
+                concat("this code object has more than the limit of ", limits.instructions, " instructions")};
 
   const FileSystem noFiles;
-  Job job{.file = std::make_shared<const SourceFile>("listing", listing.text),
+  Job job{.file = std::make_shared<const SourceFile>("listing", std::move(listing.samples)),
           .target = listing.target,
           .limits = limits,
           .files = noFiles,
@@ -92,11 +95,11 @@ Disassembly disassemble(std::string_view bytes, const Limits& limits, WorkerHost
           .cancellation = cancellation};
   // Errors are expected here, and each one has to be found.
   job.limits.diagnostics = std::max<std::uint64_t>(limits.diagnostics, listing.instructions.size() * 2);
-  const Program assembled = assemble(job);
+  const Program assembled = assembleExcerpt(job);
   for (const Diagnostic& diagnostic : assembled.diagnostics)
     if (diagnostic.code == "limit")
       return {.error = diagnostic.message};
-  return {withExactWords(listing, assembled)};
+  return {withExactWords(std::move(listing), assembled)};
 }
 
 } // namespace wavelens

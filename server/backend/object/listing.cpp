@@ -9,8 +9,9 @@
 #include "target/target_id.h"
 #include "text/strings.h"
 
-#include <bit>
+#include <llvm/ADT/StringMap.h>
 
+#include <bit>
 #include <set>
 #include <span>
 
@@ -21,6 +22,7 @@ constexpr std::uint32_t WordSize = 4;
 /// llc ends each function's pairs in `.AMDGPU.config` with this one, the number of spilled VGPRs.
 constexpr std::uint32_t LastConfigRegister = 8;
 constexpr unsigned LargestAlignment = 12;
+constexpr std::string_view BranchLabel = ".Lbranch";
 
 /// From one function's label to the next one's.
 struct Stretch {
@@ -202,7 +204,7 @@ private:
           targets.insert(*statement.decoded.target);
     for (const std::uint64_t target : targets)
       if (!section.labels.contains(target))
-        section.labels.emplace(target, Label{concat(".Lbranch", ++branchLabels_)});
+        section.labels.emplace(target, Label{concat(BranchLabel, ++branchLabels_)});
     for (Stretch& stretch : stretches)
       for (Statement& statement : stretch.statements)
         if (statement.decoded.target && targets.contains(*statement.decoded.target))
@@ -282,14 +284,26 @@ private:
               : concat("  .byte ", hex(static_cast<unsigned char>(section.bytes[statement.offset])), "\n");
       return;
     }
-    const auto begin = static_cast<Offset>(listing_.text.size() + 2);
-    listing_.instructions.push_back({{begin, static_cast<Offset>(begin + decoded.text.size())},
+    listing_.text += "  ";
+    listing_.instructions.push_back({static_cast<Offset>(listing_.text.size()), sampleOf(statement),
                                      static_cast<std::uint32_t>(listing_.words.size()),
                                      static_cast<std::uint8_t>(decoded.size / WordSize),
                                      !statement.symbol.empty()});
     for (std::uint32_t at = 0; at + WordSize <= decoded.size; at += WordSize)
       listing_.words.push_back(wordAt(section, statement.offset + at));
-    listing_.text += concat("  ", decoded.text, "\n");
+    listing_.text += decoded.text;
+    listing_.text += '\n';
+  }
+
+  Offset sampleOf(const Statement& statement) {
+    std::string_view text = statement.decoded.text;
+    // Branches that differ only in the number of their label share a sample.
+    if (statement.symbol.starts_with(BranchLabel) && text.ends_with(statement.symbol))
+      text.remove_suffix(statement.symbol.size() - BranchLabel.size());
+    const auto [sample, isNew] = samples_.try_emplace(text, listing_.samples.size());
+    if (isNew)
+      listing_.samples += concat(text, '\n');
+    return sample->second;
   }
 
   CodeObject object_;
@@ -300,6 +314,7 @@ private:
   std::size_t branchLabels_ = 0;
   /// By wave size.
   std::map<unsigned, Decoder> decoders_;
+  llvm::StringMap<Offset> samples_;
   Listing listing_;
 };
 

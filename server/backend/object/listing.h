@@ -8,7 +8,9 @@ namespace wavelens::object {
 
 /// One instruction of a listing, and the words that it stands for.
 struct ListedInstruction {
-  Range statement;
+  Offset begin = 0;
+  /// Where its text starts in Listing::samples.
+  Offset sample = 0;
   std::uint32_t firstWord = 0;
   std::uint8_t wordCount = 0;
   /// It names a symbol, so that its words are not what an assembler gives before linking.
@@ -19,6 +21,8 @@ struct Listing {
   std::string error;
   Target target;
   std::string text;
+  /// The text of each different instruction, once, on a line of its own.
+  std::string samples;
   std::vector<ListedInstruction> instructions;
   std::vector<std::uint32_t> words;
 };

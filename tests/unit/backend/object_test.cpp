@@ -10,6 +10,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 namespace wavelens::testing {
 namespace {
 
@@ -227,6 +229,35 @@ TEST(CodeObject, ItsListingAssemblesToTheSameObject) {
   }
 }
 
+/// With a comment of its own inside each instruction, so that LLVM has to parse every one.
+std::string withoutRepeats(std::string listing) {
+  for (const char* start : {"\n  s_", "\n  v_", "\n  buffer_", "\n  scratch_"})
+    for (std::size_t at = listing.find(start); at != std::string::npos; at = listing.find(start, at + 1))
+      listing.insert(listing.find_first_of(" \n", at + 3), concat(" /*", at, "*/"));
+  return listing;
+}
+
+TEST(CodeObject, ItsProgramIsTheOneThatParsingEveryLineGives) {
+  const auto codeOf = [](const Snapshot& snapshot) {
+    const Program& program = snapshot.program();
+    std::vector<std::tuple<std::uint32_t, std::uint32_t, Opcode, std::uint32_t>> code;
+    code.reserve(program.instructions.size());
+    for (const Instruction& one : program.instructions)
+      code.emplace_back(snapshot.file->lineOf(one.site.range.begin), one.address, one.opcode,
+                        one.firstOperand);
+    return std::tuple(code, program.operands, program.words, program.wideImmediates, program.references);
+  };
+  for (const char* cpu : {"gfx803", "gfx942", "gfx1030", "gfx1250"}) {
+    const std::string object = objectOf(llcOutput(Calling, {target(Hsa, cpu)}), target(Hsa, cpu));
+    const SnapshotRef shared = analyse(object);
+    std::set<std::string_view> different;
+    for (const Instruction& instruction : shared->program().instructions)
+      different.insert(shared->program().textAt(instruction.site));
+    ASSERT_LT(different.size(), shared->program().instructions.size());
+    EXPECT_EQ(codeOf(*shared), codeOf(*snapshotOf(withoutRepeats(list(object).text)))) << cpu;
+  }
+}
+
 TEST(CodeObject, PalStagesKeepTheirOwnWaveSizes) {
   const Disassembly listing = list(objectOf(R"(
 .type vertex,@function
@@ -290,6 +321,16 @@ TEST(CodeObject, WordsThatDoNotAssembleBackStayWords) {
   EXPECT_THAT(list(object).text,
               AllOf(HasSubstr(".long 0xffffffff\n"), HasSubstr(".long 0xd1010000, 0x200 ; v_add_f32")));
   EXPECT_THAT(codesOf(*analyse(object)), IsEmpty());
+}
+
+TEST(CodeObject, WordsThatPrintAlikeAreToldApart) {
+  // The words hold as a literal what the assembler would make an inline constant.
+  const std::string object =
+      objectOf(".rept 2\ns_mov_b32 s0, 1\n.long 0xbe8000ff, 1\n.endr\n", target(Hsa, "gfx900"));
+  const std::string listing = list(object).text;
+  EXPECT_EQ(analyse(object)->program().words,
+            (std::vector<std::uint32_t>{0xbe800081, 0xbe8000ff, 1, 0xbe800081, 0xbe8000ff, 1}))
+      << listing;
 }
 
 TEST(CodeObject, OtherFilesGetAClearError) {
