@@ -63,6 +63,12 @@ private:
     return known->second;
   }
 
+  /// In a table without checksums, as before DWARF 5, LLVM leaves the field uninitialised.
+  std::string checksumOf(std::uint64_t file) const {
+    const llvm::DWARFDebugLine::Prologue& prologue = table_.Prologue;
+    return prologue.ContentTypes.HasMD5 ? std::string(prologue.getFileNameEntry(file).Checksum.digest()) : "";
+  }
+
   SourcePlaceId place(std::uint64_t file, std::uint32_t line, std::uint32_t column, SourcePlaceId call) {
     if (line == 0)
       return call;
@@ -71,7 +77,7 @@ private:
     if (isNew &&
         table_.getFileNameByIndex(file, unit_.getCompilationDir(),
                                   llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path))
-      known->second = builder_.file({}, path, table_.Prologue.getFileNameEntry(file).Checksum.digest().str());
+      known->second = builder_.file({}, path, checksumOf(file));
     return known->second ? builder_.place({*known->second, line, column, call}) : call;
   }
 

@@ -333,6 +333,14 @@ TEST(CodeObject, WordsThatPrintAlikeAreToldApart) {
       << listing;
 }
 
+TEST(CodeObject, HasNoChecksumsBeforeDwarf5) {
+  const Folder folder;
+  const std::string object =
+      output(folder, {llvmTool("llvm-mc"), concat("-triple=", Hsa), "-mcpu=gfx900", "-filetype=obj", "-g",
+                      "-dwarf-version=4", folder.write("in.s", "f:\ns_endpgm\n"), "-o", "out"});
+  EXPECT_THAT(list(object).text, HasSubstr("in.s\"\n"));
+}
+
 TEST(CodeObject, OtherFilesGetAClearError) {
   const std::string object = objectOf(FaultyKernel, target(Hsa, "gfx942"));
   for (const std::size_t size : {std::size_t{10}, std::size_t{70}, object.size() / 2, object.size() - 1})
