@@ -20,6 +20,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace wavelens {
@@ -75,13 +76,33 @@ void removeRepeats(const SourceFile& file, std::vector<Diagnostic>& diagnostics,
   });
 }
 
+/// Hints do not count, since they must neither fail a build nor crowd out a fault.
 void applyLimit(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
-  if (diagnostics.size() <= most || (diagnostics.size() == most + 1 && diagnostics.back().code == "limit"))
+  std::uint64_t faults = 0;
+  const auto excess = std::ranges::find_if(diagnostics, [&](const Diagnostic& d) {
+    return (faults += d.severity != Severity::Hint ? 1 : 0) > most;
+  });
+  if (excess == diagnostics.end() || (excess + 1 == diagnostics.end() && excess->code == "limit"))
     return;
-  const Range reached = diagnostics[most].range;
-  diagnostics.resize(most);
-  diagnostics.push_back({"limit", Severity::Error, reached,
-                         concat("more than the limit of ", most, " diagnostics; the rest are not shown")});
+  *excess = {"limit", Severity::Error, excess->range,
+             concat("more than the limit of ", most, " diagnostics; the rest are not shown")};
+  diagnostics.erase(excess + 1, diagnostics.end());
+}
+
+/// Keeps the first of each code. The last one kept says how many follow.
+void limitHints(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
+  std::map<std::string, std::uint64_t> all, seen;
+  for (const Diagnostic& d : diagnostics)
+    all[d.code] += d.severity == Severity::Hint ? 1 : 0;
+  std::vector<Diagnostic> kept;
+  for (Diagnostic& d : diagnostics) {
+    const std::uint64_t number = d.severity == Severity::Hint ? ++seen[d.code] : 0;
+    if (number > 0 && number == most && all[d.code] > most)
+      d.message += concat(" (", all[d.code] - most, " more like this follow, and are not shown)");
+    if (number <= most)
+      kept.push_back(std::move(d));
+  }
+  diagnostics = std::move(kept);
 }
 
 bool mayRunLong(const Program& program) {
@@ -300,7 +321,11 @@ private:
     removeSilenced(program, all);
     std::ranges::stable_sort(all, {},
                              [](const Diagnostic& d) { return std::pair(d.range.begin, d.code == "limit"); });
-    applyLimit(all, request_.limits.diagnostics);
+    // An editor is sent all diagnostics again after each keystroke.
+    constexpr std::uint64_t MostInEditor = 100;
+    const std::uint64_t most = request_.limits.diagnostics;
+    limitHints(all, job_.expectsEdits ? std::min(most, MostInEditor) : most);
+    applyLimit(all, most);
   }
 
   std::vector<Diagnostic> diagnosticsOf(const Analysis& analysis, std::vector<Diagnostic> findings) const {

@@ -282,6 +282,24 @@ TEST(Edits, ThatReachOtherLinesTakeTheFullPass) {
   EXPECT_FALSE(isSpliced("v_mov_b32 v1, 0\ns_mov_b32 s4, .amdgcn.next_free_vgpr", "v1, 0", "v9, 0"));
 }
 
+TEST(Edits, ComeWithFewHintsWhichCrowdOutNoError) {
+  std::string code;
+  for (int i = 0; i < 130; ++i)
+    code += "v_mov_b32 v1, 0\n";
+  const std::string text = kernel("gfx942", code + "s_endpgm") + function("f", "s_nopp 0");
+  const SnapshotRef snapshot = engine().analyse({.file = std::make_shared<SourceFile>("/test.s", text),
+                                                 .fallback = {.givesAdvice = true},
+                                                 .limits = {.diagnostics = 100},
+                                                 .onQuickResult = [](const SnapshotRef&) {}});
+  std::vector<std::string> hints;
+  for (const Diagnostic& diagnostic : snapshot->diagnostics)
+    if (diagnostic.code == "unread-write")
+      hints.push_back(diagnostic.message);
+  ASSERT_EQ(hints.size(), 100U);
+  EXPECT_THAT(hints.back(), ::testing::HasSubstr("30 more like this"));
+  EXPECT_THAT(findings(*snapshot), ElementsAre(::testing::EndsWith(" llvm")));
+}
+
 /// A fault in each of two functions, of which the second is long.
 std::string twoFunctions() {
   constexpr std::string_view Fault = "global_load_dword v1, v[0:1], off\nv_mov_b32 v0, v1\n";
