@@ -13,7 +13,7 @@ const std::vector<Trim>& trimsOf(const Function& function) {
     std::vector<Trim> trims = looseWaitsOf(function);
     for (const InstructionId id : unreadWritesOf(function))
       trims.push_back({Trim::Kind::Write, id});
-    return withoutHazards(function, trims);
+    return withCaution(function, withoutHazards(function, trims));
   });
 }
 

@@ -29,5 +29,7 @@ const std::vector<Trim>& trimsOf(const Function& function);
 std::vector<Trim> looseWaitsOf(const Function& function);
 /// Adds the s_nops in loops, and keeps of all trims as much as draws no hazard.
 std::vector<Trim> withoutHazards(const Function& function, const std::vector<Trim>& trims);
+/// Leaves the padding that LLVM would, where it is more careful than the search for hazards.
+std::vector<Trim> withCaution(const Function& function, std::vector<Trim> trims);
 
 } // namespace wavelens::advice

@@ -40,8 +40,10 @@ std::string priceOf(const Function& function, std::uint64_t ldsLeft) {
     return {};
   const Program& program = function.program();
   const Instruction& access = program.instructions[padding->access];
-  return concat(", but without its ", padding->bytes, " bytes of padding ", access.info().mnemonic, " (",
-                program.describe(access.site), ") has a bank conflict of ", padding->ways, " ways");
+  const bool suffices = padding->used - padding->bytes <= ldsLeft;
+  return concat(suffices ? ", but without its " : "; that is more than its ", padding->bytes,
+                suffices ? " bytes of padding " : " bytes of padding, without which ", access.info().mnemonic,
+                " (", program.describe(access.site), ") has a bank conflict of ", padding->ways, " ways");
 }
 
 } // namespace

@@ -103,6 +103,17 @@ TEST(NeedlessNop, KeepsWhatAHazardNeeds) {
   EXPECT_THAT(onLoop("needless-nop", write + "s_nop 1\n" + read), IsEmpty()) << "it is too short already";
 }
 
+TEST(NeedlessNop, KeepsWhatOnlyLlvmPads) {
+  const std::string compare = "v_cmp_eq_u32 vcc, 0, v0\n",
+                    select = "v_cndmask_b32 v2, 0, v0, vcc\nds_write_b32 v1, v2";
+  EXPECT_THAT(onLoop("needless-nop", compare + "s_nop 1\n" + select), IsEmpty());
+  EXPECT_THAT(onLoop("needless-nop", compare + "s_nop 5\n" + select), ElementsAre("Change it to s_nop 1"));
+  EXPECT_THAT(
+      onLoop("needless-nop", "s_mov_b32 m0, 0\ns_nop 0\nbuffer_load_dword v1, s[4:7], 0 offen lds\n" + Drain),
+      IsEmpty());
+  EXPECT_THAT(onLoop("needless-nop", Load2 + "s_nop 0\n" + Load3 + Drain + Use2 + Use3), IsEmpty());
+}
+
 TEST(UnreadWrite, SparesWhatMayStillBeRead) {
   const auto unread = [](const std::string& body, std::string_view gpu = "gfx942") {
     return onLoop("unread-write", body + "\nds_write_b32 v1, v2", gpu).size();
