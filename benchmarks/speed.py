@@ -2,7 +2,8 @@
 """Time and memory as ratios to LLVM's own tools on the same input, measured in the same run.
 
 With no arguments it measures generated files: cold checks, edits in an editor, and growth with the input's size.
-With --file it measures a cold check of that file; the options after it go to both tools.
+With --file it measures a cold check of that file; the options after it go to both tools. With --edit as well,
+it measures that edit of the file, which must then state its options itself, in a comment or a .wavelens.json.
 """
 
 import argparse
@@ -22,6 +23,25 @@ BINARY = os.environ.get("WAVELENS", str(Path(__file__).resolve().parent.parent /
 RUNS = 5
 
 
+def tiles(size: int) -> str:
+    """Loops of macro calls that pass tiles between waves through two buffers in LDS, in `size` instructions."""
+    macros = [
+        "; wavelens: --workgroup-size=256 --dynamic-lds=2048",
+        ".macro store buffer", "global_load_dword v3, v1, s[4:5]", "s_waitcnt vmcnt(0)",
+        "ds_write_b32 v1, v3 offset:\\buffer*1024", "s_waitcnt lgkmcnt(0)", "s_barrier", ".endm",
+        ".macro add buffer", "ds_read_b32 v[in], v2 offset:\\buffer*1024", "s_waitcnt lgkmcnt(0)",
+        ".irp n,0,1,2,3,4,5,6,7", "v_add_f32 v[sum+\\n], v[sum+\\n], v[in]", ".endr", ".endm"]
+    return shapes.kernel(["v_lshlrev_b32 v1, 2, v0", "v_xor_b32 v2, 256, v1", "store 0", *(
+        line for n in range(size // 34) for line in [
+            "s_mov_b32 s6, 4", f".L{n}:", "add 0", f"store 1 ; loop {n}.", "add 1", "store 0", "s_sub_u32 s6, s6, 1",
+            "s_cmp_lg_u32 s6, 0", f"s_cbranch_scc1 .L{n}"])], before=macros)
+
+
+def code_object(size: int) -> bytes:
+    command = ["llvm-mc-22", f"--triple={shapes.TRIPLE}", f"--mcpu={shapes.CPU}", "-filetype=obj", "-o", "-"]
+    return subprocess.check_output(command, input=tiles(size).encode())
+
+
 def cost(command: list[str]) -> tuple[float, int]:
     """Median seconds, and the peak KiB of the largest process, workers included."""
     launcher = [sys.executable, "-S", str(Path(__file__).with_name("launch.py"))]
@@ -30,6 +50,8 @@ def cost(command: list[str]) -> tuple[float, int]:
 
 
 def llvm_cost(path: Path, flags: list[str]) -> tuple[float, int]:
+    if path.suffix == ".o":
+        return cost(["llvm-objdump-22", "-d", str(path)])
     tool = ["llc-22"] if path.suffix == ".ll" else ["llvm-mc-22", f"--triple={shapes.TRIPLE}"]
     return cost([*tool, *flags, "-filetype=obj", str(path), "-o", os.devnull])
 
@@ -57,7 +79,7 @@ class Editor:
         self.send("initialized", {})
         self.send("textDocument/didOpen",
                   {"textDocument": {"uri": self.uri, "languageId": language, "version": 1, "text": self.text}})
-        self.await_code(None)
+        self.await_full_pass()
 
     def send(self, method: str, params: Any, **more: Any) -> None:
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
@@ -78,14 +100,17 @@ class Editor:
         return self.receive(lambda message: "method" not in message)["result"]
 
     def await_code(self, code: str | None) -> None:
-        """Waits for this version's diagnostics to hold the code, or to be none."""
+        """Waits for this version's diagnostics, and for them to hold the code if there is one."""
         def wanted(message: Any) -> bool:
             if message.get("method") != "textDocument/publishDiagnostics":
                 return False
             codes = [diagnostic["code"] for diagnostic in message["params"]["diagnostics"]]
-            return message["params"]["version"] == self.version and (code in codes if code else not codes)
+            return message["params"]["version"] == self.version and (code is None or code in codes)
 
         self.receive(wanted)
+
+    def await_full_pass(self) -> None:
+        self.receive(lambda m: m.get("method") == "wavelens/analysed" and m["params"]["version"] == self.version)
 
     def place(self, text: str, into: int = 0) -> Any:
         offset = self.text.index(text)
@@ -107,13 +132,12 @@ def after_edits(path: Path, language: str, old: str, new: str, wait: Callable[[E
     editor, seconds = Editor(path, language), []
     for run in range(RUNS):
         number = 10 + run * 17
-        time.sleep(1.5)
         editor.replace(old.format(number), new.format(number))
         start = time.perf_counter()
         wait(editor, number)
         seconds.append(time.perf_counter() - start)
         editor.replace(new.format(number), old.format(number))
-        editor.await_code(None)
+        editor.await_full_pass()
     editor.server.kill()
     return statistics.median(seconds)
 
@@ -124,22 +148,29 @@ def await_new_frame(editor: Editor, number: int) -> None:
 
 
 def edits(folder: Path) -> list[bool]:
-    kernel, module = folder / "kernel.s", folder / "module.ll"
+    kernel, tiled, module = folder / "kernel.s", folder / "tiled.s", folder / "module.ll"
     kernel.write_text(shapes.loops(100_000))
+    tiled.write_text(tiles(100_000))
     module.write_text(shapes.module(100))
-    assembling, compiling = (llvm_cost(path, [f"--mcpu={shapes.CPU}"])[0] for path in (kernel, module))
-    wait = "s_waitcnt vmcnt(0) ; loop {}."
+    llvm = {path: llvm_cost(path, [f"--mcpu={shapes.CPU}"])[0] for path in (kernel, tiled, module)}
+    wait, call, branch = "s_waitcnt vmcnt(0) ; loop {}.", "store 1 ; loop {}.", "scc1 .L{}\n"
 
-    def in_kernel(name: str, new: str, until: Callable[[Editor, int], object], limit: float) -> bool:
-        return row(name, ("time", after_edits(kernel, "amdgpu-asm", wait, new, until) / assembling, limit))
+    def edit(name: str, path: Path, old: str, new: str, until: Callable[[Editor, int], object], limit: float) -> bool:
+        return row(name, ("time", after_edits(path, "amdgpu-asm", old, new, until) / llvm[path], limit))
+
+    def shows(code: str) -> Callable[[Editor, int], None]:
+        return lambda editor, _: editor.await_code(code)
 
     return [
-        in_kernel("a typo, to its diagnostic", wait.replace("cnt ", "cn "), lambda e, _: e.await_code("llvm"), 0.1),
-        in_kernel("a weakened wait, to its diagnostic", wait.replace("(0)", "(2)"),
-                  lambda e, _: e.await_code("missing-wait"), 0.25),
-        in_kernel("a hover right after an edit", wait + ".", lambda e, _: e.hover({"line": 30, "character": 2}), 0.03),
+        edit("a typo, to its diagnostic", kernel, wait, wait.replace("cnt ", "cn "), shows("llvm"), 0.03),
+        edit("a weakened wait, to its diagnostic", kernel, wait, wait.replace("(0)", "(2)"),
+             shows("missing-wait"), 0.03),
+        edit("a macro call, to its race", tiled, call, call.replace("1", "0"), shows("data-race"), 0.05),
+        edit("a misspelt label, to its diagnostic", tiled, branch, branch.replace(".L", ".Lx"), shows("llvm"), 0.05),
+        edit("a hover right after an edit", kernel, wait, wait + ".",
+             lambda e, _: e.hover({"line": 30, "character": 2}), 0.03),
         row("an edit to 1 of 100 IR functions", ("time", after_edits(
-            module, "llvm", "%a{} = alloca [8 x", "%a{} = alloca [1000 x", await_new_frame) / compiling, 0.1))]
+            module, "llvm", "%a{} = alloca [8 x", "%a{} = alloca [1000 x", await_new_frame) / llvm[module], 0.07))]
 
 
 def growth(folder: Path) -> list[bool]:
@@ -156,14 +187,23 @@ def growth(folder: Path) -> list[bool]:
 
 def colds(folder: Path) -> list[bool]:
     results = []
-    for name, suffix, text, limits in [("check, 200 lines", ".s", lambda: shapes.loops(200), (0.7, 1.0)),
-                                       ("check, 100,000 lines", ".s", lambda: shapes.loops(100_000), (1.5, 2.5)),
-                                       ("check, 1,000,000 lines", ".s", lambda: shapes.loops(1_000_000), (1.5, 2.0)),
-                                       ("check, 100 IR functions", ".ll", lambda: shapes.module(100), (1.2, 2.0))]:
+    for name, suffix, make, limits in [
+            ("check, 200 lines", ".s", lambda: shapes.loops(200).encode(), (0.6, 1.0)),
+            ("check, 100,000 lines", ".s", lambda: shapes.loops(100_000).encode(), (1.0, 1.5)),
+            ("check, 1,000,000 lines", ".s", lambda: shapes.loops(1_000_000).encode(), (1.0, 1.5)),
+            ("check, macros with LDS and barriers", ".s", lambda: tiles(100_000).encode(), (1.3, 1.5)),
+            ("check, a code object", ".o", lambda: code_object(300_000), (2.0, 2.5)),
+            ("check, 100 IR functions", ".ll", lambda: shapes.module(100).encode(), (0.9, 1.5))]:
         path = folder / f"cold{suffix}"
-        path.write_text(text())
-        results.append(cold(name, path, [f"--mcpu={shapes.CPU}"], limits))
+        path.write_bytes(make())
+        results.append(cold(name, path, [] if suffix == ".o" else [f"--mcpu={shapes.CPU}"], limits))
     return results
+
+
+def edit_of_file(path: Path, old: str, new: str, flags: list[str]) -> bool:
+    """To the first diagnostics of the new text."""
+    seconds = after_edits(path.resolve(), "amdgpu-asm", old, new, lambda editor, _: editor.await_code(None))
+    return row(path.name[:42], ("time", seconds / llvm_cost(path, flags)[0], None), ("ms", seconds * 1000, None))
 
 
 def main() -> int:
@@ -171,7 +211,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--file", type=Path)
+    parser.add_argument("--edit", nargs=2, metavar=("OLD", "NEW"))
     options, flags = parser.parse_known_args()
+    if options.file and options.edit:
+        return int(not edit_of_file(options.file, options.edit[0], options.edit[1], flags))
     if options.file:
         return int(not cold(options.file.name[:42], options.file, flags, (None, None)))
     with tempfile.TemporaryDirectory() as folder:
