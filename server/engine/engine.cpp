@@ -105,8 +105,9 @@ void limitHints(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
   diagnostics = std::move(kept);
 }
 
+constexpr std::size_t RunsInAnInstant = 300;
+
 bool mayRunLong(const Program& program) {
-  constexpr std::size_t RunsInAnInstant = 300;
   return program.instructions.size() > RunsInAnInstant &&
          std::ranges::any_of(program.instructions,
                              [](const Instruction& i) { return i.info().memory.touchesLds(); });
@@ -284,7 +285,9 @@ private:
     const auto program = std::make_shared<const Program>(std::move(read));
     std::shared_ptr<Snapshot> snapshot = snapshotOf(program, target);
     std::vector<Diagnostic> found = check(snapshot->analysis, Round::Quick);
-    if (onEarlyResult && mayRunLong(*program))
+    const bool advisesLong =
+        configuration_.options.givesAdvice && program->instructions.size() > RunsInAnInstant;
+    if (onEarlyResult && (advisesLong || mayRunLong(*program)))
       onEarlyResult(beforeWorkgroupsRun(snapshotOf(program, target), found));
     const bool hasRun =
         splice_.program && splice_.target == target && edits::confirms(*program, *splice_.program);
