@@ -1,17 +1,18 @@
 """Generated inputs. Each function gives a file of about `size` lines, or of that much work."""
 
+import random
 from typing import Callable, Iterable
 
 TRIPLE, CPU = "amdgcn-amd-amdhsa", "gfx942"
 
 
-def kernel(body: Iterable[str], before: Iterable[str] = (), after: Iterable[str] = ()) -> str:
+def kernel(body: Iterable[str], before: Iterable[str] = (), after: Iterable[str] = (), lds: int = 0) -> str:
     return "\n".join([
         f'.amdgcn_target "{TRIPLE}--{CPU}"', ".set in, 8", ".set sum, 32", *before, ".text", ".type k,@function", "k:",
         "s_load_dwordx2 s[4:5], s[0:1], 0", *(f"v_mov_b32 v[sum+{i}], 0" for i in range(32)), "s_waitcnt lgkmcnt(0)",
         *body, "s_endpgm", ".rodata", ".amdhsa_kernel k", ".amdhsa_user_sgpr_kernarg_segment_ptr 1",
-        ".amdhsa_next_free_vgpr 64", ".amdhsa_next_free_sgpr 96", ".amdhsa_accum_offset 64", ".end_amdhsa_kernel",
-        *after, ""])
+        ".amdhsa_next_free_vgpr 64", ".amdhsa_next_free_sgpr 96", ".amdhsa_accum_offset 64",
+        f".amdhsa_group_segment_fixed_size {lds}", ".end_amdhsa_kernel", *after, ""])
 
 
 def step(n: int) -> list[str]:
@@ -48,6 +49,44 @@ def deep_loops(size: int) -> str:
             f"s_add_u32 s{8 + n % 80}, s{8 + n % 80}, 1", f"s_cmp_lt_u32 s{8 + n % 80}, s2",
             f"s_cbranch_scc1 .L{nest}_{n}"]]
     return kernel(body)
+
+
+def irreducible_loops(size: int) -> str:
+    """Each block may jump to any of its neighbours, so all are in one loop with many ways in."""
+    count, chance = size // 4, random.Random(1)
+    return kernel(line for n in range(count) for line in [
+        f".L{n}:", f"s_add_u32 s{8 + n % 80}, s{8 + (n + 1) % 80}, 1", f"s_cmp_lt_u32 s{8 + n % 80}, s2",
+        f"s_cbranch_scc1 .L{chance.randrange(max(n - 20, 0), min(n + 20, count))}"])
+
+
+def overlapping_loops(size: int) -> str:
+    """Each loop starts in the one before it, so a value takes one back edge after another to reach the first."""
+    return kernel(line for n in range(size // 4) for line in [
+        f".L{n}:", f"s_mov_b32 s{8 + n % 80}, {n}", f"s_cmp_lt_u32 s2, {n}", f"s_cbranch_scc1 .L{max(n - 1, 0)}"])
+
+
+def srsrc_overwrites(size: int) -> str:
+    """Each block may overwrite a word of the SRSRC, and then uses it."""
+    return "\n".join([
+        f'.amdgcn_target "{TRIPLE}--gfx900"', ".type f,@function", "f:",
+        *(line for n in range(size // 5) for line in [
+            f"s_cmp_eq_u32 s4, {n}", f"s_cbranch_scc1 .L{n}", f"s_mov_b32 s{n % 4}, {n}", f".L{n}:",
+            "buffer_store_dword v0, off, s[0:3], s32"]),
+        "s_waitcnt vmcnt(0)", "s_setpc_b64 s[30:31]", ""])
+
+
+def barriers(size: int) -> str:
+    """Each wave reads what its neighbour wrote."""
+    return kernel(["v_lshlrev_b32 v1, 2, v0", "v_xor_b32 v2, 256, v1", *size // 6 * [
+        "ds_write_b32 v1, v32", "s_waitcnt lgkmcnt(0)", "s_barrier",
+        "ds_read_b32 v32, v2", "s_waitcnt lgkmcnt(0)", "s_barrier"]], lds=4096)
+
+
+def lds_accesses(size: int) -> str:
+    """All between the same two barriers."""
+    return kernel(["v_lshlrev_b32 v1, 2, v0", "s_barrier", *(line for n in range(size // 3) for line in [
+        f"ds_write_b32 v1, v32 offset:{n % 16 * 4096}", f"ds_read_b32 v32, v1 offset:{(n + 5) % 16 * 4096}",
+        "s_waitcnt lgkmcnt(0)"]), "s_barrier"], lds=65536)
 
 
 def functions(size: int) -> str:
@@ -101,7 +140,14 @@ def module(count: int) -> str:
     return "\n".join([*lines, ""])
 
 
+def mir_functions(size: int) -> str:
+    return "".join(f"---\nname: f{n}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    $vgpr0 = V_MOV_B32_e32 {n}, implicit $exec\n"
+                   "    S_ENDPGM 0\n...\n" for n in range(size // 100))
+
+
 GROWTH: dict[str, Callable[[int], str]] = {
     "one long block": one_block, "many small blocks": small_blocks, "deep loops": deep_loops,
     "many functions": functions, "many symbols": symbols, "heavy macros": macros, "one long line": long_line,
-    "large metadata": metadata, "many diagnostics": diagnostics}
+    "large metadata": metadata, "many diagnostics": diagnostics, "irreducible loops": irreducible_loops,
+    "overlapping loops": overlapping_loops, "SRSRC overwrites": srsrc_overwrites, "many barriers": barriers,
+    "many LDS accesses": lds_accesses}

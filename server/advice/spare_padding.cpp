@@ -3,6 +3,7 @@
 // finds none.
 #include "advice/advice.h"
 
+#include "analysis/block_index.h"
 #include "flow/search.h"
 #include "flow/structure.h"
 #include "timing/hazard_rules.h"
@@ -88,8 +89,8 @@ private:
     bool hasPadded = false;
     for (const bool takesAll : {false, true})
       if (!hasPadded || !lacking)
-        flow::walkBack(body_.graph, second, State{0, lacking.value_or(~0U)},
-                       [&](InstructionId id, State& state, const Block&) {
+        flow::walkBack(body_.graph, blocksHolding(body_.function, second), second,
+                       State{0, lacking.value_or(~0U)}, [&](InstructionId id, State& state, const Block&) {
                          auto& [passed, left] = state;
                          const auto found = trims_.find(id);
                          if (found != trims_.end() && found->second.kind == Trim::Kind::Padding) {

@@ -41,6 +41,10 @@ const ScratchNeeds& scratchNeedsOf(const Function& function) {
 std::optional<Clobber> ClobberSearch::findClobber(InstructionId use, Reg reg, Loss::Of what) {
   if (facts_.losses.empty() || searches_++ >= MostSearches)
     return std::nullopt;
+  RegSet everLost;
+  for (const Loss& loss : facts_.losses)
+    if (loss.what == what)
+      everLost.add({loss.reg, 1});
   std::optional<Clobber> found;
   std::map<Reg, InstructionId> readers{{reg, use}};
   flow::walkBack(facts_.graph, use, reg, [&](InstructionId id, Reg& followed, const Block&) {
@@ -52,10 +56,7 @@ std::optional<Clobber> ClobberSearch::findClobber(InstructionId use, Reg reg, Lo
       return false;
     }
     const std::optional<Reg> source = copiedFrom(id, followed);
-    const bool wasEverLost = source && std::ranges::any_of(facts_.losses, [&](const Loss& l) {
-                               return l.reg == source && l.what == what;
-                             });
-    if (wasEverLost)
+    if (source && everLost.has(*source))
       readers[followed = *source] = id;
     return true;
   });

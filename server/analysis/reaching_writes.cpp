@@ -1,5 +1,6 @@
 #include "analysis/reaching_writes.h"
 
+#include "analysis/block_index.h"
 #include "flow/search.h"
 #include "flow/solver.h"
 
@@ -18,12 +19,13 @@ std::optional<Usage> writeOf(const Function& function, InstructionId id, Reg reg
 
 ReachingWrites writesReaching(const Function& function, InstructionId at, Reg reg) {
   std::set<InstructionId> writes;
-  const bool fromEntry = flow::walkBack(graphOf(function), at, reg, [&](InstructionId id, Reg, const Block&) {
-    const std::optional<Usage> write = writeOf(function, id, reg);
-    if (write)
-      writes.insert(id);
-    return !write || write->partial;
-  });
+  const bool fromEntry = flow::walkBack(graphOf(function), blocksHolding(function, at), at, reg,
+                                        [&](InstructionId id, Reg, const Block&) {
+                                          const std::optional<Usage> write = writeOf(function, id, reg);
+                                          if (write)
+                                            writes.insert(id);
+                                          return !write || write->partial;
+                                        });
   return {{writes.begin(), writes.end()}, fromEntry};
 }
 

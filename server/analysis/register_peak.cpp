@@ -9,6 +9,7 @@
 #include "analysis/values.h"
 #include "flow/solver.h"
 #include "program/source_map.h"
+#include "support/time_limit.h"
 #include "text/strings.h"
 
 #include <llvm/ADT/SparseBitVector.h>
@@ -104,7 +105,7 @@ private:
     std::vector<bool> wentRound(graph_.blocks.size());
     BlockIndex block = peakBlock_;
     for (InstructionId from = peak_.instruction; !open_.empty(); from = graph_.blocks[block].end) {
-      checkCancelled();
+      checkpoint();
       for (InstructionId id = from; id-- > graph_.blocks[block].first;)
         stepBack(id);
       const std::span<const BlockIndex> before = graph_.predecessors[block];

@@ -1,9 +1,9 @@
-// A word is tainted if it was computed from a register that nothing had written. Where paths meet, the taint
-// stays certain only if each of them brings one, or has not written the word at all. A loop's first trip is
+// A word is tainted if it was computed from a register that nothing had written. A loop's first trip is
 // kept apart from the later ones, since a register that only the loop writes is undefined on that trip alone.
 #include "analysis/undefined_values.h"
 
 #include "analysis/reaching_writes.h"
+#include "analysis/taints.h"
 #include "analysis/word_reach.h"
 #include "flow/solver.h"
 
@@ -12,82 +12,14 @@
 namespace wavelens {
 namespace {
 
+using namespace taints;
 using Effect = UndefinedRead::Effect;
-/// An instruction, and the unwritten register that it reads.
-using Origin = std::pair<InstructionId, Reg>;
-
-/// A value that comes from more reads than this is blamed on the earliest.
-constexpr std::size_t MostOrigins = 16;
-
-struct Taint {
-  /// Sorted. None for a word that is defined.
-  std::vector<Origin> origins;
-  bool isCertain = false;
-
-  /// For a word that both are computed into.
-  void add(const Taint& other) {
-    if (other.isCertain && !isCertain)
-      *this = other;
-    else if (other.isCertain == isCertain)
-      addOrigins(other);
-  }
-  void addOrigins(const Taint& other) {
-    std::vector<Origin> both;
-    std::ranges::set_union(origins, other.origins, std::back_inserter(both));
-    both.resize(std::min(both.size(), MostOrigins));
-    origins = std::move(both);
-  }
-  bool operator==(const Taint&) const = default;
-};
-
-/// A register or a word of the frame, and one of its lanes or all.
-using Place = std::pair<Container, std::uint32_t>;
-Place placeOf(Reg reg) { return {containerOf(reg), LaneValue::AllLanes}; }
-
-struct Taints {
-  bool isReached = false;
-  RegSet written;
-  std::map<Place, Taint> tainted;
-
-  bool hasValue(Place place) const {
-    const auto index = static_cast<std::uint64_t>(place.first);
-    return index >= RegCount || written.has(static_cast<Reg>(index));
-  }
-  auto contentsOf(Container container) const {
-    return std::pair(tainted.lower_bound({container, 0}),
-                     tainted.upper_bound({container, LaneValue::AllLanes}));
-  }
-  void clear(Container container) {
-    tainted.erase(contentsOf(container).first, contentsOf(container).second);
-  }
-
-  bool join(const Taints& other) {
-    if (!isReached || !other.isReached)
-      return other.isReached && (*this = other).isReached;
-    bool grew = false;
-    for (auto& [place, taint] : tainted)
-      if (!other.tainted.contains(place) && other.hasValue(place))
-        grew |= std::exchange(taint.isCertain, false);
-    for (const auto& [place, theirs] : other.tainted) {
-      Taint& ours = tainted[place];
-      const Taint before = ours;
-      ours.isCertain = theirs.isCertain && (ours.origins.empty() ? !hasValue(place) : ours.isCertain);
-      ours.addOrigins(theirs);
-      grew |= ours != before;
-    }
-    return written.join(other.written) || grew;
-  }
-};
+constexpr RegSet All = RegSet::between(Reg::Sgpr0);
 
 /// Of the innermost loop; code outside loops has only `later`.
 struct Trips {
   Taints first;
   Taints later;
-
-  bool join(const Trips& other) {
-    const bool grew = first.join(other.first);
-    return later.join(other.later) || grew;
-  }
 };
 
 struct Event {
@@ -102,16 +34,17 @@ struct Event {
 /// Takes taints through the instructions of a block.
 class Sweep {
 public:
-  Sweep(const Function& function, const Surplus& surplus, Taints& state, std::vector<Event>& events)
-      : function_(function), program_(function.program()), surplus_(surplus), state_(state), events_(events) {
-  }
+  Sweep(const Function& function, const Surplus& surplus, OriginLists& lists, Taints& state,
+        std::vector<Event>& events)
+      : function_(function), program_(function.program()), surplus_(surplus), lists_(lists), state_(state),
+        events_(events) {}
 
   void run(const Block& block) {
     for (id_ = block.first; id_ < block.end; ++id_) {
       const Instruction& instruction = program_.instructions[id_];
       const bool isLost = instruction.opcode == Opcode::Opaque || instruction.info().indexesRegisters;
       if (isLost)
-        state_.tainted.clear();
+        state_.clear();
       else if (touchesUndefined() && !copies(instruction))
         compute(instruction);
       addWrites(function_, id_, state_.written);
@@ -119,50 +52,38 @@ public:
         state_.written.remove(loaded->second);
     }
     if (block.ending == Block::Ending::Call || block.ending == Block::Ending::Unknown)
-      state_ = {true, RegSet::between(Reg::Sgpr0)};
+      state_ = Taints(All);
   }
 
 private:
   bool touchesUndefined() const {
     // Words of the frame come after all registers.
-    bool touches = program_.instructions[id_].info().memory.mayBeScratch() && !state_.tainted.empty();
+    bool touches = program_.instructions[id_].info().memory.mayBeScratch() && !state_.isClean();
     function_.forEachAccess(id_, [&](const Access& access) {
-      const auto next = state_.tainted.lower_bound({containerOf(access.registers.first), 0});
-      touches |= (access.usage.read && !state_.written.hasAll(access.registers)) ||
-                 (next != state_.tainted.end() && next->first.first <= containerOf(access.registers.last()));
+      touches |=
+          (access.usage.read && !state_.written.hasAll(access.registers)) || state_.hasAny(access.registers);
     });
     return touches;
   }
 
   Taint read(Reg reg) {
     if (state_.written.has(reg))
-      return read(placeOf(reg));
+      return state_.at(placeOf(reg));
     events_.push_back({{id_, reg}, Effect::PartOfResult, id_, true});
-    return {{{id_, reg}}, true};
+    return {lists_.only({id_, reg}), true};
   }
-  Taint read(Place place) const {
-    const auto found = state_.tainted.find(place);
-    return found == state_.tainted.end() ? Taint{} : found->second;
-  }
-  void write(Place place, Taint taint) {
-    if (taint.origins.empty())
-      state_.tainted.erase(place);
-    else
-      state_.tainted[place] = std::move(taint);
-  }
-  void note(const Taint& taint, Effect effect) {
-    for (const Origin& origin : taint.origins)
+  void note(Taint taint, Effect effect) {
+    for (const Origin& origin : lists_[taint.origins])
       events_.push_back({origin, taint.isCertain ? effect : Effect::Uncertain, id_});
   }
 
   void copy(Container from, Container to) {
-    std::map<Place, Taint> moved;
-    for (auto [entry, end] = state_.contentsOf(from); entry != end; ++entry)
-      moved[{to, entry->first.second}] = entry->second;
-    if (!state_.hasValue({from, 0}))
-      moved[{to, LaneValue::AllLanes}] = read(static_cast<Reg>(from));
+    const auto moved = llvm::to_vector<4>(state_.contentsOf(from));
     state_.clear(to);
-    state_.tainted.merge(moved);
+    for (const auto& [place, taint] : moved)
+      state_.set({to, place.second}, taint);
+    if (!state_.hasValue(from))
+      state_.set({to, LaneValue::AllLanes}, read(static_cast<Reg>(from)));
   }
 
   /// Spills and reloads, through lanes and through the frame. They only keep a value for later.
@@ -173,15 +94,15 @@ private:
     const Reg result =
         instruction.operandCount > 0 ? program_.operandsOf(instruction)[0].registers().first : Reg::Other;
     if (info.is(Operation::WriteLane)) {
-      state_.tainted.erase(placeOf(result));
+      state_.set(placeOf(result), {});
       if (lane)
-        write({containerOf(result), *lane % function_.waveSize},
-              source.empty() ? Taint{} : read(source.first));
+        state_.set({containerOf(result), *lane % function_.waveSize},
+                   source.empty() ? Taint{} : read(source.first));
       return true;
     }
     if (info.is(Operation::ReadLane) && lane && state_.written.has(source.first) &&
-        read(source.first).origins.empty()) {
-      write(placeOf(result), read(Place(containerOf(source.first), *lane % function_.waveSize)));
+        read(source.first).isClean()) {
+      state_.set(placeOf(result), state_.at({containerOf(source.first), *lane % function_.waveSize}));
       return true;
     }
     if (info.is(Operation::Swap)) {
@@ -228,7 +149,7 @@ private:
 
   void compute(const Instruction& instruction) {
     const OpcodeInfo& info = instruction.info();
-    std::vector<std::pair<Access, std::vector<Taint>>> results;
+    llvm::SmallVector<std::pair<Access, llvm::SmallVector<Taint, 16>>, 3> results;
     function_.forEachAccess(id_, [&](const Access& access) {
       if (access.usage.written)
         results.emplace_back(access, access.registers.count);
@@ -241,7 +162,7 @@ private:
         return;
       for (unsigned word = 0; word < source.registers.count; ++word) {
         const Taint taint = read(source.registers[word]);
-        if (taint.origins.empty())
+        if (taint.isClean())
           continue;
         if (const std::optional<Effect> effect = effectOf(info, source)) {
           note(taint, *effect);
@@ -251,7 +172,7 @@ private:
           const Reach reach = reachOf(program_, instruction, source, word, result);
           for (unsigned i = 0; i < words.size(); ++i)
             if (((reach.surely | reach.perhaps) >> i & 1) != 0)
-              words[i].add({taint.origins, taint.isCertain && (reach.surely >> i & 1) != 0});
+              words[i].add({taint.origins, taint.isCertain && (reach.surely >> i & 1) != 0}, lists_);
         }
       }
     });
@@ -264,13 +185,13 @@ private:
         if (isWhole || Exec.contains(reg))
           note(words[i], Exec.contains(reg) ? Effect::Exec : Effect::Result);
         // A copy of a VGPR takes what was spilled to its lanes along.
-        if (i < moved.count && !isScalar(moved.first) && words[i].origins.empty()) {
+        if (i < moved.count && !isScalar(moved.first) && words[i].isClean()) {
           copy(containerOf(moved[i]), containerOf(reg));
           continue;
         }
         state_.clear(containerOf(reg));
         if (!Exec.contains(reg))
-          write(placeOf(reg), std::move(words[i]));
+          state_.set(placeOf(reg), words[i]);
       }
     }
   }
@@ -278,6 +199,7 @@ private:
   const Function& function_;
   const Program& program_;
   const Surplus& surplus_;
+  OriginLists& lists_;
   Taints& state_;
   std::vector<Event>& events_;
   InstructionId id_ = 0;
@@ -302,34 +224,48 @@ bool readsEarly(const Function& function) {
   return found;
 }
 
+/// For the head of each loop, the last block that is on the way to all its back edges; NoBlock if none is.
+std::vector<BlockIndex> lastOnEveryTrip(const FlowGraph& graph, const flow::Dominators& dominators) {
+  std::vector<BlockIndex> last(graph.blocks.size(), NoBlock);
+  for (BlockIndex head = 0; head < last.size(); ++head) {
+    const std::span<const BlockIndex> before = graph.predecessors[head];
+    const std::span latches(std::ranges::lower_bound(before, head), before.end());
+    BlockIndex& common = last[head] = latches.empty() ? NoBlock : latches.front();
+    for (const BlockIndex latch : latches)
+      while (common != NoBlock && !dominators.dominates(common, latch))
+        common = common > head ? dominators.parentOf(common) : NoBlock;
+  }
+  return last;
+}
+
 /// For each block, what happens in it.
 std::vector<std::vector<Event>> eventsOf(const Function& function, const Surplus& surplus) {
   const FlowGraph& graph = graphOf(function);
   const flow::Loops loops(graph);
   const flow::Dominators dominators(graph);
+  const std::vector<BlockIndex> lastOfTrips = lastOnEveryTrip(graph, dominators);
   const auto isOnEveryTrip = [&](BlockIndex index) {
-    const BlockIndex head = loops.loopOf(index);
-    return std::ranges::all_of(graph.predecessors[head], [&](BlockIndex from) {
-      return from < head || dominators.dominates(index, from);
-    });
+    const BlockIndex last = lastOfTrips[loops.loopOf(index)];
+    return last != NoBlock && dominators.dominates(index, last);
   };
+  OriginLists lists;
   std::vector<std::vector<Event>> events(graph.blocks.size());
   const auto visit = [&](BlockIndex index, Trips& trips) {
     const Block& block = graph.blocks[index];
     if (index == 0 || block.hasUnknownPredecessor)
       (loops.loopOf(index) == index ? trips.first : trips.later)
-          .join({true, index == 0 ? writtenOnEntry(function) : RegSet::between(Reg::Sgpr0)});
+          .join(Taints(index == 0 ? writtenOnEntry(function) : All), lists);
     Taints any = trips.later;
-    any.join(trips.first);
+    any.join(trips.first, lists);
     std::vector<Event> onFirst, ignored;
     events[index].clear();
     for (const auto& [state, found] : {std::pair(&any, &events[index]), {&trips.first, &onFirst}})
       if (state->isReached)
-        Sweep(function, surplus, *state, *found).run(block);
+        Sweep(function, surplus, lists, *state, *found).run(block);
     if (!trips.first.isReached)
       trips.later = std::move(any);
     else if (trips.later.isReached)
-      Sweep(function, surplus, trips.later, ignored).run(block);
+      Sweep(function, surplus, lists, trips.later, ignored).run(block);
     // A block that the first trip may skip proves nothing about that trip.
     const bool isProof = !onFirst.empty() && isOnEveryTrip(index);
     for (Event& event : onFirst)
@@ -337,11 +273,10 @@ std::vector<std::vector<Event>> eventsOf(const Function& function, const Surplus
         events[index].push_back(event);
   };
   flow::solve<Trips>(graph, visit, [&](BlockIndex from, BlockIndex to, const Trips& trips, Trips& into) {
-    if (to > from && loops.loopOf(to) == loops.loopOf(from))
-      return into.join(trips);
-    Taints& joined = to > from && loops.loopOf(to) == to ? into.first : into.later;
-    const bool grew = joined.join(trips.first);
-    return joined.join(trips.later) || grew;
+    const bool staysInTrip = to > from && loops.loopOf(to) == loops.loopOf(from);
+    const bool entersLoop = to > from && !staysInTrip && loops.loopOf(to) == to;
+    const bool grew = (staysInTrip || entersLoop ? into.first : into.later).join(trips.first, lists);
+    return (entersLoop ? into.first : into.later).join(trips.later, lists) || grew;
   });
   return events;
 }

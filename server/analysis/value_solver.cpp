@@ -1,7 +1,7 @@
 #include "analysis/value_solver.h"
 
 #include "analysis/navigator.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
@@ -52,7 +52,7 @@ public:
     state_ = onEntry;
     reach(function_.first, 0);
     for (bool seeded = false; !queue_.empty();) {
-      checkCancelled();
+      checkpoint();
       const BlockIndex id = std::get<2>(queue_.top());
       queue_.pop();
       process(id);

@@ -2,9 +2,10 @@
 #include "analysis/values.h"
 
 #include "analysis/arguments.h"
+#include "analysis/block_index.h"
 #include "analysis/navigator.h"
 #include "analysis/value_solver.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 
 #include <llvm/ADT/Hashing.h>
 
@@ -76,7 +77,7 @@ public:
     const FlowGraph& graph = facts_.graph;
     makesCalls_ = std::ranges::count(graph.blocks, Ending::Call, &Block::ending) > 0;
     for (BlockIndex id = 0; id < graph.blocks.size(); ++id) {
-      checkCancelled();
+      checkpoint();
       const Block& block = graph.blocks[id];
       block_ = id;
       state_.thaw(facts_.states[id], facts_.store);
@@ -359,10 +360,9 @@ std::vector<Value> valuesAt(const Function& function, InstructionId id, RegRange
   const Transfer transfer(function.program(), facts.conventions, sets);
   std::vector<Value> values;
   State state;
-  for (BlockIndex n = 0; n < facts.graph.blocks.size(); ++n) {
+  for (const BlockIndex n : blocksHolding(function, id)) {
+    checkpoint();
     const Block& block = facts.graph.blocks[n];
-    if (!block.holds(id))
-      continue;
     state.thaw(facts.states[n], facts.store);
     for (InstructionId i = block.first; i < id + (after ? 1 : 0); ++i)
       transfer.apply(i, state);

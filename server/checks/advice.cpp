@@ -23,6 +23,16 @@ Diagnostic& advise(const Checker& checker, Site site, std::string message) {
   return hint;
 }
 
+/// How many instructions each statement gives.
+const std::map<Location, std::size_t>& usesOf(const Analysis& analysis) {
+  return analysis.results.get("uses of statements", [&] {
+    std::map<Location, std::size_t> uses;
+    for (const Instruction& instruction : analysis.program->instructions)
+      ++uses[analysis.program->spelling(instruction.site)];
+    return uses;
+  });
+}
+
 /// Words and prices the trims of one kind.
 class Adviser {
 public:
@@ -37,21 +47,18 @@ public:
     for (const Trim& trim : advice::trimsOf(function_))
       if (trim.kind == kind)
         trims.push_back(trim);
-    for (const cycles::Loop& loop :
-         trims.empty() ? std::span<const cycles::Loop>() : cycles::loopsOf(function_))
-      loops_.push_back(&loop);
+    if (!trims.empty())
+      findLoops();
   }
 
   /// ", which saves an estimated 24 cycles a trip". Nothing if it saves fewer than `least`, or if it is in no
   /// loop and there is no estimate.
   std::optional<std::string> savingOf(const Trim& trim, double least) {
-    const auto inner = std::ranges::find_if(loops_.rbegin(), loops_.rend(), [&](const cycles::Loop* loop) {
-      return loop->first <= trim.instruction && trim.instruction <= loop->last;
-    });
-    const bool isInLoop = inner != loops_.rend();
+    const cycles::Loop* inner = innermost_.lookup(trim.instruction);
+    const bool isInLoop = inner != nullptr;
     if (!cycles::isModelled(function_))
       return isInLoop ? std::optional("") : std::nullopt;
-    budget_ -= isInLoop ? (*inner)->last - (*inner)->first : function_.end - function_.first;
+    budget_ -= isInLoop ? inner->last - inner->first : function_.end - function_.first;
     const cycles::Change change{trim.instruction, trim.wait,
                                 trim.waitStates > 0 ? std::optional(trim.waitStates) : std::nullopt};
     const double saved = budget_ > 0 ? cycles::cyclesSavedBy(function_, {&change, 1}).value_or(0) : 0;
@@ -74,12 +81,10 @@ public:
     const Location place = program.spelling(checker_.siteOf(trim.instruction));
     const std::string text = textOf(trim);
     if (checker_.siteOf(trim.instruction).context != TopLevel) {
-      if (uses_.empty())
-        for (const Instruction& instruction : program.instructions)
-          ++uses_[program.spelling(instruction.site)];
-      if (uses_[place] != std::ranges::count_if(trims, [&](const Trim& other) {
-            return program.spelling(checker_.siteOf(other.instruction)) == place && textOf(other) == text;
-          }))
+      if (edits_.empty())
+        for (const Trim& other : trims)
+          ++edits_[{program.spelling(checker_.siteOf(other.instruction)), textOf(other)}];
+      if (usesOf(*function_.analysis).at(place) != edits_[{place, text}])
         return;
     }
     const Instruction& instruction = program.instructions[trim.instruction];
@@ -96,13 +101,25 @@ public:
   std::vector<Trim> trims;
 
 private:
+  void findLoops() {
+    std::set<InstructionId> left;
+    for (const Trim& trim : trims)
+      left.insert(trim.instruction);
+    // Inner loops come later.
+    for (const cycles::Loop& loop : llvm::reverse(cycles::loopsOf(function_)))
+      for (auto id = left.lower_bound(loop.first); id != left.end() && *id <= loop.last; id = left.erase(id))
+        innermost_[*id] = &loop;
+  }
+
   const Checker& checker_;
   const Function& function_;
   const timing::FunctionBody body_;
   const timing::Counters counters_;
   const Insertions insertions_;
-  std::vector<const cycles::Loop*> loops_;
-  std::map<Location, std::ptrdiff_t> uses_;
+  /// For each trim that is in a loop.
+  llvm::DenseMap<InstructionId, const cycles::Loop*> innermost_;
+  /// How many trims ask for each edit.
+  std::map<std::pair<Location, std::string>, std::size_t> edits_;
   /// In instructions that the estimates of savings may run.
   std::int64_t budget_ = 1'000'000;
 };

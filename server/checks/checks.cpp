@@ -1,6 +1,6 @@
 #include "checks/checks.h"
 
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 #include "text/name_pattern.h"
 #include "text/strings.h"
 #include "workgroup/workgroup.h"
@@ -8,6 +8,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <future>
+#include <mutex>
 
 namespace wavelens {
 namespace {
@@ -37,15 +38,32 @@ constexpr Check Checks[]{
 /// Does the jobs on two threads. The last checks take longest, so it starts from the last job.
 void share(const Analysis& analysis, std::size_t jobs, llvm::function_ref<void(std::size_t)> doJob) {
   std::atomic<std::ptrdiff_t> left = jobs;
-  const auto work = [&, cancellation = CancellationScope::current] {
-    const CancellationScope scope(cancellation);
+  const auto work = [&] {
     for (std::ptrdiff_t index = 0; (index = --left) >= 0;)
       doJob(index);
   };
-  const bool isLarge = jobs > 1 && analysis.program->instructions.size() >= WorthAThread;
-  std::future<void> helper = std::async(isLarge ? std::launch::async : std::launch::deferred, work);
+  if (jobs <= 1 || analysis.program->instructions.size() < WorthAThread)
+    return work();
+  const TimeLimit* time = TimeLimit::current;
+  std::future<void> helper =
+      std::async(std::launch::async, [&, cancellation = CancellationScope::current,
+                                      timeLeft = time ? time->left() : std::chrono::nanoseconds()] {
+        const CancellationScope scope(cancellation);
+        std::optional<TimeLimit> limit;
+        if (time)
+          limit.emplace(time->limit(), timeLeft);
+        work();
+      });
   work();
   helper.get();
+}
+
+Diagnostic lateOn(const Function& function, const OutOfTime& late) {
+  Diagnostic limit = function.program().diagnose(
+      function.site, "limit", Severity::Error,
+      concat(late.what(), " in ", function.name, ", so the file is not fully checked"));
+  limit.rule = "time";
+  return limit;
 }
 
 } // namespace
@@ -96,21 +114,42 @@ std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, c
   for (const Function& function : analysis.functions)
     if (isPicked(options.functionPatterns, function.name))
       functions.push_back(&function);
+  std::mutex stopping;
+  std::optional<Diagnostic> stopped;
+  const auto stopIfLate = [&](const Function& function, llvm::function_ref<void()> job) {
+    try {
+      checkpoint();
+      job();
+    } catch (const OutOfTime& late) {
+      const std::scoped_lock lock(stopping);
+      if (!stopped)
+        stopped = lateOn(function, late);
+      return true;
+    }
+    return false;
+  };
   // Budgets ask for the run themselves, if they need it.
   if (round == Round::Workgroup &&
       std::ranges::any_of(checks, [](const Check* check) { return check->run != checkBudgets; }))
-    share(analysis, functions.size(), [&](std::size_t index) { workgroup::findingsOf(*functions[index]); });
+    share(analysis, functions.size(), [&](std::size_t index) {
+      stopIfLate(*functions[index], [&] { workgroup::findingsOf(*functions[index]); });
+    });
+  if (stopped)
+    return {*stopped};
   std::vector<std::vector<Diagnostic>> byCheck(checks.size());
   share(analysis, checks.size(), [&](std::size_t index) {
     const trace::Span span(checks[index]->code);
     for (const Function* function : functions) {
-      checkCancelled();
-      checks[index]->run({*function, *analysis.program, checks[index]->code, byCheck[index], options});
+      const Checker checker{*function, *analysis.program, checks[index]->code, byCheck[index], options};
+      if (stopIfLate(*function, [&] { checks[index]->run(checker); }))
+        return;
     }
   });
   std::vector<Diagnostic> all;
   for (std::vector<Diagnostic>& found : byCheck)
     std::ranges::move(found, std::back_inserter(all));
+  if (stopped)
+    all.push_back(std::move(*stopped));
   return all;
 }
 

@@ -2,6 +2,7 @@
 // registers on purpose where the result does not matter, so a read is a fault only by what it affects.
 #include "checks/checks.h"
 
+#include "analysis/block_index.h"
 #include "analysis/undefined_values.h"
 #include "analysis/values.h"
 #include "flow/structure.h"
@@ -67,9 +68,7 @@ void excuseWarmUp(const Function& function, std::vector<UndefinedRead>& reads) {
       continue;
     if (!loops)
       loops.emplace(graph);
-    const auto block =
-        std::ranges::find_if(graph.blocks, [&](const Block& b) { return b.holds(read.affected); });
-    if (loops->loopOf(block - graph.blocks.begin()) != NoBlock)
+    if (loops->loopOf(blocksHolding(function, read.affected).front()) != NoBlock)
       read.effect = Effect::Uncertain;
   }
 }

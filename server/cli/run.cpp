@@ -11,6 +11,7 @@
 #include "cli/memory_budget.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "engine/analysis_time.h"
 #include "program/fix_set.h"
 #include "support/trace.h"
 #include "text/strings.h"
@@ -174,6 +175,7 @@ private:
       const std::vector<Diagnostic> fresh = baseline_ ? baseline_->sift(checked) : std::vector<Diagnostic>();
       if (baseline_)
         checked.diagnostics = fresh;
+      const TimeLimit time(timeToAnalyse(analysed.snapshot->program(), invocation_.limits));
       result.piece = output_->piece(checked);
       result.matches = Matches::in(checked, invocation_.options);
       result.tally.files = 1;
@@ -188,6 +190,8 @@ private:
         last_ = analysed.snapshot;
     } catch (const Unreadable& unreadable) {
       result.trouble = {input.name(), unreadable.reason};
+    } catch (const OutOfTime& late) {
+      result.trouble = {input.name(), late.what()};
     } catch (const std::bad_alloc&) {
       result.trouble = {input.name(), "out of memory"};
     }

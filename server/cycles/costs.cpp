@@ -1,7 +1,7 @@
 #include "cycles/costs.h"
 
 #include "cycles/cycles.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 #include "workgroup/memory_costs.h"
 
 namespace wavelens::cycles {
@@ -176,7 +176,7 @@ Costs::Costs(const Function& function)
   const Pricer pricer(*this, body);
   all.reserve(function.end - function.first);
   for (InstructionId id = function.first; id < function.end; ++id) {
-    checkCancelled();
+    checkpoint();
     all.push_back(pricer.price(id));
   }
 }

@@ -2,7 +2,7 @@
 
 #include "cycles/costs.h"
 #include "cycles/trips.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -108,7 +108,7 @@ private:
       return best;
     };
     for (std::uint32_t i = 0; i < nodes.size(); ++i) {
-      checkCancelled();
+      checkpoint();
       Node& node = nodes[i];
       places_[node.block] = {loop, i};
       node.before = costliestBefore(node.block, i);

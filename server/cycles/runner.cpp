@@ -1,6 +1,6 @@
 #include "cycles/runner.h"
 
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -24,7 +24,7 @@ Runner::Runner(const Function& function, LoopIndex region, std::span<const Loop>
 
 void Runner::runBlock(Pipeline& pipeline, BlockIndex index, BlockIndex next, bool isInner,
                       Listener& listener) const {
-  checkCancelled();
+  checkpoint();
   const Block& block = graph_.blocks[index];
   listener.onBlock(index, isInner);
   for (InstructionId id = block.first; id < block.end; ++id) {

@@ -1,4 +1,5 @@
 // What a changed instruction saves: the same run with and without the change.
+#include "analysis/block_index.h"
 #include "cycles/runner.h"
 
 namespace wavelens::cycles {
@@ -26,9 +27,10 @@ Cost changed(const Costs& costs, const Change& change) {
 
 std::optional<double> cyclesSavedBy(const Function& function, std::span<const Change> changes) {
   const Profile& profile = profileOf(function);
-  const FlowGraph& graph = graphOf(function);
-  for (BlockIndex block = 0; block < profile.blocks.size() && !changes.empty(); ++block) {
-    if (!profile.blocks[block].isOnWay || !graph.blocks[block].holds(changes[0].instruction))
+  if (profile.blocks.empty() || changes.empty())
+    return std::nullopt;
+  for (const BlockIndex block : blocksHolding(function, changes[0].instruction)) {
+    if (!profile.blocks[block].isOnWay)
       continue;
     const LoopIndex loop = profile.blocks[block].loop;
     Runner runner(function, loop, loopsOf(function));

@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 #include "diagnostics/codes.h"
+#include "engine/analysis_time.h"
 #include "engine/edits/carried_findings.h"
 #include "engine/edits/confirmation.h"
 #include "engine/edits/patch.h"
@@ -148,6 +149,7 @@ public:
     previewErrors(patch->program);
     explainNewerErrors(patch->program);
     const trace::Span span("analyse");
+    const TimeLimit time(timeToAnalyse(patch->program, request_.limits));
     const auto program = std::make_shared<const Program>(std::move(patch->program));
     const std::shared_ptr<Snapshot> snapshot = snapshotOf(program, job.target);
     previewFunction(snapshot->analysis, patch->first);
@@ -282,6 +284,7 @@ private:
   std::shared_ptr<Snapshot> conclude(Program read, const Target& target,
                                      const OnEarlyResult& onEarlyResult) const {
     const trace::Span span("analyse");
+    const TimeLimit time(timeToAnalyse(read, request_.limits));
     const auto program = std::make_shared<const Program>(std::move(read));
     std::shared_ptr<Snapshot> snapshot = snapshotOf(program, target);
     std::vector<Diagnostic> found = check(snapshot->analysis, Round::Quick);
@@ -395,6 +398,9 @@ SnapshotRef Engine::analyse(const Request& request) {
     const trace::Span trials("try fixes");
     tryFixes(request, *snapshot, [&](const Request& changed) { return Pass(changed, workers_).full(); });
     return snapshot;
+  } catch (const OutOfTime& late) {
+    return unread(request, onFirstLine(*request.file, "limit", Severity::Error,
+                                       concat(late.what(), ", so the file is not checked")));
   } catch (const std::bad_alloc&) {
     return unread(request, onFirstLine(*request.file, "limit", Severity::Error,
                                        "there is not enough memory to analyse this file"));
@@ -404,8 +410,12 @@ SnapshotRef Engine::analyse(const Request& request) {
 FixSet Engine::safeFixes(const Request& request, const Snapshot& snapshot) {
   const trace::Span span("prove fixes");
   const CancellationScope scope(&request.cancellation);
-  return proveFixes(request, snapshot,
-                    [&](const Request& changed) { return Pass(changed, workers_).full(); });
+  try {
+    return proveFixes(request, snapshot,
+                      [&](const Request& changed) { return Pass(changed, workers_).full(); });
+  } catch (const OutOfTime&) {
+    return {};
+  }
 }
 
 } // namespace wavelens

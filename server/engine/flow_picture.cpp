@@ -4,7 +4,7 @@
 #include "analysis/values.h"
 #include "cycles/words.h"
 #include "flow/structure.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 #include "text/demangle.h"
 #include "text/strings.h"
 
@@ -114,7 +114,7 @@ private:
         open.emplace(diagnostic.range.begin, &diagnostic);
     for (const bool isExact : {true, false})
       for (FlowPicture::Node& node : picture_.nodes) {
-        checkCancelled();
+        checkpoint();
         for (InstructionId id = node.first; id < node.end && !open.empty(); ++id) {
           const Site site = program_.instructions[id].site;
           const Range statement = program_.anchor(site);

@@ -25,7 +25,8 @@ bool allowsProof(const Snapshot& snapshot) {
   const Program& program = snapshot.program();
   const bool isFragment =
       program.contexts[TopLevel].file != CheckedFile || lowerCase(snapshot.file->path()).ends_with(".inc");
-  return snapshot.analysis.gpu && !snapshot.analysis.target.guessed && assembles(program) && !isFragment;
+  return snapshot.analysis.gpu && !snapshot.analysis.target.guessed && assembles(program) && !isFragment &&
+         !ranOutOfTime(snapshot);
 }
 
 /// Where the statements in the bodies of the checked file's macros and repetitions start. One edit there

@@ -14,6 +14,11 @@ constexpr std::size_t InstructionsTried = 400'000;
 
 } // namespace
 
+bool ranOutOfTime(const Snapshot& snapshot) {
+  return std::ranges::any_of(snapshot.diagnostics,
+                             [](const Diagnostic& d) { return d.code == "limit" && d.rule == "time"; });
+}
+
 std::map<std::string, int> findingsByCode(const Snapshot& snapshot) {
   std::map<std::string, int> counts;
   for (const Diagnostic& diagnostic : snapshot.diagnostics)
@@ -38,6 +43,8 @@ Request withEdits(const Request& request, const Snapshot& snapshot,
 }
 
 void tryFixes(const Request& request, Snapshot& snapshot, const Analyser& analyse) {
+  if (ranOutOfTime(snapshot))
+    return dropUntriedFixes(snapshot);
   std::size_t trials = std::clamp<std::size_t>(
       InstructionsTried / (snapshot.program().instructions.size() + 1), 1, MostTrials);
   const std::map<std::string, int> before = findingsByCode(snapshot);

@@ -17,6 +17,8 @@ void dropUntriedFixes(Snapshot& snapshot);
 /// The request for the snapshot's texts with these edits made.
 Request withEdits(const Request& request, const Snapshot& snapshot,
                   const std::map<FileId, std::vector<Edit>>& edits);
+/// Some of its checks did not finish, so it shows nothing about a fix.
+bool ranOutOfTime(const Snapshot& snapshot);
 /// The number of warnings and errors of each code.
 std::map<std::string, int> findingsByCode(const Snapshot& snapshot);
 

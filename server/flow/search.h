@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/graph.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 
 #include <queue>
 #include <set>
@@ -28,7 +28,7 @@ enum class Step : std::uint8_t { GoOn, DropPath, EndSearch };
 template <typename State, typename Walk, typename Enter>
 void searchBack(const FlowGraph& graph, std::vector<Trail<State>> starts, Walk walk, Enter enter) {
   for (std::priority_queue<Trail<State>> open({}, std::move(starts)); !open.empty();) {
-    checkCancelled();
+    checkpoint();
     Trail<State> trail = open.top();
     open.pop();
     const Step step = walk(trail);
@@ -43,13 +43,13 @@ void searchBack(const FlowGraph& graph, std::vector<Trail<State>> starts, Walk w
 
 /// Calls `visit(InstructionId, State&, const Block&)` for the instructions before `from` on every path, until
 /// it says false for that path. A block is walked once for each state. True if some path reaches the
-/// function's entry.
+/// function's entry. `blocks` are those that hold `from`.
 template <typename State, typename Visitor>
-bool walkBack(const FlowGraph& graph, InstructionId from, State state, Visitor visit) {
+bool walkBack(const FlowGraph& graph, std::span<const BlockIndex> blocks, InstructionId from, State state,
+              Visitor visit) {
   std::vector<Trail<State>> starts;
-  for (BlockIndex block = 0; block < graph.blocks.size(); ++block)
-    if (graph.blocks[block].holds(from))
-      starts.push_back({block, from, state});
+  for (const BlockIndex block : blocks)
+    starts.push_back({block, from, state});
   std::set<std::pair<BlockIndex, State>> seen;
   bool reachesEntry = false;
   const auto walk = [&](Trail<State>& trail) {
@@ -64,6 +64,16 @@ bool walkBack(const FlowGraph& graph, InstructionId from, State state, Visitor v
     return seen.emplace(trail.block, trail.state).second;
   });
   return reachesEntry;
+}
+
+/// Looks through the whole graph for those blocks, so it is for a few walks.
+template <typename State, typename Visitor>
+bool walkBack(const FlowGraph& graph, InstructionId from, State state, Visitor visit) {
+  std::vector<BlockIndex> blocks;
+  for (BlockIndex block = 0; block < graph.blocks.size(); ++block)
+    if (graph.blocks[block].holds(from))
+      blocks.push_back(block);
+  return walkBack(graph, blocks, from, state, visit);
 }
 
 } // namespace wavelens::flow

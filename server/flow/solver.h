@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/graph.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 
 #include <queue>
 
@@ -38,7 +38,7 @@ void solve(const FlowGraph& graph, Visitor visit, Edge along = {}) {
   std::priority_queue<BlockIndex, std::vector<BlockIndex>, std::greater<>> again;
   State state;
   for (BlockIndex unvisited = 0; unvisited < count || !again.empty();) {
-    checkCancelled();
+    checkpoint();
     const BlockIndex block = turn(again.empty() ? unvisited++ : again.top());
     if (!again.empty())
       again.pop();

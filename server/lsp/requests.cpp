@@ -1,6 +1,7 @@
 // The requests that still need an answer. LLVM's dispatcher hides their ids, which cancelling needs.
 #include "lsp/requests.h"
 
+#include "engine/analysis_time.h"
 #include "text/strings.h"
 
 namespace wavelens::lsp {
@@ -72,6 +73,11 @@ void Requests::enqueue(RequestNumber number, const Route& route, const std::shar
 Frame Requests::answer(const json::Value& id, const Route& route, const Query& query) {
   try {
     query.cancellation.check();
+    // A request may be the first to ask for an analysis.
+    const CancellationScope scope(&query.cancellation);
+    std::optional<TimeLimit> time;
+    if (const SnapshotRef& snapshot = query.document.snapshot)
+      time.emplace(timeToAnalyse(snapshot->program(), query.settings.limits));
     const bool isClosed = route.prerequisite != Prerequisite::Nothing && !query.document.file;
     return isClosed ? Frame::reply(id, nullptr) : route.handler(id, query);
   } catch (const RequestError& error) {

@@ -22,7 +22,7 @@ inline constexpr LimitName LimitNames[] = {
     {&Limits::diagnostics, "diagnostics", "--max-diagnostics", "Diagnostics for a file"},
     {&Limits::memoryMiB, "memoryMiB", "--max-memory-mib", "Memory of a process that runs LLVM"},
     {&Limits::assemblySeconds, "assemblySeconds", "--max-assembly-seconds",
-     "Processor time to assemble a file, plus 1 s per MiB"},
+     "Processor time to assemble a file, plus 1 s per MiB, and to analyse each 20,000 instructions"},
     {&Limits::compileSeconds, "compileSeconds", "--max-compile-seconds",
      "Processor time to compile IR or MIR"},
 };

@@ -338,9 +338,15 @@ private:
   }
 
   bool isCalledInFile() const {
-    return std::ranges::any_of(body_.function.analysis->functions, [&](const Function& caller) {
-      return std::ranges::count(callsOf(caller), body_.function.id, &Call::callee) > 0;
-    });
+    const Analysis& analysis = *body_.function.analysis;
+    return analysis.results.get("called functions", [&] {
+      std::vector<bool> isCalled(analysis.functions.size());
+      for (const Function& caller : analysis.functions)
+        for (const Call& call : callsOf(caller))
+          if (call.callee != NoFunction)
+            isCalled[call.callee] = true;
+      return isCalled;
+    })[body_.function.id];
   }
 
   /// A caller may leave arguments in flight, because a function waits when it starts. One in this file may

@@ -1,6 +1,6 @@
 #include "workgroup/bank_remedies.h"
 
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 #include "workgroup/memory_costs.h"
 #include "workgroup/term.h"
 
@@ -105,7 +105,7 @@ public:
   std::optional<Remedy> bestOf(const std::vector<Remedy>& candidates) const {
     std::optional<Remedy> best;
     for (Remedy remedy : candidates) {
-      checkCancelled();
+      checkpoint();
       if (waysUnder(remedy, access_) > 1)
         continue;
       for (const Known& other : neighbours_)
@@ -193,7 +193,7 @@ std::optional<Padding> usefulPaddingOf(const Function& kernel) {
   }
   padding.used = touched->count() + padding.bytes;
   for (const auto& [id, access] : findings->ldsAccesses) {
-    checkCancelled();
+    checkpoint();
     const std::optional<BankUse> use = padding.bytes > 0 ? bankUseOf(kernel, id) : std::nullopt;
     if (!use)
       continue;

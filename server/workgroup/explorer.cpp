@@ -3,7 +3,7 @@
 #include "workgroup/explorer.h"
 
 #include "analysis/call_graph.h"
-#include "support/cancellation.h"
+#include "support/time_limit.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
@@ -20,6 +20,8 @@ constexpr std::int64_t FreeBudget = 20'000;
 constexpr std::size_t MostPathsAtOnePlace = 4;
 constexpr unsigned MostForks = 4;
 constexpr std::size_t DeepestCall = 8;
+/// Each fork copies what a wave knows of all the loops that it is in.
+constexpr std::size_t DeepestLoop = 64;
 /// A loop whose count is not known is followed for this many trips, which takes three buffers round once and
 /// back.
 constexpr unsigned OpenTrips = 4;
@@ -85,7 +87,7 @@ void Explorer::finish() {
 std::vector<Stop> Explorer::advance(Wave wave) {
   queue(std::move(wave));
   while (!open_.empty()) {
-    checkCancelled();
+    checkpoint();
     auto next = open_.extract(open_.begin());
     for (Wave& one : next.mapped())
       run(std::move(one));
@@ -190,6 +192,7 @@ void Explorer::run(Wave wave, unsigned forks) {
   Frame& frame = wave.stack.back();
   const std::vector<Slice::Step>& steps = frame.slice->blocks[frame.block].steps;
   while (frame.step < steps.size()) {
+    checkpoint();
     const Slice::Step& step = steps[frame.step];
     const OpcodeInfo& info = program_.instructions[step.instruction].info();
     if (info.control != Control::Next)
@@ -334,13 +337,15 @@ void Explorer::jump(Wave wave, BlockIndex to) {
     return loops_[{wave.number, slice.body.graph.blocks[head].first}];
   };
   for (; !wave.trips.empty() && wave.trips.back().depth == wave.stack.size() &&
-         !slice.isInLoop(to, wave.trips.back().head);
+         !slice.loops.isIn(to, wave.trips.back().head);
        wave.trips.pop_back())
     recordOf(wave.trips.back().head).second = true;
   const bool isBackEdge = to <= frame.block;
   frame = {&slice, to};
   if (slice.loops.loopOf(to) == to) {
     if (wave.trips.empty() || wave.trips.back().depth != wave.stack.size() || wave.trips.back().head != to) {
+      if (wave.trips.size() == DeepestLoop)
+        return fallShort(slice.body.graph.blocks[to].first, "the loops nest too deeply");
       const auto registers = std::make_shared<const std::vector<Term>>(wave.registers);
       wave.trips.push_back({wave.stack.size(), to, 0, false, wave.facts, registers, registers});
     } else if (!goRound(wave, wave.trips.back())) {

@@ -1,6 +1,7 @@
 #include "workgroup/races.h"
 
 #include "analysis/occupancy.h"
+#include "support/time_limit.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
@@ -204,6 +205,7 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
     found.push_back({earlier, later, raceOf(*earlier.access, *later.access, span.bytes, write.span->bytes)});
   };
   for (const Party party : writes.empty() ? std::span<const Party>{} : parties) {
+    checkpoint();
     const MemoryAccess& access = *party.access;
     settled.clear();
     for (const Span& span : access.footprint->spans) {

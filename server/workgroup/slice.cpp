@@ -155,23 +155,19 @@ bool Slice::isPlain(BlockIndex block) const {
 }
 
 bool Slice::turnsOnMemory(BlockIndex head) const {
+  const auto [known, isNew] = turnsOnMemory_.try_emplace(head, false);
+  if (!isNew)
+    return known->second;
   bool loads = false;
   for (BlockIndex block = head; block <= blocks[head].loopEnd; ++block)
     for (const Step& step :
-         isInLoop(block, head) ? std::span(blocks[block].steps) : std::span<const Step>{}) {
+         loops.isIn(block, head) ? std::span(blocks[block].steps) : std::span<const Step>{}) {
       const OpcodeInfo& info = body[step.instruction].info();
       if (isBarrier(info))
         return false;
       loads |= step.computes && info.mayLoad;
     }
-  return loads;
-}
-
-bool Slice::isInLoop(BlockIndex block, BlockIndex head) const {
-  BlockIndex loop = loops.loopOf(block);
-  while (loop != NoBlock && loop > head)
-    loop = loops.outerLoopOf(loop);
-  return loop == head;
+  return known->second = loads;
 }
 
 } // namespace wavelens::workgroup

@@ -5,6 +5,8 @@
 #include "flow/structure.h"
 #include "timing/counters.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace wavelens::workgroup {
 
 /// What else the slice must hold.
@@ -43,7 +45,6 @@ public:
 
   Slice(const Function& function, const Wanted& wanted);
 
-  bool isInLoop(BlockIndex block, BlockIndex head) const;
   /// The loop has no barrier, and loads something that is needed.
   bool turnsOnMemory(BlockIndex head) const;
 
@@ -51,6 +52,9 @@ public:
   const timing::Counters counters;
   const flow::Loops loops;
   std::vector<BlockFacts> blocks;
+
+private:
+  mutable llvm::DenseMap<BlockIndex, bool> turnsOnMemory_;
 
 private:
   bool isPlain(BlockIndex block) const;

@@ -226,7 +226,8 @@ void narrowModule(const Input& input, const Task& task) {
   for (llvm::Function& function : *input.module) {
     if (function.isDeclaration() || kept.contains(&function))
       continue;
-    input.machineModule->getMMI().deleteMachineFunctionFor(function);
+    // Its MIR stays, since no pass looks at a declaration. To free it, this process would have to copy the
+    // memory that it shares with the worker, for each part again.
     makeExternal(function);
     function.deleteBody();
     function.setComdat(nullptr);

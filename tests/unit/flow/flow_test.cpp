@@ -12,7 +12,7 @@ namespace {
 using Blocks = std::set<BlockIndex>;
 
 SnapshotRef randomFunction() {
-  const int count = *rc::gen::inRange(1, 12);
+  const int count = *rc::gen::inRange(1, 24);
   std::string body;
   for (int i = 0; i < count; ++i)
     body += concat(".L", i, ":\n",
@@ -92,6 +92,7 @@ TEST(Flow, FindsDominatorsAndLoops) {
         while (head != NoBlock && head != a)
           head = loops.outerLoopOf(head);
         RC_ASSERT((head == a) == (after.contains(b) && before.contains(b)));
+        RC_ASSERT(loops.loopOf(a) != a || loops.isIn(b, a) == (head == a));
       }
     }
   }));

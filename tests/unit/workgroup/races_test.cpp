@@ -35,6 +35,13 @@ TEST(Races, ComeWithAWitness) {
   check(exchange(concat("ds_write_b32 v1, v0\n", Barrier, "ds_read_b32 v3, v2")));
 }
 
+TEST(Races, AreNotSoughtInLoopsThatNestTooDeeply) {
+  std::string code = concat("ds_write_b32 v1, v0\n", Barrier);
+  for (int depth = 0; depth < 65; ++depth)
+    code = concat(".L", depth, ":\ns_nop 0\n", code, "s_sub_u32 s2, s2, 1\ns_cbranch_scc0 .L", depth, '\n');
+  EXPECT_THAT(messageOf(snapshotOf(exchange(code)), "incomplete"), HasSubstr("the loops nest too deeply"));
+}
+
 TEST(Races, NeedTwoWavesAndADifference) {
   check(exchange("ds_write_b32 v1, v0\nv_xor_b32 v2, 4, v1\nds_read_b32 v3, v2"));
   check(exchange("ds_write_b32 v1, v0\nds_read_b32 v3, v2", "gfx942", "--workgroup-size=64"));
