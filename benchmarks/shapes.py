@@ -141,8 +141,10 @@ def module(count: int) -> str:
 
 
 def mir_functions(size: int) -> str:
-    return "".join(f"---\nname: f{n}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    $vgpr0 = V_MOV_B32_e32 {n}, implicit $exec\n"
-                   "    S_ENDPGM 0\n...\n" for n in range(size // 100))
+    """It needs a file whose name ends in .mir. Each function counts as 100 lines."""
+    return f"# wavelens: --mcpu={CPU}\n" + "".join(
+        f"---\nname: f{n}\nbody: |\n  bb.0:\n    $vgpr0 = V_MOV_B32_e32 {n}, implicit $exec\n    S_ENDPGM 0\n...\n"
+        for n in range(size // 100))
 
 
 GROWTH: dict[str, Callable[[int], str]] = {
