@@ -7,6 +7,8 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <future>
+
 namespace wavelens {
 namespace {
 
@@ -30,22 +32,48 @@ Listing listInWorker(std::string_view bytes, unsigned waveSize, const Limits& li
                                [&](Channel& channel) { channel.send(std::string(bytes), waveSize); });
 }
 
+/// Some of a listing's samples, assembled.
+struct Samples {
+  /// Where they start in Listing::samples.
+  Offset begin = 0;
+  Program program;
+};
+
+/// Many samples are assembled in two halves at once.
+std::vector<Samples> assembleSamples(std::string_view text, const Job& job) {
+  constexpr std::size_t WorthTwoWorkers = 64 << 10;
+  const auto assembleBetween = [&](std::size_t begin, std::size_t end) {
+    Job part = job;
+    part.file = std::make_shared<const SourceFile>("listing", std::string(text.substr(begin, end - begin)));
+    return Samples{static_cast<Offset>(begin), assembleExcerpt(part)};
+  };
+  const std::size_t middle =
+      text.size() < WorthTwoWorkers ? text.size() : text.find('\n', text.size() / 2) + 1;
+  std::future<Samples> second;
+  if (middle < text.size())
+    second = std::async(std::launch::async, assembleBetween, middle, text.size());
+  std::vector<Samples> parts;
+  parts.push_back(assembleBetween(0, middle));
+  if (second.valid())
+    parts.push_back(second.get());
+  return parts;
+}
+
 /// LLVM prints some encodings in a way that its assembler rejects, or turns into other words. Those are
 /// listed as their words, so that the listing holds just the object's code and draws no errors of its own
 /// making.
-std::string withExactWords(Listing listing, const Program& samples) {
-  llvm::DenseMap<Offset, const Instruction*> byPlace;
-  for (const Instruction& instruction : samples.instructions)
-    byPlace[instruction.site.range.begin] = &instruction;
+std::string withExactWords(Listing listing, std::span<const Samples> parts) {
+  llvm::DenseMap<Offset, std::span<const std::uint32_t>> encodings;
+  for (const auto& [begin, program] : parts)
+    for (const Instruction& instruction : program.instructions)
+      encodings[begin + instruction.site.range.begin] = program.encodingOf(instruction);
   std::string text;
   Offset copied = 0;
   for (const ListedInstruction& listed : listing.instructions) {
     const std::span words(listing.words.data() + listed.firstWord, listed.wordCount);
-    if (const Instruction* sample = byPlace.lookup(listed.sample)) {
-      const std::span<const std::uint32_t> encoding = samples.encodingOf(*sample);
-      if (listed.isSymbolic ? encoding.size() == words.size() : std::ranges::equal(encoding, words))
-        continue;
-    }
+    const std::span<const std::uint32_t> encoding = encodings.lookup(listed.sample);
+    if (listed.isSymbolic ? encoding.size() == words.size() : std::ranges::equal(encoding, words))
+      continue;
     std::vector<std::string> numbers;
     for (const std::uint32_t word : words)
       numbers.push_back(hex(word));
@@ -87,19 +115,19 @@ Disassembly disassemble(std::string_view bytes, const Limits& limits, WorkerHost
                 concat("this code object has more than the limit of ", limits.instructions, " instructions")};
 
   const FileSystem noFiles;
-  Job job{.file = std::make_shared<const SourceFile>("listing", std::move(listing.samples)),
-          .target = listing.target,
+  Job job{.target = listing.target,
           .limits = limits,
           .files = noFiles,
           .workers = workers,
           .cancellation = cancellation};
   // Errors are expected here, and each one has to be found.
   job.limits.diagnostics = std::max<std::uint64_t>(limits.diagnostics, listing.instructions.size() * 2);
-  const Program assembled = assembleExcerpt(job);
-  for (const Diagnostic& diagnostic : assembled.diagnostics)
-    if (diagnostic.code == "limit")
-      return {.error = diagnostic.message};
-  return {withExactWords(std::move(listing), assembled)};
+  const std::vector<Samples> parts = assembleSamples(listing.samples, job);
+  for (const Samples& part : parts)
+    for (const Diagnostic& diagnostic : part.program.diagnostics)
+      if (diagnostic.code == "limit")
+        return {.error = diagnostic.message};
+  return {withExactWords(std::move(listing), parts)};
 }
 
 } // namespace wavelens

@@ -333,6 +333,28 @@ TEST(CodeObject, WordsThatPrintAlikeAreToldApart) {
       << listing;
 }
 
+TEST(CodeObject, WordsStayWordsAtBothEndsOfALargeObject) {
+  const std::string listing = list(objectOf(R"(
+.long 0xd1010000, 0x200
+n = 100
+.rept 5000
+  s_mov_b32 s0, n
+  n = n + 1
+.endr
+.long 0xd1010001, 0x200
+)",
+                                            target(Hsa, "gfx900")))
+                                  .text;
+  EXPECT_THAT(listing, AllOf(HasSubstr(".long 0xd1010000, 0x200 ;"), HasSubstr(".long 0xd1010001, 0x200 ;")));
+  EXPECT_EQ(std::ranges::count(listing, ';'), 2);
+}
+
+TEST(CodeObject, PastTheLimitOfInstructionsIsRefused) {
+  const std::string object = objectOf(".rept 11\ns_barrier\n.endr\n", target(Hsa, "gfx900"));
+  EXPECT_THAT(disassemble(object, {.instructions = 10}, engine().workers()).error,
+              HasSubstr("limit of 10 instructions"));
+}
+
 TEST(CodeObject, HasNoChecksumsBeforeDwarf5) {
   const Folder folder;
   const std::string object =
