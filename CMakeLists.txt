@@ -4,7 +4,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of an optimised b
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++ REQUIRED)
 endif()
-project(wavelens VERSION 0.2.0 LANGUAGES C CXX)
+project(wavelens VERSION 0.3.0 LANGUAGES C CXX)
 
 option(WAVELENS_TESTS "Build the tests" OFF)
 set(WAVELENS_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
