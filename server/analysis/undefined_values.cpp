@@ -7,6 +7,8 @@
 #include "analysis/word_reach.h"
 #include "flow/solver.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <set>
 
 namespace wavelens {

@@ -12,6 +12,10 @@
 #include "text/strings.h"
 #include "workgroup/figures.h"
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
 namespace wavelens {
 namespace {
 

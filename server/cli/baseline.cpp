@@ -7,6 +7,7 @@
 #include "text/strings.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <filesystem>

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
 
 namespace wavelens::codegen {
 namespace {
