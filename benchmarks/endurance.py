@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""10,000 edits across 50 open files, with requests between them as an editor sends them.
+"""10,000 edits across 50 open files, with requests between them as an editor with all views open sends them.
 
 Fails if memory ends more than 10% above its level after the first 1,000 edits, if a process or a descriptor is left
 over, if a request goes unanswered, or if the idle server uses CPU. With --kill, workers are killed at random too.
@@ -22,14 +22,16 @@ EDITED_LINE = 8
 
 
 def assembly(rng: random.Random) -> list[str]:
-    block = ["global_load_dword v1, v0, s[4:5]", "s_waitcnt vmcnt(0)", "v_add_f32 v2, v1, v1", "s_cmp_lg_u32 s4, 0"]
+    block = ["global_load_dword v1, v0, s[4:5]", "s_waitcnt vmcnt(0)", "v_add_f32 v2, v1, v1", "ds_write_b32 v0, v2",
+             "s_waitcnt lgkmcnt(0)", "s_barrier", "s_sub_u32 s6, s6, 1", "s_cmp_lg_u32 s6, 0"]
     lines = ['.amdgcn_target "amdgcn-amd-amdhsa--gfx942"', '.include "common.inc"', ".text", ".type k,@function", "k:",
-             "s_load_dwordx2 s[4:5], s[0:1], 0", "s_waitcnt lgkmcnt(0)", "global_load_dword v3, v0, s[4:5]", "s_nop 0"]
-    for n in range(rng.randrange(10, 200)):
+             "s_load_dwordx2 s[4:5], s[0:1], 0", "s_waitcnt lgkmcnt(0)", "global_load_dword v3, v0, s[4:5]", "s_nop 0",
+             "v_lshlrev_b32 v0, 4, v0", "s_mov_b32 s6, s4"]
+    for n in range(rng.randrange(5, 60)):
         lines += [f".L{n}:", *block, f"s_cbranch_scc1 .L{n}"]
     return [*lines, "s_endpgm", ".rodata", ".amdhsa_kernel k", ".amdhsa_user_sgpr_kernarg_segment_ptr 1",
             ".amdhsa_kernarg_size 8", ".amdhsa_next_free_vgpr 8", ".amdhsa_next_free_sgpr 8", ".amdhsa_accum_offset 8",
-            ".end_amdhsa_kernel"]
+            ".amdhsa_group_segment_fixed_size 16384", ".end_amdhsa_kernel"]
 
 
 def assembly_edit(rng: random.Random, n: int) -> str:
@@ -104,6 +106,8 @@ def edit(server: Server, rng: random.Random, uri: str, version: int, text: str) 
                                              "contentChanges": [{"range": span, "text": text + "\n"}]})
     method = rng.choice(["hover", "completion", "codeLens", "codeAction", "inlayHint", "documentSymbol"])
     server.request(f"textDocument/{method}", {"textDocument": {"uri": uri}, "position": start, "range": span})
+    for view in ("resources", "functionResources", "workgroup", "flow", "timeline", "stalls"):
+        server.request(f"wavelens/{view}", {"textDocument": {"uri": uri}, "name": "k", "loop": 0})
 
 
 def kill_one(server: Server, rng: random.Random) -> None:

@@ -113,9 +113,8 @@ class Editor:
         self.receive(lambda m: m.get("method") == "wavelens/analysed" and m["params"]["version"] == self.version)
 
     def place(self, text: str, into: int = 0) -> Any:
-        offset = self.text.index(text)
-        column = offset - self.text.rfind("\n", 0, offset) - 1
-        return {"line": self.text.count("\n", 0, offset), "character": column + into}
+        offset = self.text.index(text) + into
+        return {"line": self.text.count("\n", 0, offset), "character": offset - self.text.rfind("\n", 0, offset) - 1}
 
     def replace(self, old: str, new: str) -> None:
         change = {"range": {"start": self.place(old), "end": self.place(old, len(old))}, "text": new}

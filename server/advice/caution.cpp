@@ -2,6 +2,8 @@
 // without. That is right for a warning, but advice must not take such padding away.
 #include "advice/advice.h"
 
+#include <map>
+
 namespace wavelens::advice {
 namespace {
 
@@ -17,10 +19,18 @@ bool isTouchy(const Function& function, const OpcodeInfo& info, const Access& re
          (isOddVector && info.matrix.unit == Matrix::Unit::None && function.gpu->cdna != Cdna::None);
 }
 
+/// The wait states that are left of each s_nop that has a trim.
+using Trimmed = std::map<InstructionId, unsigned>;
+
+unsigned statesOfNop(const Function& function, InstructionId id) {
+  const Program& program = function.program();
+  return program.immediate(program.instructions[id], Role::Simm16).value_or(0) % function.gpu->longestNop + 1;
+}
+
 class Surroundings {
 public:
-  Surroundings(const Function& function, InstructionId id)
-      : function_(function), code_(function.program().instructions), id_(id) {}
+  Surroundings(const Function& function, const Trimmed& trimmed, InstructionId id)
+      : function_(function), code_(function.program().instructions), trimmed_(trimmed), id_(id) {}
 
   /// How many wait states LLVM may want of this instruction, at most.
   unsigned wantedStates() const {
@@ -46,11 +56,14 @@ public:
 private:
   bool isMatrix(InstructionId id) const { return code_[id].info().matrix.unit != Matrix::Unit::None; }
 
-  /// Other padding may be trimmed too, so it does not count.
+  /// Waits may be removed too, so they do not count.
   unsigned othersBetween(InstructionId before, InstructionId after) const {
     unsigned count = 0;
     for (InstructionId id = before + 1; id < after; ++id)
-      count += id != id_ && !code_[id].info().is(Operation::Nop) && !code_[id].info().isWait() ? 1 : 0;
+      count += id == id_ || code_[id].info().isWait() ? 0
+               : !code_[id].info().is(Operation::Nop) ? 1
+               : trimmed_.contains(id)                ? trimmed_.at(id)
+                                                      : statesOfNop(function_, id);
     return count;
   }
 
@@ -82,21 +95,23 @@ private:
 
   const Function& function_;
   const std::vector<Instruction>& code_;
+  const Trimmed& trimmed_;
   InstructionId id_;
 };
 
 } // namespace
 
 std::vector<Trim> withCaution(const Function& function, std::vector<Trim> trims) {
+  Trimmed trimmed;
+  for (const Trim& trim : trims)
+    if (trim.kind == Trim::Kind::Padding)
+      trimmed[trim.instruction] = trim.waitStates;
   std::erase_if(trims, [&](Trim& trim) {
-    const Instruction& instruction = function.program().instructions[trim.instruction];
-    const Surroundings around(function, trim.instruction);
+    const Surroundings around(function, trimmed, trim.instruction);
     if (trim.kind != Trim::Kind::Padding)
       return trim.removes() && !function.gpu->isAtLeast(Generation::Gfx10) && around.wantedStates() > 0;
     trim.waitStates = std::max(trim.waitStates, around.wantedStates());
-    return around.restsOnMatrixTimes() ||
-           trim.waitStates >
-               function.program().immediate(instruction, Role::Simm16).value_or(0) % function.gpu->longestNop;
+    return around.restsOnMatrixTimes() || trim.waitStates >= statesOfNop(function, trim.instruction);
   });
   return trims;
 }

@@ -29,24 +29,24 @@ CodeMap::CodeMap(const Program& program)
   }
 }
 
-InstructionId CodeMap::targetOf(InstructionId branch) const {
-  const Instruction& instruction = program_.instructions[branch];
+InstructionId branchTargetOf(const Program& program, InstructionId branch) {
+  const Instruction& instruction = program.instructions[branch];
   const Control control = instruction.info().control;
   if (control != Control::Branch && control != Control::ConditionalBranch && control != Control::DirectCall)
     return NoInstruction;
-  const Operand operand = program_.operand(instruction, Role::Simm16);
-  if (const std::optional<std::int64_t> words = program_.immediate(operand))
-    return program_.instructionAt(program_.sectionOf(branch), std::int64_t{instruction.address} + 4 +
-                                                                  static_cast<std::int16_t>(*words) * 4);
+  const Operand operand = program.operand(instruction, Role::Simm16);
+  if (const std::optional<std::int64_t> words = program.immediate(operand))
+    return program.instructionAt(program.sectionOf(branch), std::int64_t{instruction.address} + 4 +
+                                                                static_cast<std::int16_t>(*words) * 4);
   if (operand.kind() != Operand::Kind::Symbolic)
     return NoInstruction;
-  const Reference& reference = program_.references[operand.index()];
-  if (reference.symbol == NoSymbol || !program_.symbols[reference.symbol].isCode())
+  const Reference& reference = program.references[operand.index()];
+  if (reference.symbol == NoSymbol || !program.symbols[reference.symbol].isCode())
     return NoInstruction;
-  const Symbol& label = program_.symbols[reference.symbol];
-  const Section& section = program_.sections[label.section];
+  const Symbol& label = program.symbols[reference.symbol];
+  const Section& section = program.sections[label.section];
   if (reference.addend != 0)
-    return program_.instructionAt(section, label.address + reference.addend);
+    return program.instructionAt(section, label.address + reference.addend);
   return label.instruction < section.end ? label.instruction : NoInstruction;
 }
 

@@ -5,12 +5,14 @@
 
 namespace wavelens {
 
+/// Where a branch or an s_call_b64 goes; NoInstruction if that is not in the code.
+InstructionId branchTargetOf(const Program& program, InstructionId branch);
+
 class CodeMap {
 public:
   explicit CodeMap(const Program& program);
 
-  /// Where a branch or an s_call_b64 goes; NoInstruction if that is not in the code.
-  InstructionId targetOf(InstructionId branch) const;
+  InstructionId targetOf(InstructionId branch) const { return branchTargetOf(program_, branch); }
   /// A label, a branch target, or what follows a jump.
   bool startsBlock(InstructionId id) const { return startsBlock_[id]; }
   bool isLabelled(InstructionId id) const { return isLabelled_[id]; }

@@ -1,11 +1,10 @@
 #include "engine/engine.h"
 
 #include "checks/checks.h"
-#include "diagnostics/codes.h"
 #include "engine/analysis_time.h"
 #include "engine/edits/carried_findings.h"
 #include "engine/edits/confirmation.h"
-#include "engine/edits/patch.h"
+#include "engine/edits/neighbourhood.h"
 #include "engine/fragment.h"
 #include "engine/line_markers.h"
 #include "engine/named_functions.h"
@@ -15,14 +14,13 @@
 #include "engine/silencing.h"
 #include "engine/source_files.h"
 #include "engine/source_terms.h"
+#include "engine/thinning.h"
 #include "engine/trials.h"
 #include "text/strings.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 namespace wavelens {
 namespace {
@@ -54,56 +52,6 @@ std::string describeGuess(const Target& target, const Configuration& configurati
                 "; checks that depend on the GPU give only information until you add a comment such as '",
                 comment, " wavelens: --mcpu=", target.cpu,
                 target.features.empty() ? "" : " --mattr=", target.features, "'");
-}
-
-/// One cause draws one diagnostic: a repeated line gets each code once, and what is
-/// wrong with a stated target is not said again in LLVM's words.
-void removeRepeats(const SourceFile& file, std::vector<Diagnostic>& diagnostics,
-                   const std::vector<Diagnostic>& ofTarget) {
-  std::set<std::uint32_t> targetLines;
-  for (const Diagnostic& diagnostic : ofTarget)
-    if (diagnostic.severity == Severity::Error)
-      targetLines.insert(file.lineOf(diagnostic.range.begin));
-  std::set<std::tuple<Range, Location, std::string, std::string>> seen;
-  std::erase_if(diagnostics, [&](const Diagnostic& d) {
-    if (!targetLines.empty() && contains(d.message, "target id") &&
-        targetLines.contains(file.lineOf(d.range.begin)))
-      return true;
-    const bool isOnePerPlace = findCode(d.code)->repeats == Repeats::OncePerPlace;
-    Location innermost;
-    for (const Related& step : d.related)
-      innermost = step.isExpansion ? step.location : innermost;
-    return !seen.emplace(d.range, innermost, d.code, isOnePerPlace ? "" : d.message).second;
-  });
-}
-
-/// Hints do not count, since they must neither fail a build nor crowd out a fault.
-void applyLimit(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
-  std::uint64_t faults = 0;
-  const auto excess = std::ranges::find_if(diagnostics, [&](const Diagnostic& d) {
-    return (faults += d.severity != Severity::Hint ? 1 : 0) > most;
-  });
-  if (excess == diagnostics.end() || (excess + 1 == diagnostics.end() && excess->code == "limit"))
-    return;
-  *excess = {"limit", Severity::Error, excess->range,
-             concat("more than the limit of ", most, " diagnostics; the rest are not shown")};
-  diagnostics.erase(excess + 1, diagnostics.end());
-}
-
-/// Keeps the first of each code. The last one kept says how many follow.
-void limitHints(std::vector<Diagnostic>& diagnostics, std::uint64_t most) {
-  std::map<std::string, std::uint64_t> all, seen;
-  for (const Diagnostic& d : diagnostics)
-    all[d.code] += d.severity == Severity::Hint ? 1 : 0;
-  std::vector<Diagnostic> kept;
-  for (Diagnostic& d : diagnostics) {
-    const std::uint64_t number = d.severity == Severity::Hint ? ++seen[d.code] : 0;
-    if (number > 0 && number == most && all[d.code] > most)
-      d.message += concat(" (", all[d.code] - most, " more like this follow, and are not shown)");
-    if (number <= most)
-      kept.push_back(std::move(d));
-  }
-  diagnostics = std::move(kept);
 }
 
 constexpr std::size_t RunsInAnInstant = 300;
@@ -147,9 +95,10 @@ public:
     if (!patch)
       return false;
     previewErrors(patch->program);
-    explainNewerErrors(patch->program);
     const trace::Span span("analyse");
     const TimeLimit time(timeToAnalyse(patch->program, request_.limits));
+    previewNeighbourhood(*patch);
+    explainNewerErrors(patch->program);
     const auto program = std::make_shared<const Program>(std::move(patch->program));
     const std::shared_ptr<Snapshot> snapshot = snapshotOf(program, job.target);
     previewFunction(snapshot->analysis, patch->first);
@@ -246,10 +195,24 @@ private:
   void previewErrors(const Program& program) const {
     if (!wantsPreview(program) || !edits::hasNewErrors(*reusable(), program))
       return;
-    std::vector<Diagnostic> errors = program.diagnostics;
-    removeRepeats(*request_.file, errors, configuration_.diagnostics);
-    keepWanted(program, errors);
-    preview(program, std::move(errors), [](const Diagnostic& d) { return d.code != "llvm"; });
+    previewWithErrors(program, {});
+  }
+
+  void previewWithErrors(const Program& program, std::vector<Diagnostic> found) const {
+    llvm::append_range(found, program.diagnostics);
+    removeRepeats(*request_.file, found, configuration_.diagnostics);
+    keepWanted(program, found);
+    preview(program, std::move(found), [](const Diagnostic& d) { return d.code != "llvm"; });
+  }
+
+  void previewNeighbourhood(const edits::Patched& patch) {
+    std::vector<Diagnostic> found;
+    if (wantsPreview(patch.program))
+      found = edits::findingsNear(patch, *reusable());
+    std::ranges::copy_if(found, std::back_inserter(racesNear_),
+                         [](const Diagnostic& d) { return roundOf(d.code) == Round::Workgroup; });
+    if (!found.empty())
+      previewWithErrors(patch.program, std::move(found));
   }
 
   /// The function that is typed in is checked ahead of the others.
@@ -262,7 +225,9 @@ private:
       return;
     Options only = configuration_.options;
     only.functionPatterns = {function->name};
-    preview(program, diagnosticsOf(analysis, check(analysis, Round::Quick, only)), [&](const Diagnostic& d) {
+    std::vector<Diagnostic> found = check(analysis, Round::Quick, only);
+    llvm::append_range(found, racesNear_);
+    preview(program, diagnosticsOf(analysis, std::move(found)), [&](const Diagnostic& d) {
       return d.code != "llvm" && (d.function != function->id || roundOf(d.code) == Round::Workgroup);
     });
   }
@@ -290,8 +255,10 @@ private:
     std::vector<Diagnostic> found = check(snapshot->analysis, Round::Quick);
     const bool advisesLong =
         configuration_.options.givesAdvice && program->instructions.size() > RunsInAnInstant;
-    if (onEarlyResult && (advisesLong || mayRunLong(*program)))
-      onEarlyResult(beforeWorkgroupsRun(snapshotOf(program, target), found));
+    if (onEarlyResult && (advisesLong || mayRunLong(*program))) {
+      onEarlyResult(beforeWorkgroupsRun(snapshot, found));
+      snapshot = snapshotOf(program, target);
+    }
     const bool hasRun =
         splice_.program && splice_.target == target && edits::confirms(*program, *splice_.program);
     llvm::append_range(found, hasRun ? splice_.ofWorkgroups : check(snapshot->analysis, Round::Workgroup));
@@ -301,6 +268,7 @@ private:
 
   std::shared_ptr<Snapshot> beforeWorkgroupsRun(std::shared_ptr<Snapshot> snapshot,
                                                 std::vector<Diagnostic> found) const {
+    llvm::append_range(found, racesNear_);
     snapshot->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
     if (const Snapshot* previous = reusable())
       edits::carryOver(*previous, *snapshot,
@@ -369,6 +337,8 @@ private:
   FileSystem files_;
   Configuration configuration_;
   Job job_;
+  /// They are shown until the workgroups have run.
+  std::vector<Diagnostic> racesNear_;
   /// Kept once the workgroups have run on a splice, since the full pass mostly reads the same program.
   struct {
     std::shared_ptr<const Program> program;

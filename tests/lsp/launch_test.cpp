@@ -63,10 +63,10 @@ TEST(LaunchInReports, SaysWhatWasUsedAndDecided) {
                                      "--arg", "8=1"}))["files"][0]["functions"][0];
   EXPECT_EQ(figures["launch"],
             Json::parse(R"({"workgroupSize": [256, 1, 1], "isGuess": false, "dynamicLds": 65536})"));
-  EXPECT_EQ(
-      figures["ldsAccesses"],
-      Json::parse(
-          R"([{"line": 6, "decided": true, "dependsOnInput": false}, {"line": 9, "decided": true, "dependsOnInput": false}, {"line": 11, "decided": false, "dependsOnInput": true}])"));
+  EXPECT_EQ(figures["ldsAccesses"], Json::parse(R"([
+    {"line": 6, "decided": true, "dependsOnInput": false, "conflictWays": 1, "conflictIsAssumed": true, "isMisaligned": false},
+    {"line": 9, "decided": true, "dependsOnInput": false, "conflictWays": 1, "conflictIsAssumed": false, "isMisaligned": false},
+    {"line": 11, "decided": false, "dependsOnInput": true, "conflictWays": null, "conflictIsAssumed": null, "isMisaligned": null}])"));
   EXPECT_EQ(figures["ldsNeeded"], 50176);
   EXPECT_EQ(figures["occupancyIsUpperBound"], false);
 }

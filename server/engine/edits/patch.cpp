@@ -230,6 +230,7 @@ std::optional<Patched> patched(const Program& previous, const Job& job) {
   std::optional<Program> fresh = lines ? assembleLines(*lines, job) : std::nullopt;
   if (!fresh || !isContained(*lines, *fresh, Gpu::of(job.target)))
     return std::nullopt;
+  const InstructionId end = lines->first + fresh->instructions.size();
   Program program = Splice(*lines, std::move(*fresh)).run();
   const std::optional<std::vector<Diagnostic>> undefined = undefinedLabelsIn(program);
   if (!undefined)
@@ -237,7 +238,7 @@ std::optional<Patched> patched(const Program& previous, const Job& job) {
   llvm::append_range(program.diagnostics, *undefined);
   if (hasMergedErrors(program))
     return std::nullopt;
-  return Patched{std::move(program), lines->first};
+  return Patched{std::move(program), lines->first, end};
 }
 
 } // namespace wavelens::edits

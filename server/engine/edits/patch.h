@@ -8,8 +8,9 @@ namespace wavelens::edits {
 
 struct Patched {
   Program program;
-  /// Where the new lines' code starts.
+  /// The code of the new lines.
   InstructionId first = 0;
+  InstructionId end = 0;
 };
 
 /// Nothing if the edit may change what other lines assemble to. The job's file is the new text. Labels after

@@ -140,7 +140,7 @@ TEST(Srsrc, IsUnknownAfterAnIndexedWrite) {
 TEST(Srsrc, IsCheckedInInlineAssembly) {
   check(R"(define amdgpu_kernel void @k() {
   %a = alloca i32, addrspace(5)
-  call void asm sideeffect "s_mov_b32 s2, 0", "~{memory}"() ; expect: srsrc-clobbered
+  call void asm sideeffect "s_mov_b32 s2, 0", "~{memory}"() ; expect: srsrc-clobbered, asm-clobber
   store volatile i32 1, ptr addrspace(5) %a
   ret void
 })",

@@ -30,7 +30,7 @@ TEST(LaunchOptions, ComeFromComments) {
       check("; wavelens: --kernel b --workgroup-size=16,4 --arg n=-2\r\n"
             "; wavelens: --workgroup-size 256 --dynamic-lds=0 --arg 0x10=3 --arg n=1\r\n"
             "s_endpgm\r\n",
-            on("gfx900"));
+            {.cpu = "gfx900", .disabledChecks = {"configuration"}});
   const Launches& launches = snapshot->analysis.launches;
   EXPECT_EQ(launches.of("a"), (LaunchOptions{Size{256, 1, 1}, 0, {{"16", 3}, {"n", 1}}}));
   EXPECT_EQ(launches.of("b"), (LaunchOptions{Size{16, 4, 1}, 0, {{"16", 3}, {"n", -2}}}));
