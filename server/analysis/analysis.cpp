@@ -48,7 +48,8 @@ Analysis::Analysis(std::shared_ptr<const Program> read, Target readFor, Launches
       gpu(&Gpu::of(target)) {
   const trace::Span span("functions");
   functions = findFunctions(*this);
-  settleKinds(*this);
+  if (!std::ranges::all_of(functions, &Function::compiled))
+    settleKinds(*this);
 }
 
 const Function* Analysis::functionOf(InstructionId id) const {

@@ -1,5 +1,6 @@
 #include "checks/checks.h"
 
+#include "analysis/values.h"
 #include "support/time_limit.h"
 #include "text/name_pattern.h"
 #include "text/strings.h"
@@ -128,6 +129,8 @@ std::vector<Diagnostic> runChecks(const Analysis& analysis, Language language, c
     }
     return false;
   };
+  // All checks need these, and two that ask at once would both compute them.
+  share(analysis, functions.size(), [&](std::size_t index) { valuesOf(*functions[index]); });
   // Budgets ask for the run themselves, if they need it.
   if (round == Round::Workgroup &&
       std::ranges::any_of(checks, [](const Check* check) { return check->run != checkBudgets; }))

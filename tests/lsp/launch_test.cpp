@@ -66,7 +66,7 @@ TEST(LaunchInReports, SaysWhatWasUsedAndDecided) {
   EXPECT_EQ(figures["ldsAccesses"], Json::parse(R"([
     {"line": 6, "decided": true, "dependsOnInput": false, "conflictWays": 1, "conflictIsAssumed": true, "isMisaligned": false},
     {"line": 9, "decided": true, "dependsOnInput": false, "conflictWays": 1, "conflictIsAssumed": false, "isMisaligned": false},
-    {"line": 11, "decided": false, "dependsOnInput": true, "conflictWays": null, "conflictIsAssumed": null, "isMisaligned": null}])"));
+    {"line": 11, "decided": false, "dependsOnInput": true, "conflictWays": null, "conflictIsAssumed": false, "isMisaligned": false}])"));
   EXPECT_EQ(figures["ldsNeeded"], 50176);
   EXPECT_EQ(figures["occupancyIsUpperBound"], false);
 }

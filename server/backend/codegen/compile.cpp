@@ -1,6 +1,7 @@
 // IR and MIR to a program: read the file in a worker, cut it into parts, compile and assemble those that the
 // last compile does not already have, on all cores, and link.
 #include "backend/codegen/compiler.h"
+#include "backend/codegen/head_start.h"
 #include "backend/codegen/linking.h"
 
 #include <algorithm>
@@ -49,7 +50,9 @@ void compileMissing(const Job& job, Compiler& compiler, const std::vector<Planne
   const auto work = [&](Compiler& own) {
     for (std::size_t taken = next++; taken < missing.size(); taken = next++) {
       const PlannedPart& planned = plan[missing[taken]];
-      parts[missing[taken]] = assemblePart(job, planned, own.generate(planned.task));
+      Task task = planned.task;
+      task.isLast = next >= missing.size();
+      parts[missing[taken]] = assemblePart(job, planned, own.generate(std::move(task)));
     }
   };
   const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), missing.size());
@@ -69,11 +72,15 @@ Program compile(const Job& original, const Program* previous) {
   job.file = withoutLoneReturns(original.file);
   const std::vector<PartRef> earlier =
       previous && previous->compilation ? previous->compilation->parts : std::vector<PartRef>();
+  HeadStart headStart(job, previous);
   Compiler compiler(job);
   const Outline& outline = compiler.read();
   const std::vector<PlannedPart> plan =
       planParts(job.file->text(), job.language, outline, job.expectsEdits, job.options.functionPatterns);
   std::vector<PartRef> parts = reusedParts(plan, earlier);
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    if (std::optional<Generated> code = parts[i] ? std::nullopt : headStart.codeFor(plan[i], outline))
+      parts[i] = assemblePart(job, plan[i], std::move(*code));
   compileMissing(job, compiler, plan, parts);
   // While a line is half typed the file does not parse, and the parts from before are still worth keeping.
   Program program = link(original.file, outline, parts, outline.canCompile ? parts : earlier);

@@ -3,6 +3,7 @@
 #include "backend/codegen/compiler_worker.h"
 #include "backend/codegen/mir_layout.h"
 #include "backend/codegen/scanning.h"
+#include "support/trace.h"
 #include "text/strings.h"
 
 namespace wavelens::codegen {
@@ -94,6 +95,7 @@ Compiler::Failure Compiler::failureOf(const Death& death) const {
 }
 
 const Outline& Compiler::read() {
+  const trace::Span span("parse module");
   std::vector<Diagnostic> failures;
   Outline outline;
   for (int kills = 0;;) {
@@ -133,6 +135,8 @@ Compiler::Attempt Compiler::attempt(const Task& task) {
       worker_->channel().send(task, static_cast<unsigned>(time.count()));
       auto generated = worker_->channel().receive<Generated>();
       timeForAll_ -= worker_->channel().receive<std::chrono::milliseconds>();
+      if (task.isLast)
+        worker_.reset();
       if (generated.gaveUpOn)
         return {.failure = Failure{generated.diagnostics.front(), *generated.gaveUpOn}};
       return {std::move(generated)};
@@ -168,9 +172,10 @@ std::optional<FunctionIndex> Compiler::culpritOf(const Failure& failure, const T
 }
 
 Generated Compiler::generate(Task task) {
+  const trace::Span span("generate code");
   std::vector<Diagnostic> failures;
   Attempt last = attempt(task);
-  for (; last.failure; last = attempt(task)) {
+  for (task.isLast = false; last.failure; last = attempt(task)) {
     const std::optional<FunctionIndex> culprit = culpritOf(*last.failure, task);
     failures.push_back(last.failure->diagnostic);
     if (!culprit)

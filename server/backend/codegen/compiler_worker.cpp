@@ -105,7 +105,12 @@ void compilerMain(Channel& channel) {
   limitProcessorTime(0);
   for (;;) {
     const auto task = channel.receive<Task>();
-    if (!generateInCopy(file, task, channel.receive<unsigned>(), channel))
+    const auto seconds = channel.receive<unsigned>();
+    if (task.isLast) {
+      limitProcessorTime(seconds);
+      generate(file, task, channel);
+    }
+    if (!generateInCopy(file, task, seconds, channel))
       _exit(1);
   }
 }

@@ -1,7 +1,9 @@
 #include "backend/codegen/linking.h"
 
+#include "support/trace.h"
 #include "text/strings.h"
 
+#include <functional>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -52,6 +54,28 @@ void dropRepeatedFunctions(Setting& setting, const std::map<std::string_view, Ra
 class Linker {
 public:
   Linker(Program& program, Compilation& compilation) : program_(program), compilation_(compilation) {}
+
+  /// Growing the large tables part by part takes as long as all the rest.
+  void reserve(const std::vector<PartRef>& parts) {
+    const auto total = [&](auto tableOf) {
+      std::size_t size = 0;
+      for (const PartRef& part : parts)
+        size += tableOf(*part).size();
+      return size;
+    };
+    const auto fit = [&](auto table) {
+      (program_.*table).reserve(total([&](const CompiledPart& part) -> auto& {
+        return part.program.*table;
+      }));
+    };
+    fit(&Program::instructions);
+    fit(&Program::operands);
+    fit(&Program::words);
+    fit(&Program::symbols);
+    constexpr std::size_t LongestHeading = 64;
+    compilation_.assemblyRanges.reserve(program_.instructions.capacity());
+    assembly.reserve(total(std::mem_fn(&CompiledPart::assembly)) + parts.size() * LongestHeading);
+  }
 
   void add(const CompiledPart& part) {
     const Program& other = part.program;
@@ -193,12 +217,14 @@ void dropRepeats(std::vector<Diagnostic>& diagnostics) {
 
 Program link(const SourceRef& file, const Outline& outline, const std::vector<PartRef>& parts,
              std::vector<PartRef> reusable) {
+  const trace::Span span("link");
   Program program{.files = {file}, .diagnostics = outline.diagnostics};
   auto compilation = std::make_shared<Compilation>(Compilation{.functions = functionsOf(outline, parts),
                                                                .waitsAreWritten = outline.waitsAreWritten,
                                                                .hazardsAreWritten = outline.hazardsAreWritten,
                                                                .parts = std::move(reusable)});
   Linker linker(program, *compilation);
+  linker.reserve(parts);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (parts.size() > 1)
       linker.assembly += concat("; Part ", i + 1, " of ", parts.size(), ", compiled by itself\n");

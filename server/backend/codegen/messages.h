@@ -62,6 +62,8 @@ struct Task {
   std::vector<FunctionIndex> compiled;
   /// Global variables that none of them uses are wanted too.
   bool withAllData = false;
+  /// No task follows, so the worker may use its module up, which is quicker than a copy.
+  bool isLast = false;
 };
 
 /// The assembly from `at` up to the next mark came from `place`.

@@ -15,9 +15,9 @@ namespace {
 /// A lighter module compiles in less time than a keystroke takes, and stays in one piece.
 constexpr std::uint64_t LightestCutModule = 1024;
 /// Starting a part costs about as much as compiling this many instructions.
-constexpr std::uint64_t LightestPart = 128;
+constexpr std::uint64_t LightestPart = 64;
 constexpr std::uint64_t LightestPartOfOneRun = 1024;
-constexpr std::uint64_t PartsWanted = 48;
+constexpr std::uint64_t PartsWanted = 96;
 /// Each part compiles the callees that it needs. That may add this share of the module's weight.
 constexpr double MostRepeatedWork = 0.3;
 

@@ -197,6 +197,29 @@ TEST(Parts, AnEditToOneKernelRedoesOnePart) {
   EXPECT_EQ(std::ranges::count_if(after.compilation->parts, isNew), 1);
 }
 
+TEST(Parts, AKernelThatIsCompiledAheadGivesTheResultOfAFreshRun) {
+  std::string text = "@lds = addrspace(3) global [4 x i32] poison\n@data = addrspace(1) global i32 7\n";
+  for (int n = 0; n < 14; ++n) {
+    text += concat("define amdgpu_kernel void @k", n, "() {\n%a", n, " = alloca [2 x i32], addrspace(5)\n");
+    for (int i = 0; i < 80; ++i)
+      text += concat("store volatile i32 ", i, ", ptr addrspace(5) %a", n, '\n');
+    text += "ret void\n}\n";
+  }
+  Program latest = compileText(text, Language::Ir);
+  for (const auto& [from, to] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
+           {"%a5 = alloca [2", "%a5 = alloca [200"},
+           {"ptr addrspace(5) %a0", "ptr addrspace(1) @data"},
+           {"ptr addrspace(5) %a13", "ptr addrspace(3) @lds"},
+           {"%a7 = alloca", "%a7 = allocate and more"},
+           {"allocate and more", "alloca"},
+           {"%a9 = alloca [2 x i32]", "%a9 = alloca [2000000 x i32]"}}) {
+    text.replace(text.find(from), from.size(), to);
+    latest = compileText(text, Language::Ir, {}, &latest);
+    ASSERT_EQ(describe(latest), describe(compileText(text, Language::Ir))) << to;
+  }
+  EXPECT_EQ(latest.compilation->parts.size(), 14U);
+}
+
 TEST(Parts, AnyEditsGiveTheResultOfAFreshRun) {
   for (unsigned seed = 0; seed < 2; ++seed) {
     Module module(seed);
