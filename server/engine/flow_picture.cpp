@@ -43,12 +43,17 @@ private:
       node.loop = byHead.try_emplace(loops.loopOf(index), cycles::NoLoop).first->second;
       if (index < profile.blocks.size())
         node.time = profile.blocks[index];
-      for (InstructionId id = std::max(block.first, function_.first); id < std::min(block.end, function_.end);
-           ++id) {
-        const LiveCounts live = liveness.before[id - function_.first];
+      const auto raise = [&](InstructionId id) {
+        const bool isOwn = function_.first <= id && id < function_.end;
+        const LiveCounts live = isOwn ? liveness.before[id - function_.first] : LiveCounts{};
         node.live = {std::max(node.live.vgprs, live.vgprs), std::max(node.live.agprs, live.agprs),
                      std::max(node.live.sgprs, live.sgprs)};
-      }
+      };
+      for (InstructionId id = block.first; id < block.end; ++id)
+        raise(id);
+      // What the last instruction writes is live only after it.
+      for (const BlockIndex next : graph_.successors[index])
+        raise(graph_.blocks[next].first);
       picture_.nodes.push_back(std::move(node));
       starts_.emplace(block.first, index);
     }

@@ -1,7 +1,8 @@
-// Any bytes as a section of offload bundles.
+// Any bytes as a section of offload bundles, and as a bundle of texts.
 #include "backend/container/bundles.h"
 
 #include "backend/container/compressed_bundle.h"
+#include "backend/container/text_bundle.h"
 #include "fuzzing.h"
 
 void wavelens::testing::fuzz(std::string_view input) {
@@ -11,7 +12,10 @@ void wavelens::testing::fuzz(std::string_view input) {
   if (contains(input, "\x10\xFF\x10\xAD"))
     return;
   Finder finder(MostBytes);
-  findInWrappers({input}, finder);
+  if (languageOfTextBundle(input))
+    findInTextBundle({input}, finder);
+  else
+    findInWrappers({input}, finder);
   for (const Member& member : finder.members()) {
     if (!member.error.empty() || member.size > MostBytes)
       continue;

@@ -1,4 +1,4 @@
-// Any bytes as .wavelens.json and as the editor's settings.
+// Any bytes as .wavelens.json, as the JSON in Triton's cache and as the editor's settings.
 #include "target/configuration.h"
 #include "fuzzing.h"
 #include "lsp/framing.h"
@@ -15,7 +15,8 @@ void wavelens::testing::fuzz(std::string_view input) {
 
   FileSystem files;
   files.open(std::make_shared<SourceFile>("/a/b/.wavelens.json", std::string(input)));
-  const SourceFile file("/a/b/kernel.s", "s_nop 0\n");
+  files.open(std::make_shared<SourceFile>("/a/b/kernel.json", std::string(input)));
+  const SourceFile file("/a/b/kernel.amdgcn", "s_nop 0\n");
   const Configuration result = configure(file, Language::Assembly, {}, settings.fallback, files);
   require(result.options.cpu.empty() || Gpu::isKnown(result.options.cpu));
   for (const Diagnostic& diagnostic : result.diagnostics)

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, renameSync } from "node:fs";
 import * as path from "node:path";
 import { it } from "node:test";
+import { eventually } from "../support/eventually";
 import { shows, type Workbench } from "../support/workbench";
 
 export function choosing(vscode: Workbench): void {
@@ -17,8 +18,13 @@ export function choosing(vscode: Workbench): void {
 
   async function quickFix(line: number, title: string): Promise<void> {
     await vscode.goTo(line, 11);
-    await vscode.page.keyboard.press("Control+.");
-    await shows(vscode.page.locator(".action-widget .monaco-list-row.focused"), new RegExp(title));
+    const row = vscode.page.locator(".action-widget .monaco-list-row.focused");
+    // The editor drops the request for the menu if the diagnostics are renewed meanwhile.
+    await eventually(async () => {
+      await vscode.page.keyboard.press("Control+.");
+      await row.waitFor({ timeout: 3000 });
+    });
+    await shows(row, new RegExp(title));
     await vscode.page.keyboard.press("Enter");
   }
 
