@@ -87,9 +87,9 @@ private:
   }
 
   InstructionId lastWriteOf(Reg reg) const {
-    for (InstructionId id = high_; id-- > first_ && infoAt(id).opcode != Opcode::Opaque;)
-      if (writeOf(function_, id, reg))
-        return id;
+    for (InstructionId end = high_; end > first_ && infoAt(end - 1).opcode != Opcode::Opaque; --end)
+      if (writeOf(function_, end - 1, reg))
+        return end - 1;
     return NoInstruction;
   }
 

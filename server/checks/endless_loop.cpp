@@ -207,6 +207,7 @@ private:
     if (((mayBeCompiled || !declaresCode(program_)) && !sawCompare_) || !isSelfContained())
       return;
     std::vector<std::string> names;
+    names.reserve(inputs_.size());
     for (const RegRange input : inputs_)
       names.push_back(nameOf(input));
     Diagnostic& found =

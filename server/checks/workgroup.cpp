@@ -107,6 +107,10 @@ void checkRaces(const Checker& checker) {
     else
       reportUnawaited(checker, *findings, race);
     Diagnostic& diagnostic = checker.found.back();
+    if (race.needsAllLanes) {
+      diagnostic.severity = Severity::Information;
+      diagnostic.message += ", unless an argument keeps most lanes of each wave out; --arg gives its value";
+    }
     checker.relate(
         diagnostic, checker.siteOf(race.earlier.instruction),
         concat("wave ", race.earlier.wave, race.earlier.writes ? " writes" : " reads", " them here"));

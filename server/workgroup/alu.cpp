@@ -92,6 +92,16 @@ Pair Alu::maskWhere(const Term& scalar, LaneMask lanes, bool isDoubtful) {
 Term Alu::choose(ConditionId condition, const Term& ifTrue, const Term& ifFalse) {
   if (ifTrue == ifFalse)
     return ifTrue;
+  // As a new unknown, a lane mask would get another name in a wave with other lanes, and the two waves could
+  // go different ways on it.
+  if (ifTrue.is(Kind::Choice) && ifFalse.is(Kind::Choice) && ifTrue.condition != ifFalse.condition &&
+      std::minmax(ifTrue.number, ifTrue.otherwise) == std::minmax(ifFalse.number, ifFalse.otherwise)) {
+    constexpr std::uint8_t Both = 0b1000, OnlySecond = 0b0010, Neither = 0b0001, Either = 0b1110;
+    const ConditionId onTrue = conditions_.combined(condition, ifTrue.condition, Both),
+                      onFalse = conditions_.combined(condition, ifFalse.condition,
+                                                     ifTrue.number == ifFalse.number ? OnlySecond : Neither);
+    return Term::choice(conditions_.combined(onTrue, onFalse, Either), ifTrue.number, ifTrue.otherwise);
+  }
   const auto hasNumbers = [](const Term& term) { return term.isConstant() || term.is(Kind::Choice); };
   if (ifTrue.isConstant() && ifFalse.isConstant())
     return Term::choice(condition, ifTrue.number, ifFalse.number);

@@ -83,6 +83,19 @@ ConditionId Conditions::simple(Fact ifTrue, Fact ifFalse) {
   return intern(mix(keyOf(ifTrue), keyOf(ifFalse)), {ifTrue, ifFalse});
 }
 
+ConditionId Conditions::ofPaths(ConditionId test, const Facts& ifTrue, const Facts& ifFalse) {
+  Condition condition = all_[test];
+  std::uint64_t key = test;
+  for (const bool outcome : {false, true})
+    for (const Fact& fact : outcome ? ifTrue : ifFalse)
+      if (!fact.isDoubtful && fact != (outcome ? condition.ifTrue : condition.ifFalse) &&
+          !llvm::is_contained(outcome ? ifFalse : ifTrue, fact)) {
+        condition.implied[outcome].add(fact);
+        key = mix(key, keyOf(fact) + outcome);
+      }
+  return key == test ? test : intern(key, condition);
+}
+
 ConditionId Conditions::combined(ConditionId first, ConditionId second, std::uint8_t table) {
   const std::uint64_t key = mix(mix(first, second), table);
   const std::uint8_t depth = std::max(all_[first].depth, all_[second].depth) + 1;
@@ -95,9 +108,9 @@ ConditionId Conditions::combined(ConditionId first, ConditionId second, std::uin
 std::optional<bool> Conditions::outcomeOf(ConditionId id, const Facts& facts) const {
   const Condition& condition = all_[id];
   if (condition.depth == 0)
-    return !facts.allow(condition.ifTrue)    ? false
-           : !facts.allow(condition.ifFalse) ? std::optional(true)
-                                             : std::nullopt;
+    return !facts.allow(condition.ifTrue) || !facts.allow(condition.implied[1])    ? false
+           : !facts.allow(condition.ifFalse) || !facts.allow(condition.implied[0]) ? std::optional(true)
+                                                                                   : std::nullopt;
   const std::optional<bool> first = outcomeOf(condition.first, facts),
                             second = outcomeOf(condition.second, facts);
   const unsigned rows = (!first   ? 0b1111
@@ -117,6 +130,8 @@ bool Conditions::assume(ConditionId id, bool outcome, Facts& facts) const {
     return *known == outcome;
   if (condition.depth == 0) {
     facts.add(outcome ? condition.ifTrue : condition.ifFalse);
+    for (const Fact& fact : condition.implied[outcome])
+      facts.add(fact);
     return true;
   }
   // The two outcomes assume opposites where they can, so that nothing is left of either once their paths have

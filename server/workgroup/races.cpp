@@ -83,6 +83,18 @@ bool canMeet(const MemoryAccess& a, const MemoryAccess& b) {
   return !(a.isAtomic && b.isAtomic) && doubts <= (a.isLds ? 1 : 0) && a.facts.allow(b.facts);
 }
 
+/// A bound on work-items differs from wave to wave. One that does not is on lanes, and is mostly far below
+/// the size of a wave.
+bool isUnderBoundOnLanes(const MemoryAccess& access, const std::vector<AccessRef>& accesses) {
+  return access.facts.areDoubtful() && std::ranges::any_of(accesses, [&](const AccessRef& twin) {
+           return twin->instruction == access.instruction && twin->wave != access.wave &&
+                  llvm::any_of(access.facts, [&](const Fact& fact) {
+                    return fact.isDoubtful && fact.low != fact.high && !fact.isOutside &&
+                           llvm::is_contained(twin->facts, fact);
+                  });
+         });
+}
+
 /// Leaves out the accesses that lie clear of all that other waves do, or of all that they write.
 void dropLoners(std::vector<Party>& parties) {
   // For each base and wave: from the lowest to the highest byte that it reads, and that it writes.
@@ -203,6 +215,8 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
     seen.insert(pair);
     conflicts.needsData |= access.writes && !hasData;
     found.push_back({earlier, later, raceOf(*earlier.access, *later.access, span.bytes, write.span->bytes)});
+    found.back().race.needsAllLanes =
+        isUnderBoundOnLanes(access, accesses) || isUnderBoundOnLanes(other, accesses);
   };
   for (const Party party : writes.empty() ? std::span<const Party>{} : parties) {
     checkpoint();

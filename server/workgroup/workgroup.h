@@ -48,6 +48,8 @@ struct Race {
   bool isLds = true;
   /// The bytes are counted from an address that is not known.
   bool isRelative = false;
+  /// An argument says how many lanes of each wave take part, and it was taken to let them all.
+  bool needsAllLanes = false;
   /// If the earlier access is only still in flight: the instruction before which a wait is missing, and the
   /// weakest that serves.
   InstructionId waitBefore = NoInstruction;

@@ -133,7 +133,7 @@ TEST_F(FatBinary, McpuPicks) {
 
 TEST_F(FatBinary, ReadsCompressedBundlesOfEachVersionOneAfterAnother) {
   // Bytes that do not shrink are stored as they are, and so is the magic among them.
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same cases on each run
   std::string noise;
   for (int i = 0; i < 2000; ++i)
     noise += i == 1000 ? std::string("CCOB\2\0", 6) : number(random(), 4);

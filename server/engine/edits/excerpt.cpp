@@ -6,6 +6,8 @@
 #include "target/gpu.h"
 #include "text/strings.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <set>
 
@@ -183,9 +185,9 @@ std::optional<Program> assembleLines(const EditedLines& lines, const Job& job) {
 }
 
 std::optional<std::int64_t> vgprBanksAfter(const Program& program, std::span<const Instruction> code) {
-  for (auto instruction = code.rbegin(); instruction != code.rend(); ++instruction)
-    if (instruction->operandCount == 1 && instruction->info().name.starts_with("S_SET_VGPR_MSB"))
-      return program.immediate(*instruction, Role::Simm16).value_or(0) & UINT8_MAX;
+  for (const Instruction& instruction : llvm::reverse(code))
+    if (instruction.operandCount == 1 && instruction.info().name.starts_with("S_SET_VGPR_MSB"))
+      return program.immediate(instruction, Role::Simm16).value_or(0) & UINT8_MAX;
   return std::nullopt;
 }
 

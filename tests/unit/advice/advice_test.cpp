@@ -169,7 +169,7 @@ std::string cautiousKernel(std::mt19937& random, std::string_view gpu) {
 }
 
 TEST(Advice, DrawsNoWarningWhenItIsFollowed) {
-  std::mt19937 random(17);
+  std::mt19937 random(17); // NOLINT(bugprone-random-generator-seed): the same cases on each run
   std::map<std::string, unsigned> followed;
   for (int round = 0; round < 25; ++round) {
     const std::string_view gpu = std::array{"gfx942", "gfx900", "gfx1030", "gfx1100", "gfx1201"}[round % 5];

@@ -129,6 +129,7 @@ TEST(RegisterPeak, FollowsValuesBackThroughSpillsAndCopies) {
   const RegisterPeak& peak = *registerPeakOf(k);
   EXPECT_EQ(describePeak(k, peak), "7 VGPRs needed at a.hip:40, 2 of them spilled");
   std::vector<std::string> lines;
+  lines.reserve(peak.values.size());
   for (const LiveValues& values : peak.values)
     lines.push_back(concat(values.registers, '/', values.spilled, ' ', describeOrigin(k.program(), values)));
   EXPECT_THAT(lines, ElementsAre("4/2 a.hip:10", "2/0 a.hip:30", "1/0 the function's inputs"));

@@ -147,7 +147,7 @@ TEST(Estimates, AddUpOnAnyFlowGraph) {
                                  "s_barrier",
                                  "s_nop 2",
                                  "s_cmp_lg_u32 s4, s5"};
-  std::mt19937 random(17);
+  std::mt19937 random(17); // NOLINT(bugprone-random-generator-seed): the same cases on each run
   for (unsigned round = 0; round < 40; ++round) {
     constexpr unsigned Blocks = 8;
     std::string code;

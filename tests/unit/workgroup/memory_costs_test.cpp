@@ -164,7 +164,7 @@ TEST(BankRemedies, SplitAWiderAccessOnlyIfTheyMust) {
 }
 
 TEST(BankRemedies, WorkWhenTheyAreWrittenOut) {
-  std::mt19937 random(5);
+  std::mt19937 random(5); // NOLINT(bugprone-random-generator-seed): the same cases on each run
   unsigned tried = 0;
   for (int round = 0; round < 24; ++round) {
     const std::string_view cpu = std::array{"gfx942", "gfx950", "gfx1100", "gfx1201"}[random() % 4];

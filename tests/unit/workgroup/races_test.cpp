@@ -35,6 +35,35 @@ TEST(Races, ComeWithAWitness) {
   check(exchange(concat("ds_write_b32 v1, v0\n", Barrier, "ds_read_b32 v3, v2")));
 }
 
+TEST(Races, AreOnlyPossibleWhereAnArgumentBoundsTheLanesOfEachWave) {
+  const auto bounded = [](std::string_view id, std::string_view expected) {
+    check(exchange(concat(
+        LoadArguments, "ds_write_b32 v1, v0\nv_and_b32 v4, 63, v0\nv_cmp_gt_i32 vcc, s8, ", id,
+        "\ns_and_saveexec_b64 s[12:13], vcc\nds_read_b32 v3, v1 offset:32 ; expect: data-race", expected)));
+  };
+  bounded("v4", " (information)");
+  bounded("v0", "");
+}
+
+TEST(Races, AreNotBetweenTheTwoWaysOfAMaskThatAWaveWithFewerLanesShares) {
+  check(exchange(concat(LoadArguments, R"(s_cmp_lg_u32 s8, 1
+s_cselect_b64 s[14:15], -1, 0
+s_cmp_lg_u32 s9, 0
+s_cselect_b64 s[16:17], -1, 0
+s_and_b64 vcc, exec, s[14:15]
+s_cmp_lg_u32 s10, 0
+s_cbranch_scc1 .Lpicked
+s_and_b64 vcc, exec, s[16:17]
+.Lpicked:
+s_barrier
+s_cbranch_vccz .Lread
+ds_write_b32 v1, v0
+s_endpgm
+.Lread:
+ds_read_b32 v3, v2)"),
+                 "gfx942", "--workgroup-size=70"));
+}
+
 TEST(Races, AreNotSoughtInLoopsThatNestTooDeeply) {
   std::string code = concat("ds_write_b32 v1, v0\n", Barrier);
   for (int depth = 0; depth < 65; ++depth)
