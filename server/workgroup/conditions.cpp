@@ -13,6 +13,14 @@ std::uint64_t keyOf(const Fact& fact) {
   return mix(mix(fact.symbol, fact.low), mix(fact.high, fact.isOutside * 2 + fact.isDoubtful));
 }
 
+/// Values between the two facts set some lanes and not others.
+bool leaveGap(const Fact& a, const Fact& b) {
+  if (!a.isDoubtful)
+    return false;
+  return a.isOutside || b.isOutside ? a.low != b.low || a.high != b.high
+                                    : std::min(a.high, b.high) < std::max(a.low, b.low) - 1;
+}
+
 } // namespace
 
 bool Fact::contradicts(const Fact& other) const {
@@ -83,19 +91,6 @@ ConditionId Conditions::simple(Fact ifTrue, Fact ifFalse) {
   return intern(mix(keyOf(ifTrue), keyOf(ifFalse)), {ifTrue, ifFalse});
 }
 
-ConditionId Conditions::ofPaths(ConditionId test, const Facts& ifTrue, const Facts& ifFalse) {
-  Condition condition = all_[test];
-  std::uint64_t key = test;
-  for (const bool outcome : {false, true})
-    for (const Fact& fact : outcome ? ifTrue : ifFalse)
-      if (!fact.isDoubtful && fact != (outcome ? condition.ifTrue : condition.ifFalse) &&
-          !llvm::is_contained(outcome ? ifFalse : ifTrue, fact)) {
-        condition.implied[outcome].add(fact);
-        key = mix(key, keyOf(fact) + outcome);
-      }
-  return key == test ? test : intern(key, condition);
-}
-
 ConditionId Conditions::combined(ConditionId first, ConditionId second, std::uint8_t table) {
   const std::uint64_t key = mix(mix(first, second), table);
   const std::uint8_t depth = std::max(all_[first].depth, all_[second].depth) + 1;
@@ -107,10 +102,16 @@ ConditionId Conditions::combined(ConditionId first, ConditionId second, std::uin
 
 std::optional<bool> Conditions::outcomeOf(ConditionId id, const Facts& facts) const {
   const Condition& condition = all_[id];
-  if (condition.depth == 0)
-    return !facts.allow(condition.ifTrue) || !facts.allow(condition.implied[1])    ? false
-           : !facts.allow(condition.ifFalse) || !facts.allow(condition.implied[0]) ? std::optional(true)
-                                                                                   : std::nullopt;
+  if (condition.depth == 0) {
+    const bool mayHold = facts.allow(condition.ifTrue);
+    if (mayHold == facts.allow(condition.ifFalse))
+      return mayHold ? std::nullopt : std::optional(false);
+    // That n > 0 rules out that no lane has id < n, but that all have is still an assumption.
+    Fact opposite = mayHold ? condition.ifTrue : condition.ifFalse;
+    opposite.isOutside = !opposite.isOutside;
+    return leaveGap(condition.ifTrue, condition.ifFalse) && facts.allow(opposite) ? std::nullopt
+                                                                                  : std::optional(mayHold);
+  }
   const std::optional<bool> first = outcomeOf(condition.first, facts),
                             second = outcomeOf(condition.second, facts);
   const unsigned rows = (!first   ? 0b1111
@@ -129,9 +130,10 @@ bool Conditions::assume(ConditionId id, bool outcome, Facts& facts) const {
   if (const std::optional<bool> known = outcomeOf(id, facts))
     return *known == outcome;
   if (condition.depth == 0) {
-    facts.add(outcome ? condition.ifTrue : condition.ifFalse);
-    for (const Fact& fact : condition.implied[outcome])
-      facts.add(fact);
+    const Fact& fact = outcome ? condition.ifTrue : condition.ifFalse;
+    if (!facts.allow(fact))
+      return false;
+    facts.add(fact);
     return true;
   }
   // The two outcomes assume opposites where they can, so that nothing is left of either once their paths have

@@ -4,7 +4,6 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -53,9 +52,6 @@ public:
   /// The two facts need not cover all values: for a test that differs between lanes, they are where all lanes
   /// agree.
   ConditionId simple(Fact ifTrue, Fact ifFalse);
-  /// For a test that tells which of two merged paths was taken: the same, but each outcome also brings back
-  /// the certain facts that only its path had.
-  ConditionId ofPaths(ConditionId test, const Facts& ifTrue, const Facts& ifFalse);
   /// Bit `2 * first + second` of the table is its outcome.
   ConditionId combined(ConditionId first, ConditionId second, std::uint8_t table);
 
@@ -73,8 +69,6 @@ private:
     std::uint8_t table = 0;
     /// 0 for a simple one.
     std::uint8_t depth = 0;
-    /// What else holds if it is false, and if it is true.
-    std::array<Facts, 2> implied;
   };
 
   ConditionId intern(std::uint64_t key, const Condition& condition);

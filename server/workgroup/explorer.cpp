@@ -156,11 +156,7 @@ bool Explorer::merge(Wave& into, const Wave& other) {
         (isSame && !(isPinned(into, slot) && isPinned(other, slot))))
       continue;
     const Term ours = machine_.read(into, slots[slot]), theirs = machine_.read(other, slots[slot]);
-    Term both = machine_.alu.choose(*condition, ours, theirs);
-    // A branch on it must not let two waves go ways that the forgotten facts would have kept apart.
-    if (both.is(Kind::Choice) && ours != theirs)
-      both =
-          machine_.alu.choose(machine_.conditions.ofPaths(*condition, into.facts, other.facts), ours, theirs);
+    const Term both = machine_.alu.choose(*condition, ours, theirs);
     const bool losesAddress = forLds.has(slots[slot]) && ours.isNumber() && theirs.isNumber() &&
                               !both.is(Kind::Choice) && both != ours;
     if ((isSame && ours != theirs) || (losesAddress && !machine_.conditions.isDoubtful(*condition)))

@@ -86,11 +86,10 @@ bool canMeet(const MemoryAccess& a, const MemoryAccess& b) {
 /// A bound on work-items differs from wave to wave. One that does not is on lanes, and is mostly far below
 /// the size of a wave.
 bool isUnderBoundOnLanes(const MemoryAccess& access, const std::vector<AccessRef>& accesses) {
-  return access.facts.areDoubtful() && std::ranges::any_of(accesses, [&](const AccessRef& twin) {
-           return twin->instruction == access.instruction && twin->wave != access.wave &&
-                  llvm::any_of(access.facts, [&](const Fact& fact) {
+  return access.facts.areDoubtful() && std::ranges::any_of(accesses, [&](const AccessRef& other) {
+           return other->wave != access.wave && llvm::any_of(access.facts, [&](const Fact& fact) {
                     return fact.isDoubtful && fact.low != fact.high && !fact.isOutside &&
-                           llvm::is_contained(twin->facts, fact);
+                           llvm::is_contained(other->facts, fact);
                   });
          });
 }

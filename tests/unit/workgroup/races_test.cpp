@@ -43,6 +43,9 @@ TEST(Races, AreOnlyPossibleWhereAnArgumentBoundsTheLanesOfEachWave) {
   };
   bounded("v4", " (information)");
   bounded("v0", "");
+  check(exchange(concat(LoadArguments, "s_cmp_gt_i32 s8, 0\ns_cbranch_scc0 .Lend\nds_write_b32 v1, v0\n",
+                        "v_and_b32 v4, 63, v0\nv_cmp_gt_i32 vcc, s8, v4\ns_and_saveexec_b64 s[12:13], vcc\n",
+                        "ds_read_b32 v3, v1 offset:32 ; expect: data-race (information)\n.Lend:")));
 }
 
 TEST(Races, AreNotBetweenTheTwoWaysOfAMaskThatAWaveWithFewerLanesShares) {
