@@ -306,8 +306,8 @@ void Machine::access(Wave& wave, const Slice::Step& step, Writes& writes) {
   const bool isLds =
       isLdsAccess(program_, instruction) ||
       (memory.space == Space::Flat && read(wave, instruction, Role::Vaddr, 1).symbol == LdsApertureSymbol);
-  const bool isWatched = isLds || (wanted_.globalAddresses && isGlobalAccess(info) && !mayBePrivate(memory) &&
-                                   !wave.facts.areDoubtful());
+  const bool isWatched = isLds || (wanted_.globalAddresses && step.isWatched && isGlobalAccess(info) &&
+                                   !mayBePrivate(memory) && !wave.facts.areDoubtful());
   const bool hasAddress = info.has(Role::Sbase) || (info.has(Role::Offset) && memory.space != Space::None &&
                                                     memory.space != Space::Image);
   const LaneMask active = info.has(Role::Sbase) ? 1 : wave.exec;

@@ -6,6 +6,7 @@
 #include "analysis/call_graph.h"
 #include "analysis/occupancy.h"
 #include "workgroup/launch.h"
+#include "workgroup/lone_accesses.h"
 #include "workgroup/races.h"
 
 namespace wavelens::workgroup {
@@ -276,7 +277,8 @@ Contents contentsOf(const Function& kernel) {
       if (info.memory.queue && isLdsAccess(program, program.instructions[id]))
         contents.ldsAccesses.push_back(id);
       contents.hasBarriers |= isBarrier(info);
-      contents.storesGlobally |= info.memory.readsData && isGlobalAccess(info);
+      contents.storesGlobally |=
+          info.memory.readsData && isGlobalAccess(info) && !isLoneAccess(*function, id);
     }
   return contents;
 }

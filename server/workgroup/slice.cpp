@@ -1,6 +1,7 @@
 #include "workgroup/slice.h"
 
 #include "flow/solver.h"
+#include "workgroup/lone_accesses.h"
 
 namespace wavelens::workgroup {
 namespace {
@@ -104,8 +105,9 @@ Slice::Slice(const Function& function, const Wanted& wanted)
                               (info.memory.space == Space::Flat && counters.flatReachesLds());
       const bool isScratch = info.memory.mayBeScratch() &&
                              std::ranges::binary_search(facts.accesses, id, {}, &ScratchAccess::instruction);
-      const bool isWatched = reachesLds || ((wanted.globalAddresses || wanted.globalPatterns) &&
-                                            isGlobalAccess(info) && !isScratch);
+      const bool isWatched =
+          reachesLds || (isGlobalAccess(info) && !isScratch &&
+                         (wanted.globalPatterns || (wanted.globalAddresses && !isLoneAccess(function, id))));
       if (id == wanted.probe)
         needs.forAnything.now.add({wanted.probed, 1});
       needs.forAnything.now.add(Exec);
@@ -125,7 +127,7 @@ Slice::Slice(const Function& function, const Wanted& wanted)
           needed->now.add({Reg::M0, 1});
       if (computes || info.memory.queue || info.wait.form != WaitInfo::Form::None || info.indexesRegisters ||
           facts.conventions.indexesVgprs || instruction.opcode == Opcode::Opaque || id == wanted.probe)
-        steps.push_back({id, computes, feedsLds});
+        steps.push_back({id, computes, feedsLds, isWatched});
     }
     std::ranges::reverse(steps);
     blocks[index].needed = needs.forAnything.now;

@@ -29,6 +29,8 @@ public:
     /// Its results are needed; and for an address in LDS.
     bool computes = false;
     bool feedsLds = false;
+    /// It is an access whose address is needed.
+    bool isWatched = false;
   };
 
   struct BlockFacts {
