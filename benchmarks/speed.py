@@ -42,10 +42,10 @@ def code_object(size: int) -> bytes:
     return subprocess.check_output(command, input=tiles(size).encode())
 
 
-def cost(command: list[str]) -> tuple[float, int]:
+def cost(command: list[str], count: int = RUNS) -> tuple[float, int]:
     """Median seconds, and the peak KiB of the largest process, workers included."""
     launcher = [sys.executable, "-S", str(Path(__file__).with_name("launch.py"))]
-    runs = [subprocess.check_output([*launcher, *command]).split() for _ in range(RUNS)]
+    runs = [subprocess.check_output([*launcher, *command]).split() for _ in range(count)]
     return statistics.median(float(seconds) for seconds, _ in runs), int(runs[0][1])
 
 
@@ -174,11 +174,12 @@ def edits(folder: Path) -> list[bool]:
 
 def growth(folder: Path) -> list[bool]:
     results = []
-    for name, make in shapes.GROWTH.items():
+    rows = [(name, folder / "shape.s", make, 50_000) for name, make in shapes.GROWTH.items()]
+    for name, path, make, size in [*rows, ("many MIR functions", folder / "shape.mir", shapes.mir_functions, 25_000)]:
         costs = []
-        for size in (50_000, 500_000):
-            (folder / "shape.s").write_text(make(size))
-            costs.append(cost([BINARY, "check", str(folder / "shape.s")]))
+        for times in (1, 10):
+            path.write_text(make(size * times))
+            costs.append(cost([BINARY, "check", f"--mcpu={shapes.CPU}", str(path)], 3))
         results.append(row(f"10 times as much: {name}", ("time", costs[1][0] / costs[0][0], 12),
                            ("memory", costs[1][1] / costs[0][1], 12)))
     return results

@@ -18,8 +18,10 @@ InstructionId Program::instructionAt(const Section& section, std::int64_t addres
 }
 
 bool Program::isPlainlyData(const Instruction& instruction) const {
+  // One long line may hold all of the code.
+  constexpr std::size_t LongestName = 8;
   return isData(instruction) &&
-         startsWithAny(lowerCase(textAt(instruction.site)),
+         startsWithAny(lowerCase(textAt(instruction.site).substr(0, LongestName)),
                        {".float", ".single", ".double", ".asci", ".string", ".zero", ".space", ".skip"});
 }
 
