@@ -36,7 +36,7 @@ export class FlowPanel extends WebviewHost<ToFlowView, FromFlowView> {
         })
       : null;
     if (turn === this.asked) {
-      this.shown = flow ?? null;
+      this.shown = flow;
       const why = !document
         ? "Open an AMDGPU file."
         : analysed
@@ -73,7 +73,7 @@ export class FlowPanel extends WebviewHost<ToFlowView, FromFlowView> {
     const textDocument = { uri: document.uri.toString() };
     const timeline = await this.server.request("wavelens/timeline", { textDocument, name: flow.name, loop });
     if (flow === this.shown) {
-      this.post({ kind: "timeline", loop, timeline: timeline ?? null });
+      this.post({ kind: "timeline", loop, timeline });
     }
   }
 }
