@@ -6,6 +6,8 @@
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ObjectFile.h>
 
+#include <unordered_map>
+
 namespace wavelens {
 namespace {
 
@@ -25,41 +27,59 @@ public:
   }
 
   SourcePlaceId placeOf(const llvm::DWARFDebugLine::Row& row) {
-    SourcePlaceId call = NoSourcePlace;
-    for (llvm::DWARFDie scope = find(functions_, row.Address); scope;
-         scope = find(scopesIn(scope), row.Address)) {
-      std::uint32_t file = 0, line = 0, column = 0, discriminator = 0;
-      scope.getCallerFrame(file, line, column, discriminator);
-      call = place(file, line, column, call);
-    }
-    return place(row.File, row.Line, row.Column, call);
+    // A row mostly lies in the same calls as the one before.
+    while (!path_.empty() && !path_.back().holds(row.Address))
+      path_.pop_back();
+    while (const auto* found = find(path_.empty() ? functions_ : path_.back().scope->inner, row.Address))
+      path_.push_back({found->first, found->second.first, &scopeOf(found->second.second)});
+    return place(row.File, row.Line, row.Column, innermostCall());
   }
 
 private:
   /// By the start of each range of addresses: its end, and whose it is.
-  using Scopes = std::map<SectionedAddress, std::pair<std::uint64_t, llvm::DWARFDie>>;
+  using Ranges = std::map<SectionedAddress, std::pair<std::uint64_t, llvm::DWARFDie>>;
 
-  static void add(const llvm::DWARFDie& die, Scopes& scopes) {
+  /// A function, an inlined call or a block.
+  struct Scope {
+    SourcePlaceId call = NoSourcePlace;
+    Ranges inner;
+  };
+  /// One range of a scope.
+  struct Step {
+    SectionedAddress start;
+    std::uint64_t end = 0;
+    const Scope* scope = nullptr;
+
+    bool holds(SectionedAddress at) const {
+      return start.SectionIndex == at.SectionIndex && start.Address <= at.Address && at.Address < end;
+    }
+  };
+
+  static void add(const llvm::DWARFDie& die, Ranges& all) {
     if (const auto ranges = llvm::expectedToOptional(die.getAddressRanges()))
       for (const llvm::DWARFAddressRange& range : *ranges)
         if (range.LowPC < range.HighPC)
-          scopes[{range.LowPC, range.SectionIndex}] = {range.HighPC, die};
+          all[{range.LowPC, range.SectionIndex}] = {range.HighPC, die};
   }
 
-  static llvm::DWARFDie find(const Scopes& scopes, SectionedAddress address) {
-    const auto next = scopes.upper_bound(address);
-    if (next == scopes.begin())
-      return {};
-    const auto& [start, scope] = *std::prev(next);
-    return start.SectionIndex == address.SectionIndex && address.Address < scope.first ? scope.second
-                                                                                       : llvm::DWARFDie();
+  static const Ranges::value_type* find(const Ranges& ranges, SectionedAddress address) {
+    const auto next = ranges.upper_bound(address);
+    const auto* range = next == ranges.begin() ? nullptr : &*std::prev(next);
+    return range && Step{range->first, range->second.first}.holds(address) ? range : nullptr;
   }
 
-  const Scopes& scopesIn(const llvm::DWARFDie& parent) {
-    const auto [known, isNew] = scopes_.try_emplace(parent.getOffset());
-    if (isNew)
-      for (const llvm::DWARFDie& child : parent.children())
-        add(child, known->second);
+  SourcePlaceId innermostCall() const { return path_.empty() ? NoSourcePlace : path_.back().scope->call; }
+
+  /// It lies right inside the end of `path_`.
+  const Scope& scopeOf(const llvm::DWARFDie& die) {
+    const auto [known, isNew] = scopes_.try_emplace(die.getOffset());
+    if (isNew) {
+      std::uint32_t file = 0, line = 0, column = 0, discriminator = 0;
+      die.getCallerFrame(file, line, column, discriminator);
+      known->second.call = place(file, line, column, innermostCall());
+      for (const llvm::DWARFDie& child : die.children())
+        add(child, known->second.inner);
+    }
     return known->second;
   }
 
@@ -84,8 +104,10 @@ private:
   llvm::DWARFUnit& unit_;
   const Table& table_;
   SourceLinesBuilder& builder_;
-  Scopes functions_;
-  std::map<std::uint64_t, Scopes> scopes_;
+  Ranges functions_;
+  std::unordered_map<std::uint64_t, Scope> scopes_;
+  /// From a function to the innermost scope of the latest row.
+  std::vector<Step> path_;
   std::map<std::uint64_t, std::optional<std::uint32_t>> files_;
 };
 
@@ -125,7 +147,8 @@ DwarfLines readDwarfLines(std::string_view objectBytes) {
       found.sections[bytes->data()].name = llvm::expectedToOptional(section->getName()).value_or("");
       std::map<std::uint64_t, SourcePlaceId>& rows = found.sections[bytes->data()].rows;
       for (unsigned i = sequence.FirstRowIndex; i + 1 < sequence.LastRowIndex; ++i)
-        rows[table->Rows[i].Address.Address - section->getAddress()] = reader.placeOf(table->Rows[i]);
+        rows.insert_or_assign(rows.end(), table->Rows[i].Address.Address - section->getAddress(),
+                              reader.placeOf(table->Rows[i]));
       rows.emplace(sequence.HighPC - section->getAddress(), NoSourcePlace);
     }
   }

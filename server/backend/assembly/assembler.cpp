@@ -67,6 +67,13 @@ public:
   }
   llvm::ParseStatus parseDirective(llvm::AsmToken directive) override {
     session_.noteStatement();
+    if (directive.getString() == ".loc")
+      if (const std::optional<std::string_view> line =
+              session_.lines.repeat(session_.site(), session_.sources.textFrom(session_.statement()),
+                                    session_.recorder.address())) {
+        passOver(*line);
+        return llvm::ParseStatus::Success;
+      }
     session_.statements.noteDirective(directive.getString());
     if (const llvm::ParseStatus status = newer_.parseDirective(directive.getString()); !status.isNoMatch())
       return status;

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <filesystem>
@@ -13,6 +14,20 @@ namespace wavelens {
 namespace {
 
 constexpr std::string_view CallOpener = " @[ ";
+
+std::string_view firstLineOf(std::string_view text) {
+  text = text.substr(0, text.find('\n'));
+  return text.substr(0, text.find('\r'));
+}
+
+/// Such a `.loc` means the same wherever it stands, and ends with its line.
+bool holdsOnlyNumbers(llvm::StringRef line) {
+  if (!line.consume_front(".loc"))
+    return false;
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(line.split(';').first, words);
+  return llvm::all_of(words, [](llvm::StringRef word) { return word == "is_stmt" || parseInteger(word); });
+}
 
 /// Takes ":12" off the end.
 std::optional<unsigned> takeNumber(llvm::StringRef& text) {
@@ -33,12 +48,27 @@ void LineDirectives::file(unsigned number, std::string_view folder, std::string_
 
 void LineDirectives::location(Site site, unsigned file, unsigned line, unsigned column, std::string_view text,
                               std::uint64_t address) {
-  text = text.substr(0, text.find_first_of("\r\n"));
+  text = firstLineOf(text);
+  if (holdsOnlyNumbers(text))
+    byLine_[text] = spellings_.size();
+  add(site, spellings_.size(), address);
+  spellings_.push_back({file, line, column, text.substr(std::min(text.find(CallOpener), text.size()))});
+  hasCallsInComments_ |= !spellings_.back().inlinedAt.empty();
+}
+
+std::optional<std::string_view> LineDirectives::repeat(Site site, std::string_view text,
+                                                       std::uint64_t address) {
+  const auto known = mayNeedObject() ? byLine_.end() : byLine_.find(text = firstLineOf(text));
+  if (known == byLine_.end())
+    return std::nullopt;
+  add(site, known->second, address);
+  return text;
+}
+
+void LineDirectives::add(Site site, std::size_t spelling, std::uint64_t address) {
   lastInSection_[section_] = directives_.size();
   marks_.emplace_back(site, directives_.size());
-  directives_.push_back(
-      {file, line, column, text.substr(std::min(text.find(CallOpener), text.size())), section_, address});
-  hasCallsInComments_ |= !directives_.back().inlinedAt.empty();
+  directives_.push_back({spelling, section_, address});
 }
 
 void LineDirectives::switchSection(Site site, std::string_view section) {
@@ -106,16 +136,18 @@ SourceLines LineDirectives::finish(const DwarfLines& object) {
   std::map<std::string_view, const SectionLines*> sections;
   for (const auto& [start, section] : object.sections)
     sections[section.name] = &section;
+  std::vector<std::optional<SourcePlaceId>> stated(spellings_.size());
   const auto placeOf = [&](const Directive& directive) {
+    const Spelling& spelling = spellings_[directive.spelling];
     const auto section = sections.find(directive.section);
     const SourcePlaceId row =
         section == sections.end() ? NoSourcePlace : section->second->placeAt(directive.address);
-    if (row != NoSourcePlace && object.lines.places[row].line == directive.line)
+    if (row != NoSourcePlace && object.lines.places[row].line == spelling.line)
       return adopted[row];
-    const auto file = byNumber.find(directive.file);
-    return file == byNumber.end() ? NoSourcePlace
-                                  : builder_.place({file->second, directive.line, directive.column,
-                                                    callsOf(directive.inlinedAt)});
+    std::optional<SourcePlaceId>& place = stated[directive.spelling];
+    if (const auto file = byNumber.find(spelling.file); !place && file != byNumber.end())
+      place = builder_.place({file->second, spelling.line, spelling.column, callsOf(spelling.inlinedAt)});
+    return place.value_or(NoSourcePlace);
   };
   for (const auto& [site, directive] : marks_)
     builder_.mark(site, directive ? placeOf(directives_[*directive]) : NoSourcePlace);

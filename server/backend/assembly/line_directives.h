@@ -4,6 +4,8 @@
 #include "backend/dwarf_lines.h"
 #include "program/source_map.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace wavelens {
 
 class LineDirectives {
@@ -12,6 +14,9 @@ public:
   /// `text` starts with the directive, and must last until finish(). `address` is in the current section.
   void location(Site site, unsigned file, unsigned line, unsigned column, std::string_view text,
                 std::uint64_t address);
+  /// Compiled code repeats a few `.loc` lines very often. If LLVM has taken this one before and need not see
+  /// it again, it is noted, and the result is the line.
+  std::optional<std::string_view> repeat(Site site, std::string_view text, std::uint64_t address);
 
   bool isInUse() const { return !directives_.empty(); }
   /// Each section has its own last place.
@@ -20,7 +25,8 @@ public:
   void endPlace(Site site);
 
   /// Before LLVM 21 no comment gives the inlined calls, so they are only in the object that the text makes.
-  bool needsObject() const { return hasDebugInfo_ && isInUse() && !hasCallsInComments_; }
+  bool needsObject() const { return hasDebugInfo_ && isInUse() && mayNeedObject(); }
+  bool mayNeedObject() const { return !hasCallsInComments_; }
   SourceLines finish(const DwarfLines& object = {});
 
 private:
@@ -29,23 +35,32 @@ private:
     std::string name;
     std::string checksum;
   };
-  struct Directive {
+  /// What a `.loc` says.
+  struct Spelling {
     unsigned file = 0;
     unsigned line = 0;
     unsigned column = 0;
     /// LLVM 21 and later add "@[ a.h:6:10 @[ k.hip:8:8 ] ]" to its comment.
     std::string_view inlinedAt;
+  };
+  struct Directive {
+    /// An index into `spellings_`.
+    std::size_t spelling = 0;
     std::string_view section;
     std::uint64_t address = 0;
   };
   /// An index into `directives_`.
   using DirectiveId = std::optional<std::size_t>;
 
+  void add(Site site, std::size_t spelling, std::uint64_t address);
   SourcePlaceId callsOf(std::string_view comment);
   /// For each place of `other`, the same in `builder_`.
   std::vector<SourcePlaceId> adopt(const SourceLines& other);
 
   std::map<unsigned, File> files_;
+  std::vector<Spelling> spellings_;
+  /// By the whole line, for those that hold only numbers.
+  llvm::DenseMap<llvm::StringRef, std::size_t> byLine_;
   std::vector<Directive> directives_;
   std::vector<std::pair<Site, DirectiveId>> marks_;
   bool hasDebugInfo_ = false;

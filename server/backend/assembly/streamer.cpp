@@ -174,7 +174,8 @@ public:
     if (records())
       session_.lines.location(session_.site(), file, line, column,
                               session_.sources.textFrom(session_.statement()), recorder_.address());
-    MCELFStreamer::emitDwarfLocDirective(file, line, column, flags, isa, discriminator, fileName, comment);
+    if (session_.lines.mayNeedObject())
+      MCELFStreamer::emitDwarfLocDirective(file, line, column, flags, isa, discriminator, fileName, comment);
   }
 
   void emitBytes(llvm::StringRef bytes) override {

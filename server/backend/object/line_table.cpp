@@ -38,7 +38,8 @@ std::vector<std::string> namesOf(const std::vector<NamedSource>& files) {
 } // namespace
 
 LineTable::LineTable(DwarfLines dwarf)
-    : lines_(std::move(dwarf.lines)), sections_(std::move(dwarf.sections)), names_(namesOf(lines_.files)) {}
+    : lines_(std::move(dwarf.lines)), sections_(std::move(dwarf.sections)), names_(namesOf(lines_.files)),
+      directives_(lines_.places.size()) {}
 
 std::string LineTable::fileDirectives() const {
   // The assembler wants a checksum for all files or for none.
@@ -57,7 +58,8 @@ std::string LineTable::spelling(const SourcePlace& place) const {
   return concat(names_[place.file], ':', place.line, ':', place.column);
 }
 
-std::string LineTable::directiveAt(const CodeSection& section, std::uint64_t offset, bool startsFunction) {
+std::string_view LineTable::directiveAt(const CodeSection& section, std::uint64_t offset,
+                                        bool startsFunction) {
   if (lines_.places.empty())
     return {};
   const SourcePlaceId id = sections_[section.bytes.data()].placeAt(offset);
@@ -66,7 +68,12 @@ std::string LineTable::directiveAt(const CodeSection& section, std::uint64_t off
     return {};
   if (id == NoSourcePlace)
     return "  .loc 1 0\n";
-  const SourcePlace& place = lines_.places[id];
+  if (directives_[id].empty())
+    directives_[id] = directiveOf(lines_.places[id]);
+  return directives_[id];
+}
+
+std::string LineTable::directiveOf(const SourcePlace& place) const {
   std::string calls, closers;
   for (SourcePlaceId call = place.inlinedAt; call != NoSourcePlace; call = lines_.places[call].inlinedAt) {
     calls += concat(" @[ ", spelling(lines_.places[call]));

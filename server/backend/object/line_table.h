@@ -14,15 +14,18 @@ public:
   std::string fileDirectives() const;
   /// The `.loc` to write before the statement at `offset`, unless the last one still holds. Statements are
   /// asked about in order.
-  std::string directiveAt(const CodeSection& section, std::uint64_t offset, bool startsFunction);
+  std::string_view directiveAt(const CodeSection& section, std::uint64_t offset, bool startsFunction);
 
 private:
   std::string spelling(const SourcePlace& place) const;
+  std::string directiveOf(const SourcePlace& place) const;
 
   SourceLines lines_;
   std::map<const char*, SectionLines> sections_;
   /// For each file, what comments call it.
   std::vector<std::string> names_;
+  /// For each place, once it has been written.
+  std::vector<std::string> directives_;
   SourcePlaceId written_ = NoSourcePlace;
 };
 

@@ -50,6 +50,21 @@ std::vector<std::string> chainOf(const Program& program, std::string_view mnemon
   return chain;
 }
 
+TEST(SourceLines, HoldWhereALocIsRepeated) {
+  for (const std::string_view end : {"\n", "\r\n"}) {
+    const std::string inner = concat(".loc 1 3 1 ; k.hip:3:1 @[ k.hip:9:2 ]", end);
+    const SnapshotRef snapshot =
+        snapshotOf(kernel("gfx942", concat(".file 1 \"k.hip\"\n", inner, "s_nop 0\n.loc 1 4 1", end,
+                                           "s_nop 1\n", inner, "s_barrier\n.loc 1 4 1", end,
+                                           "s_sleep 1\n.rept 2\n", inner, "s_setprio 1\n.endr\ns_endpgm")));
+    EXPECT_THAT(findings(*snapshot), IsEmpty());
+    EXPECT_THAT(chainOf(snapshot->program(), "s_barrier"), ElementsAre("k.hip:3", "k.hip:9"));
+    EXPECT_THAT(chainOf(snapshot->program(), "s_sleep"), ElementsAre("k.hip:4"));
+    EXPECT_THAT(chainOf(snapshot->program(), "s_setprio"),
+                ElementsAre("k.hip:3", "k.hip:9", "k.hip:3", "k.hip:9"));
+  }
+}
+
 TEST(SourceLines, GiveTheInlinedCallsInEveryForm) {
   for (const char* flag : {"-gline-tables-only", "-g", "-gdwarf-4"}) {
     const Hip hip(Inlined, "gfx942", flag);
