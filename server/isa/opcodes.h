@@ -193,18 +193,20 @@ template <typename Fact, Fact (*Describe)(Opcode)>
 class PerOpcode {
 public:
   const Fact& operator[](Opcode opcode) {
-    std::atomic<const Fact*>& slot = facts_[static_cast<std::size_t>(opcode)];
-    const Fact* known = slot.load(std::memory_order_acquire);
-    if (known)
-      return *known;
-    const Fact* fresh = new Fact(Describe(opcode));
-    if (slot.compare_exchange_strong(known, fresh))
+    const Fact* known = facts_[static_cast<std::size_t>(opcode)].load(std::memory_order_acquire);
+    return known ? *known : learn(opcode);
+  }
+
+private:
+  /// Apart from the lookup, so that the compiler inlines that.
+  [[gnu::noinline, gnu::cold]] const Fact& learn(Opcode opcode) {
+    const Fact *known = nullptr, *fresh = new Fact(Describe(opcode));
+    if (facts_[static_cast<std::size_t>(opcode)].compare_exchange_strong(known, fresh))
       return *fresh;
     delete fresh;
     return *known;
   }
 
-private:
   std::array<std::atomic<const Fact*>, 1 << 16> facts_{};
 };
 

@@ -57,7 +57,8 @@ bool isBelow(const Term& term, unsigned bits, LaneMask active) {
 
 } // namespace
 
-Term Alu::functionOf(std::uint64_t what, std::span<const Term> sources, LaneMask active) {
+template <typename Terms>
+Term Alu::functionOfAll(std::uint64_t what, const Terms& sources, LaneMask active) {
   Term result = Term::unknown(what, false);
   LaneMask known = active;
   bool varies = false;
@@ -79,6 +80,10 @@ Term Alu::functionOf(std::uint64_t what, std::span<const Term> sources, LaneMask
     for (unsigned lane = 0; source.lanes && lane < identities.size(); ++lane)
       identities[lane] = std::rotl(identities[lane] * 0x9E3779B1, 15) + source.lanes->numbers[lane];
   return result.with(known, active, [&](unsigned lane) { return identities[lane]; });
+}
+
+Term Alu::functionOf(std::uint64_t what, std::span<const Term> sources, LaneMask active) {
+  return functionOfAll(what, sources, active);
 }
 
 Pair Alu::maskWhere(const Term& scalar, LaneMask lanes, bool isDoubtful) {
@@ -146,6 +151,8 @@ Term Alu::choose(ConditionId condition, const Term& ifTrue, const Term& ifFalse)
 }
 
 std::optional<Outputs> Alu::onNumbers(const Semantics& semantics, const Inputs& in, LaneMask active) {
+  if (!llvm::all_of(termsOf(in), std::mem_fn(&Term::isNumber)))
+    return std::nullopt;
   const bool takesLane = semantics.operation == CountLowLanes || semantics.operation == CountHighLanes;
   const auto wide = [](const Pair& pair, unsigned lane) {
     return pair[0].at(lane) | std::uint64_t{pair[1].at(lane)} << 32;
@@ -155,8 +162,6 @@ std::optional<Outputs> Alu::onNumbers(const Semantics& semantics, const Inputs& 
   bool varies = takesLane || (!semantics.isScalar && (flags & active) != 0 && (flags & active) != active),
        isFromInput = false;
   for (const Term* term : termsOf(in)) {
-    if (!term->isNumber())
-      return std::nullopt;
     known &= term->known();
     varies |= term->lanes != nullptr;
     isFromInput |= term->isFromInput && (active & ~term->known()) != 0;
@@ -364,10 +369,13 @@ Outputs Alu::apply(const Semantics& semantics, const Inputs& in, LaneMask active
   if (out && out->flag[0].isUniform())
     return *out;
 
-  std::array<Term, 8> sources;
-  std::ranges::transform(terms, sources.begin(), [](const Term* term) { return *term; });
+  std::optional<Term> whole;
   const auto unknown = [&](unsigned part) {
-    return functionOf(mix(identityOf(semantics) + in.table, part), sources, active);
+    if (!whole)
+      whole = functionOfAll(identityOf(semantics) + in.table, llvm::make_pointee_range(terms), active);
+    Term term = *whole;
+    term.symbol = term.is(Kind::Lost) ? 0 : mix(term.symbol, part);
+    return term;
   };
   if (!out && operation != Compare) {
     const std::optional<Term> low = lowWordOf(semantics, in, active);

@@ -53,6 +53,8 @@ private:
   static constexpr std::uint64_t FreshSeed = 1;
   static constexpr unsigned MostComputed = 1 << 14;
 
+  template <typename Terms>
+  Term functionOfAll(std::uint64_t what, const Terms& sources, LaneMask active);
   std::optional<Outputs> onNumbers(const Semantics& semantics, const Inputs& inputs, LaneMask active);
   std::optional<Term> onSymbols(Operation operation, const Semantics& semantics, const Term& a, const Term& b,
                                 LaneMask active);

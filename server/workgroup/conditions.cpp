@@ -32,7 +32,8 @@ bool Fact::contradicts(const Fact& other) const {
 }
 
 bool Facts::allow(const Fact& fact) const {
-  return llvm::none_of(facts_, [&](const Fact& own) { return own.contradicts(fact); });
+  return llvm::none_of(facts_,
+                       [&](const Fact& own) { return own.symbol == fact.symbol && own.contradicts(fact); });
 }
 
 bool Facts::allow(const Facts& others) const {
@@ -50,6 +51,8 @@ bool Facts::areDoubtful() const {
 std::optional<std::int64_t> Facts::valueOf(std::uint64_t symbol) const {
   // Facts are about whichever of a symbol and its negation is less.
   const bool isNegated = -symbol < symbol;
+  if (std::ranges::find(facts_, std::min(symbol, -symbol), &Fact::symbol) == end())
+    return std::nullopt;
   Fact range;
   for (const Fact& fact : facts_)
     if (fact.symbol == (isNegated ? -symbol : symbol) && !fact.isOutside && !fact.isDoubtful)

@@ -99,7 +99,7 @@ std::vector<Stop> Explorer::advance(Wave wave) {
   return stops;
 }
 
-void Explorer::queue(Wave wave, bool isBackEdge) {
+void Explorer::queue(Wave&& wave, bool isBackEdge) {
   Position position;
   for (const Frame& frame : wave.stack)
     position.append({2 * frame.block, frame.step});
@@ -110,7 +110,7 @@ void Explorer::queue(Wave wave, bool isBackEdge) {
   join(open_[position], std::move(wave));
 }
 
-void Explorer::join(std::vector<Wave>& others, Wave wave) {
+void Explorer::join(Waves& others, Wave&& wave) {
   for (Wave& other : others)
     if (merge(other, wave))
       return;
@@ -182,13 +182,27 @@ bool Explorer::merge(Wave& into, const Wave& other) {
   return true;
 }
 
-void Explorer::fork(const Wave& wave, ConditionId condition, unsigned forks) {
-  for (const bool outcome : {true, false})
-    if (Wave copy = wave; machine_.conditions.assume(condition, outcome, copy.facts))
-      run(std::move(copy), forks + 1);
+void Explorer::split(Wave&& wave, ConditionId condition, llvm::function_ref<void(Wave&&, bool)> goOn) {
+  Facts ifTrue = wave.facts, ifFalse = std::exchange(wave.facts, {});
+  const bool mayFail = machine_.conditions.assume(condition, false, ifFalse);
+  const bool mayHold = machine_.conditions.assume(condition, true, ifTrue);
+  if (mayHold && mayFail) {
+    Wave copy = wave;
+    copy.facts = std::move(ifTrue);
+    wave.facts = std::move(ifFalse);
+    goOn(std::move(copy), true);
+  } else {
+    wave.facts = mayHold ? std::move(ifTrue) : std::move(ifFalse);
+  }
+  if (mayHold || mayFail)
+    goOn(std::move(wave), !mayFail);
 }
 
-void Explorer::run(Wave wave, unsigned forks) {
+void Explorer::fork(Wave&& wave, ConditionId condition, unsigned forks) {
+  split(std::move(wave), condition, [&](Wave&& part, bool) { run(std::move(part), forks + 1); });
+}
+
+void Explorer::run(Wave&& wave, unsigned forks) {
   Frame& frame = wave.stack.back();
   const std::vector<Slice::Step>& steps = frame.slice->blocks[frame.block].steps;
   while (frame.step < steps.size()) {
@@ -210,7 +224,7 @@ void Explorer::run(Wave wave, unsigned forks) {
     const LaneMask exec = wave.exec;
     if (const std::optional<Machine::Obstacle> obstacle = machine_.execute(wave, step))
       return obstacle->condition && forks < MostForks
-                 ? fork(wave, *obstacle->condition, forks)
+                 ? fork(std::move(wave), *obstacle->condition, forks)
                  : fallShort(step.instruction, "the run cannot follow what it does");
     if (step.instruction == probe_ && onProbe)
       onProbe(wave, true);
@@ -271,7 +285,7 @@ bool Explorer::meetBarrier(Wave& wave, InstructionId id) {
   return false;
 }
 
-void Explorer::leave(Wave wave) {
+void Explorer::leave(Wave&& wave) {
   const Frame frame = wave.stack.back();
   const Block& block = blockOf(frame);
   const Instruction& last = program_.instructions[block.end - 1];
@@ -305,12 +319,12 @@ void Explorer::leave(Wave wave) {
   const Term taken = machine_.isTaken(wave, last);
   if (taken.isConstant())
     return jump(std::move(wave), taken.number != 0 ? block.taken : block.next);
-  for (const bool outcome : {true, false})
-    if (Wave copy = wave; machine_.conditions.assume(taken.condition, outcome, copy.facts))
-      jump(std::move(copy), (outcome ? taken.number : taken.otherwise) != 0 ? block.taken : block.next);
+  split(std::move(wave), taken.condition, [&](Wave&& part, bool outcome) {
+    jump(std::move(part), (outcome ? taken.number : taken.otherwise) != 0 ? block.taken : block.next);
+  });
 }
 
-void Explorer::call(Wave wave, InstructionId id, bool returns) {
+void Explorer::call(Wave&& wave, InstructionId id, bool returns) {
   const auto calls =
       std::ranges::equal_range(callsOf(wave.stack.back().slice->body.function), id, {}, &Call::instruction);
   const Function* callee = calls.size() == 1 && calls.front().callee != NoFunction
@@ -330,7 +344,7 @@ void Explorer::call(Wave wave, InstructionId id, bool returns) {
   queue(std::move(wave));
 }
 
-void Explorer::jump(Wave wave, BlockIndex to) {
+void Explorer::jump(Wave&& wave, BlockIndex to) {
   Frame& frame = wave.stack.back();
   const Slice& slice = *frame.slice;
   const auto recordOf = [&](BlockIndex head) -> auto& {
@@ -346,8 +360,8 @@ void Explorer::jump(Wave wave, BlockIndex to) {
     if (wave.trips.empty() || wave.trips.back().depth != wave.stack.size() || wave.trips.back().head != to) {
       if (wave.trips.size() == DeepestLoop)
         return fallShort(slice.body.graph.blocks[to].first, "the loops nest too deeply");
-      const auto registers = std::make_shared<const std::vector<Term>>(wave.registers);
-      wave.trips.push_back({wave.stack.size(), to, 0, false, wave.facts, registers, registers});
+      const auto start = std::make_shared<const Trip::Start>(wave.facts, wave.registers);
+      wave.trips.push_back({wave.stack.size(), to, 0, false, start, start});
     } else if (!goRound(wave, wave.trips.back())) {
       return;
     }
@@ -359,14 +373,15 @@ bool Explorer::goRound(Wave& wave, Trip& trip) {
   const Frame& frame = wave.stack.back();
   const InstructionId first = blockOf(frame).first;
   auto& [rounds, hasBeenLeft] = loops_[{wave.number, first}];
-  const bool isOpen = std::exchange(trip.facts, wave.facts) != wave.facts;
+  const bool isOpen = trip.before->facts != wave.facts;
   if (trip.isWidened)
     return false;
   const Slice::BlockFacts& head = frame.slice->blocks[frame.block];
   const auto areUnchanged = [&](const RegSet& registers) {
     return wave.frame.empty() && llvm::all_of(llvm::seq(wave.registers.size()), [&](std::size_t slot) {
              return !registers.has(machine_.slots()[slot]) ||
-                    (slot < trip.before->size() && wave.registers[slot] == (*trip.before)[slot]);
+                    (slot < trip.before->registers.size() &&
+                     wave.registers[slot] == trip.before->registers[slot]);
            });
   };
   // Only another wave can end a loop in which nothing changes.
@@ -386,7 +401,7 @@ bool Explorer::goRound(Wave& wave, Trip& trip) {
       return false;
     widen(wave, trip);
   }
-  trip.before = std::make_shared<const std::vector<Term>>(wave.registers);
+  trip.before = std::make_shared<const Trip::Start>(wave.facts, wave.registers);
   return true;
 }
 
@@ -396,8 +411,8 @@ void Explorer::widen(Wave& wave, Trip& trip) {
   ++wave.widenings;
   for (std::size_t slot = 0; slot < wave.registers.size(); ++slot) {
     Term& term = wave.registers[slot];
-    const auto earlier = [&](const std::vector<Term>& registers) {
-      return slot < registers.size() ? registers[slot] : Term{};
+    const auto earlier = [&](const Trip::Start& start) {
+      return slot < start.registers.size() ? start.registers[slot] : Term{};
     };
     if (term == earlier(*trip.before) && term == earlier(*trip.onEntry))
       continue;

@@ -34,21 +34,25 @@ public:
 private:
   /// Where a wave is, in the order in which waves go on. Inner calls come last.
   using Position = llvm::SmallVector<std::uint32_t, 4>;
+  /// Those at one place.
+  using Waves = llvm::SmallVector<Wave, 2>;
 
   /// `forks` is how often the wave has been split for its next step.
-  void run(Wave wave, unsigned forks = 0);
+  void run(Wave&& wave, unsigned forks = 0);
   /// False if the wave stops there.
   bool meetBarrier(Wave& wave, InstructionId id);
-  void leave(Wave wave);
-  void call(Wave wave, InstructionId id, bool returns);
-  void jump(Wave wave, BlockIndex to);
+  void leave(Wave&& wave);
+  void call(Wave&& wave, InstructionId id, bool returns);
+  void jump(Wave&& wave, BlockIndex to);
   /// False if the path is not followed further.
   bool goRound(Wave& wave, Trip& trip);
   void widen(Wave& wave, Trip& trip);
+  /// Calls `goOn(wave, outcome)` for each outcome that the wave's path allows.
+  void split(Wave&& wave, ConditionId condition, llvm::function_ref<void(Wave&&, bool)> goOn);
   /// Takes a copy of the wave over its next step for each outcome.
-  void fork(const Wave& wave, ConditionId condition, unsigned forks);
-  void queue(Wave wave, bool isBackEdge = false);
-  void join(std::vector<Wave>& others, Wave wave);
+  void fork(Wave&& wave, ConditionId condition, unsigned forks);
+  void queue(Wave&& wave, bool isBackEdge = false);
+  void join(Waves& others, Wave&& wave);
   bool merge(Wave& into, const Wave& other);
   void note(Mismatch mismatch, const Wave& wave);
 
@@ -59,8 +63,8 @@ private:
   InstructionId probe_;
   /// In steps, for all waves.
   std::int64_t budget_;
-  std::map<Position, std::vector<Wave>> open_;
-  std::map<std::pair<InstructionId, Position>, std::vector<Wave>> stops_;
+  std::map<Position, Waves> open_;
+  std::map<std::pair<InstructionId, Position>, Waves> stops_;
   /// By wave and the first instruction of a loop: how often it went round, and whether a path has left it.
   std::map<std::pair<unsigned, InstructionId>, std::pair<unsigned, bool>> loops_;
   std::optional<Mismatch> namedWait_;

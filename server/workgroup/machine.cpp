@@ -96,7 +96,11 @@ Term Machine::read(const Wave& wave, Reg reg) {
   if (Exec.contains(reg))
     return Term::constant(wave.exec >> (reg == Reg::ExecHi ? 32 : 0));
   const unsigned slot = slotNumbers_[indexOf(reg)] - 1U;
-  const Term term = settled(wave, slot < wave.registers.size() ? wave.registers[slot] : Term{});
+  if (slot >= wave.registers.size())
+    return isScalar(reg) ? alu.fresh(false) : Term{};
+  const Term& term = wave.registers[slot];
+  if (term.is(Kind::Choice))
+    return settled(wave, term);
   if (const std::optional<std::int64_t> value = term.is(Kind::Sum) && term.symbol != 0 && !term.lanes
                                                     ? wave.facts.valueOf(term.symbol)
                                                     : std::nullopt)
@@ -140,7 +144,8 @@ void Machine::write(Wave& wave, Reg reg, Term term) {
     slots_.push_back(reg);
     number = slots_.size();
   }
-  wave.registers.resize(std::max<std::size_t>(wave.registers.size(), number));
+  if (wave.registers.size() < number)
+    wave.registers.resize(number);
   wave.registers[number - 1] = std::move(term);
 }
 
@@ -272,12 +277,13 @@ void Machine::computeVector(Wave& wave, const Instruction& instruction, Writes& 
   const bool takesMask = info.is(Select) || info.is(AddWithCarry) || info.is(SubtractWithBorrow);
   const auto number = [&](Role role) { return program_.immediate(instruction, role).value_or(0); };
   LaneMask written = exec;
-  Inputs inputs{.table = static_cast<std::uint8_t>(number(Role::TruthTable))}, upper;
-  const std::array<std::tuple<Role, Role, Role, Pair Inputs::*>, 3> sources{
+  Inputs inputs{.table = static_cast<std::uint8_t>(number(Role::TruthTable))};
+  std::optional<Inputs> upper = semantics.isPacked ? std::optional(Inputs{}) : std::nullopt;
+  static constexpr std::array<std::tuple<Role, Role, Role, Pair Inputs::*>, 3> Sources{
       {{Role::Src0, Role::Src0Modifiers, Role::Src0Sel, &Inputs::a},
        {Role::Src1, Role::Src1Modifiers, Role::Src1Sel, &Inputs::b},
        {Role::Src2, Role::Src2Modifiers, Role::Src1Sel, &Inputs::c}}};
-  for (const auto& [role, modifiersRole, selector, member] : sources) {
+  for (const auto& [role, modifiersRole, selector, member] : Sources) {
     if (!info.has(role) || (role == Role::Src2 && takesMask))
       continue;
     const Operand operand = program_.operand(instruction, role);
@@ -288,8 +294,8 @@ void Machine::computeVector(Wave& wave, const Instruction& instruction, Writes& 
     if (role == Role::Src0 && info.is(Trait::Dpp))
       for (unsigned word = 0; word < operand.registers().count && word < 2; ++word)
         pair[word] = throughDpp(wave, instruction, read(wave, instruction, operand, word), written);
-    if (semantics.isPacked)
-      upper.*member = pairOf(field(pair[0], (modifiers & HighSelectsHigh) != 0 ? 16 : 0, 16, false, exec));
+    if (upper)
+      (*upper).*member = pairOf(field(pair[0], (modifiers & HighSelectsHigh) != 0 ? 16 : 0, 16, false, exec));
     if (info.is(Trait::Sdwa)) {
       const auto [offset, width] = sdwaField(number(selector));
       pair[0] = field(pair[0], offset, width, (modifiers & ExtendsSign) != 0, exec);
@@ -315,8 +321,8 @@ void Machine::computeVector(Wave& wave, const Instruction& instruction, Writes& 
                      amount.isConstant() && amount.number % IdBits == 0 && amount.number > 0;
   }
   Outputs outputs = alu.apply(semantics, inputs, exec);
-  if (semantics.isPacked)
-    outputs.value[0] = inserted(outputs.value[0], alu.apply(semantics, upper, exec).value[0], 16, 16, exec);
+  if (upper)
+    outputs.value[0] = inserted(outputs.value[0], alu.apply(semantics, *upper, exec).value[0], 16, 16, exec);
 
   program_.forEachAccess(instruction, kernel_.waveSize, [&](const Access& access) {
     for (unsigned word = 0; access.usage.written && word < std::min<unsigned>(access.registers.count, 2);
@@ -437,9 +443,12 @@ std::optional<Machine::Obstacle> Machine::execute(Wave& wave, const Slice::Step&
     if (step.feedsLds && alu.unsettled && !conditions.isDoubtful(*alu.unsettled))
       return Obstacle{alu.unsettled};
   }
-  for (auto& [reg, term] : writes)
-    if (term = settled(wave, std::move(term)); Exec.contains(reg) && !term.isConstant())
+  for (auto& [reg, term] : writes) {
+    if (term.is(Kind::Choice))
+      term = settled(wave, std::move(term));
+    if (Exec.contains(reg) && !term.isConstant())
       return Obstacle{term.is(Kind::Choice) ? std::optional(term.condition) : std::nullopt};
+  }
   wave.firstTry.reset();
   if (!info.memory.queue)
     await(wave, step.instruction);

@@ -26,12 +26,11 @@ struct Party {
 };
 
 struct Written {
-  bool isLds;
-  std::uint64_t base;
+  /// Whether it is in LDS, and what its bytes are counted from.
+  std::pair<bool, std::uint64_t> space;
+  std::int64_t begin;
   const Span* span;
   Party party;
-
-  auto key() const { return std::tuple(isLds, base, span->bytes.begin); }
 };
 
 Race raceOf(const MemoryAccess& earlier, const MemoryAccess& later, Bytes a, Bytes b) {
@@ -181,13 +180,14 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
   for (const Party party : parties)
     for (const Span& span :
          party.access->writes ? std::span(party.access->footprint->spans) : std::span<const Span>{})
-      writes.push_back({party.access->isLds, party.access->base, &span, party});
-  std::ranges::stable_sort(writes, {}, &Written::key);
+      writes.push_back({{party.access->isLds, party.access->base}, span.bytes.begin, &span, party});
+  std::ranges::stable_sort(writes, [](const Written& a, const Written& b) {
+    return a.space == b.space ? a.begin < b.begin : a.space < b.space;
+  });
   // The highest end so far behind each base, which tells a search backwards when to stop.
   std::vector<std::int64_t> reach(writes.size());
   for (std::size_t i = 0; i < writes.size(); ++i) {
-    const bool goesOn =
-        i > 0 && writes[i - 1].isLds == writes[i].isLds && writes[i - 1].base == writes[i].base;
+    const bool goesOn = i > 0 && writes[i - 1].space == writes[i].space;
     reach[i] = std::max(writes[i].span->bytes.end, goesOn ? reach[i - 1] : Fact::Least);
   }
 
@@ -221,13 +221,19 @@ Conflicts conflictsOf(const std::vector<AccessRef>& accesses, const std::vector<
     checkpoint();
     const MemoryAccess& access = *party.access;
     settled.clear();
+    const auto space =
+        std::ranges::equal_range(writes, std::pair(access.isLds, access.base), {}, &Written::space);
+    const auto from = [&](auto range, std::int64_t byte) {
+      return std::ranges::lower_bound(range, byte, {}, &Written::begin);
+    };
+    const std::ranges::subrange within(from(space, access.footprint->extent.begin),
+                                       from(space, access.footprint->extent.end));
+    const std::size_t first = space.begin() - writes.begin();
     for (const Span& span : access.footprint->spans) {
-      const std::size_t past =
-          std::ranges::lower_bound(writes, std::tuple(access.isLds, access.base, span.bytes.end), {},
-                                   &Written::key) -
-          writes.begin();
-      for (const std::size_t i : llvm::reverse(llvm::seq(past - std::min(past, MostOverlaps), past))) {
-        if (writes[i].isLds != access.isLds || writes[i].base != access.base || reach[i] <= span.bytes.begin)
+      const std::size_t past = from(within, span.bytes.end) - writes.begin();
+      for (const std::size_t i :
+           llvm::reverse(llvm::seq(past - std::min(past - first, MostOverlaps), past))) {
+        if (reach[i] <= span.bytes.begin)
           break;
         if (writes[i].span->bytes.end > span.bytes.begin)
           meet(party, span, writes[i]);

@@ -6,6 +6,8 @@
 
 namespace wavelens::workgroup {
 
+Lanes::~Lanes() = default;
+
 std::uint64_t Lanes::identity() const {
   if (identity_ == 0)
     identity_ = mix(
@@ -13,8 +15,12 @@ std::uint64_t Lanes::identity() const {
   return identity_;
 }
 
-Term Term::within(LaneMask active) const {
-  if (!lanes || active == 0 || !lanes->spilled.empty())
+bool Lanes::operator==(const Lanes& other) const {
+  return known == other.known && numbers == other.numbers && spilled == other.spilled;
+}
+
+Term Term::narrowed(LaneMask active) const {
+  if (active == 0 || !lanes->spilled.empty())
     return *this;
   if ((active & lanes->known) == 0)
     return lost(isFromInput);
@@ -70,14 +76,6 @@ Term Term::withLane(unsigned lane, const Term& scalar) const {
   if (!scalar.isConstant())
     made->spilled.emplace_back(lane, scalar);
   return {.kind = Kind::Sum, .isFromInput = isFromInput || scalar.isFromInput, .lanes = std::move(made)};
-}
-
-bool Term::operator==(const Term& other) const {
-  return kind == other.kind && symbol == other.symbol && number == other.number &&
-         otherwise == other.otherwise && condition == other.condition &&
-         (lanes == other.lanes ||
-          (lanes && other.lanes && lanes->known == other.lanes->known &&
-           lanes->numbers == other.lanes->numbers && lanes->spilled == other.lanes->spilled));
 }
 
 } // namespace wavelens::workgroup

@@ -23,6 +23,8 @@ struct Term;
 
 struct Lanes : llvm::RefCountedBase<Lanes> {
   explicit Lanes(LaneMask knownLanes);
+  /// Not inline, so that the destructor of a term can be.
+  ~Lanes();
 
   std::array<std::uint32_t, 64> numbers{};
   LaneMask known = 0;
@@ -31,6 +33,7 @@ struct Lanes : llvm::RefCountedBase<Lanes> {
 
   /// Equal only for equal numbers. Ask once they are all set.
   std::uint64_t identity() const;
+  bool operator==(const Lanes& other) const;
 
 private:
   mutable std::uint64_t identity_ = 0;
@@ -103,13 +106,21 @@ struct Term {
     return term.within(active);
   }
   /// As only these lanes see it.
-  Term within(LaneMask active) const;
+  Term within(LaneMask active) const& { return lanes ? narrowed(active) : *this; }
+  Term within(LaneMask active) && { return lanes ? narrowed(active) : std::move(*this); }
   /// This in the `active` lanes, and `old` in the others.
   Term over(const Term& old, LaneMask active) const;
   /// One lane as a scalar; `Lost` if that is not known.
   Term lane(unsigned lane) const;
   Term withLane(unsigned lane, const Term& scalar) const;
-  bool operator==(const Term& other) const;
+  bool operator==(const Term& other) const {
+    return symbol == other.symbol && number == other.number && kind == other.kind &&
+           otherwise == other.otherwise && condition == other.condition &&
+           (lanes == other.lanes || (lanes && other.lanes && *lanes == *other.lanes));
+  }
+
+private:
+  Term narrowed(LaneMask active) const;
 };
 
 inline Lanes::Lanes(LaneMask knownLanes) : known(knownLanes) {}

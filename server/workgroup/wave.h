@@ -52,10 +52,13 @@ struct Trip {
   BlockIndex head = 0;
   unsigned count = 0;
   bool isWidened = false;
-  /// At the start of this trip, and of the first.
-  Facts facts;
-  std::shared_ptr<const std::vector<Term>> before;
-  std::shared_ptr<const std::vector<Term>> onEntry;
+  struct Start {
+    Facts facts;
+    std::vector<Term> registers;
+  };
+  /// Of this trip, and of the first.
+  std::shared_ptr<const Start> before;
+  std::shared_ptr<const Start> onEntry;
 };
 
 struct Wave {
@@ -63,7 +66,7 @@ struct Wave {
   LaneMask launched = 0;
   LaneMask exec = 0;
   /// Empty once it has ended.
-  std::vector<Frame> stack;
+  llvm::SmallVector<Frame, 1> stack;
   /// By the slots that Machine hands out.
   std::vector<Term> registers;
   /// The words of its scratch, by call depth and place.
