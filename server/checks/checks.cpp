@@ -81,6 +81,7 @@ void Checker::giveUp(InstructionId at, std::string_view reason) const {
       function.site, "incomplete", Severity::Information,
       concat(function.name, " is not fully checked", code == "incomplete" ? "" : concat(" for ", code),
              ": at ", mention(at), ", ", reason)));
+  note.rule = code;
   relate(note, siteOf(at), "the check stops short here");
 }
 

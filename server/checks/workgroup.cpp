@@ -118,7 +118,8 @@ void checkRaces(const Checker& checker) {
       checker.relate(diagnostic, checker.siteOf(race.waitBefore),
                      "this barrier orders only what is complete before it");
   }
-  if (findings->shortfall && !findings->ldsAccesses.empty())
+  // Without LDS, a gap in the flow graph has its note or its error already.
+  if (findings->shortfall && (!findings->ldsAccesses.empty() || graphOf(checker.function).isComplete))
     checker.giveUp(findings->shortfall->instruction, findings->shortfall->reason);
 }
 

@@ -54,6 +54,11 @@ std::string describeGuess(const Target& target, const Configuration& configurati
                 target.features.empty() ? "" : " --mattr=", target.features, "'");
 }
 
+/// The rule of an `incomplete` is the check that gave up.
+bool needsWorkgroup(const Diagnostic& d) {
+  return roundOf(d.code == "incomplete" ? d.rule : d.code) == Round::Workgroup;
+}
+
 constexpr std::size_t RunsInAnInstant = 300;
 
 bool mayRunLong(const Program& program) {
@@ -112,9 +117,8 @@ public:
     llvm::append_range(found, check(snapshot->analysis, Round::Workgroup, faults));
     const std::shared_ptr<Snapshot> whole = snapshotOf(program, job.target);
     whole->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
-    edits::carryOver(*previous, *whole, [](const Diagnostic& d) {
-      return d.severity == Severity::Hint && roundOf(d.code) == Round::Workgroup;
-    });
+    edits::carryOver(*previous, *whole,
+                     [](const Diagnostic& d) { return d.severity == Severity::Hint && needsWorkgroup(d); });
     onResult(whole);
     splice_ = {program, job.target, check(snapshot->analysis, Round::Workgroup)};
     return true;
@@ -209,8 +213,7 @@ private:
     std::vector<Diagnostic> found;
     if (wantsPreview(patch.program))
       found = edits::findingsNear(patch, *reusable());
-    std::ranges::copy_if(found, std::back_inserter(racesNear_),
-                         [](const Diagnostic& d) { return roundOf(d.code) == Round::Workgroup; });
+    std::ranges::copy_if(found, std::back_inserter(racesNear_), needsWorkgroup);
     if (!found.empty())
       previewWithErrors(patch.program, std::move(found));
   }
@@ -228,7 +231,7 @@ private:
     std::vector<Diagnostic> found = check(analysis, Round::Quick, only);
     llvm::append_range(found, racesNear_);
     preview(program, diagnosticsOf(analysis, std::move(found)), [&](const Diagnostic& d) {
-      return d.code != "llvm" && (d.function != function->id || roundOf(d.code) == Round::Workgroup);
+      return d.code != "llvm" && (d.function != function->id || needsWorkgroup(d));
     });
   }
 
@@ -271,8 +274,7 @@ private:
     llvm::append_range(found, racesNear_);
     snapshot->diagnostics = diagnosticsOf(snapshot->analysis, std::move(found));
     if (const Snapshot* previous = reusable())
-      edits::carryOver(*previous, *snapshot,
-                       [](const Diagnostic& d) { return roundOf(d.code) == Round::Workgroup; });
+      edits::carryOver(*previous, *snapshot, needsWorkgroup);
     return snapshot;
   }
 

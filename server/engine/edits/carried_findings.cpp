@@ -36,6 +36,7 @@ void carryOver(const Snapshot& previous, Snapshot& now,
     if (!range || renewed.contains({*range, old.code}))
       continue;
     Diagnostic& kept = now.diagnostics.emplace_back(Diagnostic{old.code, old.severity, *range, old.message});
+    kept.rule = old.rule;
     for (const Related& related : old.related)
       if (const std::optional<Range> place = placeOf(related.location))
         kept.related.emplace_back(related).location.range = *place;

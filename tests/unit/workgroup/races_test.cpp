@@ -67,6 +67,26 @@ ds_read_b32 v3, v2)"),
                  "gfx942", "--workgroup-size=70"));
 }
 
+TEST(Races, AreNotPassedAsCleanInGlobalMemoryPastAnUnknownCall) {
+  const std::string code = concat(LoadArguments, "global_store_dword v1, v0, s[8:9]\ns_mov_b32 s32, 0\n",
+                                  "s_swappc_b64 s[30:31], s[10:11]");
+  EXPECT_THAT(messageOf(snapshotOf(exchange(code)), "incomplete"), HasSubstr("the callee is not known"));
+}
+
+TEST(Races, KeepTheirNoteOfAnIncompleteRunWhileTheNextIsAwaited) {
+  const auto fileWith = [](std::string_view line) {
+    return std::make_shared<SourceFile>(
+        "/tests/k.s",
+        exchange(concat(line, "\ns_mov_b32 s32, 0\nds_write_b32 v1, v0\ns_swappc_b64 s[30:31], s[0:1]")));
+  };
+  SnapshotRef early;
+  engine().analyse({.file = fileWith("s_nop 1"),
+                    .previous = engine().analyse({fileWith("s_nop 0")}),
+                    .onQuickResult = [&](SnapshotRef snapshot) { early = std::move(snapshot); }});
+  ASSERT_TRUE(early);
+  EXPECT_THAT(messageOf(early, "incomplete"), HasSubstr("the callee is not known"));
+}
+
 TEST(Races, AreNotSoughtInLoopsThatNestTooDeeply) {
   std::string code = concat("ds_write_b32 v1, v0\n", Barrier);
   for (int depth = 0; depth < 65; ++depth)
