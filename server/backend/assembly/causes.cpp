@@ -3,6 +3,7 @@
 #include "backend/assembly/statement_edges.h"
 #include "reference/mnemonics.h"
 #include "target/gpu.h"
+#include "text/odd_characters.h"
 #include "text/strings.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -133,7 +134,11 @@ void explainMetadata(const Session& session, Cause& cause) {
 
 Cause causeOf(Session& session, Cause said, bool inBlock) {
   const std::string message = said.message;
-  if (message.starts_with("instruction not supported on this GPU")) {
+  const bool isMetadata = isOneOf(message, {"invalid HSA metadata", "invalid PAL metadata"});
+  const std::string_view code = inBlock ? said.from : session.sources.textFrom(session.statement());
+  if (const std::string odd = isMetadata ? "" : oddCharacterCause(statementAt(code)); !odd.empty()) {
+    said.message += odd;
+  } else if (message.starts_with("instruction not supported on this GPU")) {
     explainMissingInstruction(session, said);
   } else if (message.starts_with("invalid instruction")) {
     suggestMnemonics(session, said);
@@ -143,8 +148,7 @@ Cause causeOf(Session& session, Cause said, bool inBlock) {
     said.message += ": two SGPRs must start at an even register, and more at a multiple of 4";
   } else if (message == "unknown directive") {
     explainDirective(session, said);
-  } else if (inBlock && session.block.declaration &&
-             isOneOf(message, {"invalid HSA metadata", "invalid PAL metadata"})) {
+  } else if (inBlock && session.block.declaration && isMetadata) {
     explainMetadata(session, said);
   } else if (message.starts_with("Could not find include file")) {
     said.message += "; name its folder with -I";

@@ -5,6 +5,7 @@
 #include "backend/codegen/newer_ir.h"
 #include "backend/codegen/places.h"
 #include "backend/codegen/scanning.h"
+#include "text/odd_characters.h"
 #include "text/strings.h"
 
 #include <llvm/AsmParser/AsmParserContext.h>
@@ -64,7 +65,8 @@ private:
     const Range token = isInText ? errorRangeAt(text_, asWritten({offset, offset}).begin) : Range{};
     const std::string_view spelling = std::string_view(text_).substr(token.begin, token.size());
     input_.diagnostics.push_back(
-        llvmDiagnostic(token, withIntrinsicCause(error.getMessage(), spelling, module_)));
+        llvmDiagnostic(token, withIntrinsicCause(error.getMessage(), spelling, module_) +
+                                  oddCharacterCause(std::string_view(text_).substr(token.begin))));
     return false;
   }
 

@@ -6,6 +6,7 @@
 #include "backend/codegen/places.h"
 #include "backend/codegen/scanning.h"
 #include "backend/worker/worker.h"
+#include "text/odd_characters.h"
 #include "text/strings.h"
 
 #include <llvm/CodeGen/MIRParser/MIRParser.h>
@@ -78,7 +79,8 @@ private:
       return;
     const llvm::SMDiagnostic& said = parserInfo->getDiagnostic();
     const Range place = said.getLineNo() > 0 ? placeAt(said) : placeNamedIn(said.getMessage());
-    error = llvmDiagnostic(place, withMirCause(said.getMessage(), text_.substr(place.begin, place.size())));
+    error = llvmDiagnostic(place, withMirCause(said.getMessage(), text_.substr(place.begin, place.size())) +
+                                      oddCharacterCause(text_.substr(place.begin)));
   }
 
   Range placeAt(const llvm::SMDiagnostic& said) const {

@@ -21,6 +21,20 @@ TEST(Causes, AMisalignedTuple) {
   EXPECT_EQ(errorOf("v_mov_b32 v[1:2], 0", "gfx900"), "invalid operand for instruction");
 }
 
+TEST(Causes, APastedCharacter) {
+  EXPECT_THAT(errorOf(".set\u00A0pitch, 128"), EndsWith("U+00A0, which only looks like a space"));
+  EXPECT_THAT(errorOf("\u00A0\u00A0s_nop 0"), EndsWith("U+00A0, which only looks like a space"));
+  EXPECT_THAT(errorOf("s_mov_b32 s0, \u22121"), EndsWith("U+2212, which only looks like a minus"));
+  EXPECT_THAT(errorOf("s_nop\xA0 0"), EndsWith("the byte 0xa0, which is not ASCII"));
+  EXPECT_EQ(errorOf("v_mov_b32 v[1:2], 0 // \u00A0", "gfx900"), "invalid operand for instruction");
+  EXPECT_THAT(errorOf(".ascii \"\u00E9\" x"), ::testing::Not(HasSubstr("U+")));
+  const Request ir{.file =
+                       std::make_shared<SourceFile>("/tests/a.ll", "define void @f() {\n\u00A0 ret void\n}"),
+                   .language = Language::Ir,
+                   .chosen = on("gfx942")};
+  EXPECT_THAT(diagnosticOf(*engine().analyse(ir), "llvm").message, HasSubstr("U+00A0"));
+}
+
 TEST(Causes, AForgottenAddressMode) {
   for (const char* line :
        {"buffer_load_dword v0, v1, s[0:3], 0", "BUFFER_STORE_DWORD v0, v1, s[0:3], 0 offset:16",
