@@ -90,7 +90,9 @@ class Server:
     def state(self) -> dict[str, int]:
         time.sleep(2)
         processes = [self.process.pid, *self.descendants()]
-        pages = sum(int(Path(f"/proc/{p}/statm").read_text().split()[1]) for p in processes)
+        # The kernel may drop the pages of files at any time, which would hide a leak.
+        counts = (Path(f"/proc/{p}/statm").read_text().split() for p in processes)
+        pages = sum(int(resident) - int(of_files) for _, resident, of_files, *_ in counts)
         return {"KiB": pages * os.sysconf("SC_PAGESIZE") // 1024, "processes": len(processes),
                 "descriptors": sum(len(os.listdir(f"/proc/{p}/fd")) for p in processes)}
 

@@ -57,6 +57,8 @@ private:
     Worker worker(job_.workers, runAssembler, job_.limits.memoryMiB, time_, job_.cancellation);
     try {
       worker.channel().send(order_, job_.file->text());
+      // Describing a first opcode builds LLVM's tables, which costs nothing while the worker reads.
+      infoOf(*opcodeNamed("S_ENDPGM_vi"));
       return converse(worker.channel());
     } catch (const ChannelClosed&) {
       const Death death = worker.death();
