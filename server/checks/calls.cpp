@@ -4,8 +4,8 @@
 
 #include "analysis/asm_effects.h"
 #include "analysis/call_effects.h"
+#include "analysis/lost_stack_pointer.h"
 #include "analysis/reaching_writes.h"
-#include "analysis/stack.h"
 #include "text/strings.h"
 
 namespace wavelens {
@@ -45,23 +45,6 @@ void warnOfSpoilt(const Checker& checker, InstructionId exit, Reg reg, std::stri
     return checker.relate(found, checker.siteOf(exit), concat(checker.function.name, " leaves here"));
   for (const InstructionId write : writes)
     checker.relate(found, checker.siteOf(write), concat(nameOf(reg), " was last written here"));
-}
-
-/// The file has entry points, and none of them can come to this function.
-bool isNeverCalled(const Function& function) {
-  const Analysis& analysis = *function.analysis;
-  const auto& reached = analysis.results.get("reached functions", [&] {
-    std::set<FunctionId> all;
-    for (const Function& entry : analysis.functions) {
-      if (entry.isEntryPoint() && stackOf(entry).has(Unbounded::Reason::IndirectCall))
-        return std::set<FunctionId>();
-      for (const Function* callee :
-           entry.isEntryPoint() ? reachableFrom(entry) : std::vector<const Function*>())
-        all.insert(callee->id);
-    }
-    return all;
-  });
-  return !reached.empty() && !reached.contains(function.id);
 }
 
 } // namespace
@@ -114,9 +97,9 @@ void checkClobberedByCall(const Checker& checker) {
     // A wrong stack pointer on the way out harms only a caller, and the text has to show one.
     const Instruction& read = checker.program.instructions[first.read];
     if (isOne && checker.program.registers(read, Role::Sdst).first == StackPointer &&
-        read.info().is(Operation::Move) && isNeverCalled(checker.function)) {
+        read.info().is(Operation::Move) && !mayUseStackPointerAfter(checker.function, first.read)) {
       found.severity = Severity::Information;
-      found.message += "; no entry point here calls this function, but a caller would get a wrong s32 back";
+      found.message += "; it returns a wrong s32, which no caller in this file goes on to use";
     }
     checker.relate(found, checker.siteOf(first.call), "the call");
     for (InstructionId id = callee ? callee->end : 0; callee && id-- > callee->first;)

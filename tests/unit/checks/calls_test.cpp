@@ -140,13 +140,20 @@ TEST(ClobberedByCall, ResultsAreNotClobbers) {
 
 TEST(ClobberedByCall, ALostStackPointerNeedsACallerToHarm) {
   const auto under = [](std::string_view entry, char mark) {
-    const std::string keeper =
-        concat("s_mov_b32 s34, s32\n", call("f"), "s_mov_b32 s32, s34 ", mark, "\ns_setpc_b64 s[40:41]");
+    const std::string keeper = concat("s_mov_b64 s[40:41], s[30:31]\ns_mov_b32 s34, s32\n", call("f"),
+                                      "s_mov_b32 s32, s34 ", mark, "\ns_setpc_b64 s[40:41]");
     const std::string leaf = concat("s_mov_b32 s34, 1\nv_mov_b32 v0, s34", Return);
     checkOnly("clobbered-by-call",
-              kernel("gfx942", concat(entry, "s_endpgm", function("g", keeper), function("f", leaf))));
+              kernel("gfx942", concat(entry, "s_endpgm",
+                                      function("h", concat("s_mov_b64 s[48:49], s[30:31]\n", call("g"),
+                                                           "s_setpc_b64 s[48:49]")),
+                                      function("g", keeper), function("f", leaf))));
   };
-  under(call("g"), '!');
+  under(concat(call("g"), call("f")), '!');
+  under(concat(call("h"), "scratch_store_dword off, v0, s32\n"), '!');
+  under(concat(".Lagain:\n", call("g"), "s_cbranch_vccz .Lagain\n"), '!');
+  under(concat(call("h"), "s_mov_b32 s32, 0\n", call("f")), '?');
+  under(call("g"), '?');
   under("", '?');
 }
 
