@@ -228,7 +228,10 @@ private:
       const bool isHigh = !isAddress && info.is(Operation::AddWithCarry);
       if (registers.count < (isHigh ? 1 : 2) || (!isHigh && state_.get(registers[1]).is(Kind::Constant)))
         return;
-      if (const std::optional<std::int64_t> offset = argumentOffsetOf(function_, state_.get(registers.first)))
+      const std::optional<std::int64_t> offset = argumentOffsetOf(function_, state_.get(registers.first));
+      // Only a buffer's descriptor has more than the next four bytes in its high word.
+      if (offset && (!isAddress || role == Role::Srsrc ||
+                     argumentOffsetOf(function_, state_.get(registers[1])) == *offset + 4))
         facts_.wideArgumentUses.push_back({id, *offset - (isHigh ? 4 : 0), isAddress});
     };
     const Space space = info.memory.space;

@@ -156,6 +156,9 @@ TEST(Launch, APointerIsOneArgument) {
   expectLaunch(
       {{Store,
         "s_add_u32 s6, s6, 1\ns_addc_u32 s7, s7, 0\nv_mov_b32 v1, s7\nglobal_store_dword v0, v1, s[4:5]"}});
+  expectFault({{Store, "v_mov_b32 v2, s6\nv_mov_b32 v3, s7\nglobal_load_dword v1, v[2:3], off"}},
+              "as a pointer");
+  expectLaunch({{Store, "v_mov_b32 v2, s6\nv_mov_b32 v3, s5\nglobal_load_dword v1, v[2:3], off"}});
   expectFault({{".size: 8", ".size: 4, .address_space: global"}}, "copies only 4");
   expectLaunch({{"v0, s[4:5]", "v0, s[6:7]"}, {"name: n", "name: p_lo"}, {"name: m", "name: p_hi"}});
 }
