@@ -16,8 +16,7 @@ namespace {
 constexpr std::string_view CallOpener = " @[ ";
 
 std::string_view firstLineOf(std::string_view text) {
-  text = text.substr(0, text.find('\n'));
-  return text.substr(0, text.find('\r'));
+  return llvm::StringRef(text).take_until([](char c) { return c == '\n' || c == '\r'; });
 }
 
 /// Such a `.loc` means the same wherever it stands, and ends with its line.
@@ -58,11 +57,14 @@ void LineDirectives::location(Site site, unsigned file, unsigned line, unsigned 
 
 std::optional<std::string_view> LineDirectives::repeat(Site site, std::string_view text,
                                                        std::uint64_t address) {
-  const auto known = mayNeedObject() ? byLine_.end() : byLine_.find(text = firstLineOf(text));
+  if (mayNeedObject())
+    return std::nullopt;
+  const std::string_view line = firstLineOf(text);
+  const auto known = byLine_.find(line);
   if (known == byLine_.end())
     return std::nullopt;
   add(site, known->second, address);
-  return text;
+  return line;
 }
 
 void LineDirectives::add(Site site, std::size_t spelling, std::uint64_t address) {
