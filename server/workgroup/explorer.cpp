@@ -198,10 +198,6 @@ void Explorer::split(Wave&& wave, ConditionId condition, llvm::function_ref<void
     goOn(std::move(wave), !mayFail);
 }
 
-void Explorer::fork(Wave&& wave, ConditionId condition, unsigned forks) {
-  split(std::move(wave), condition, [&](Wave&& part, bool) { run(std::move(part), forks + 1); });
-}
-
 void Explorer::run(Wave&& wave, unsigned forks) {
   Frame& frame = wave.stack.back();
   const std::vector<Slice::Step>& steps = frame.slice->blocks[frame.block].steps;
@@ -224,7 +220,9 @@ void Explorer::run(Wave&& wave, unsigned forks) {
     const LaneMask exec = wave.exec;
     if (const std::optional<Machine::Obstacle> obstacle = machine_.execute(wave, step))
       return obstacle->condition && forks < MostForks
-                 ? fork(std::move(wave), *obstacle->condition, forks)
+                 ? split(
+                       std::move(wave), *obstacle->condition,
+                       [&](Wave&& part, bool) { run(std::move(part), forks + 1); })
                  : fallShort(step.instruction, "the run cannot follow what it does");
     if (step.instruction == probe_ && onProbe)
       onProbe(wave, true);

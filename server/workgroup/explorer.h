@@ -49,8 +49,6 @@ private:
   void widen(Wave& wave, Trip& trip);
   /// Calls `goOn(wave, outcome)` for each outcome that the wave's path allows.
   void split(Wave&& wave, ConditionId condition, llvm::function_ref<void(Wave&&, bool)> goOn);
-  /// Takes a copy of the wave over its next step for each outcome.
-  void fork(Wave&& wave, ConditionId condition, unsigned forks);
   void queue(Wave&& wave, bool isBackEdge = false);
   void join(Waves& others, Wave&& wave);
   bool merge(Wave& into, const Wave& other);
